@@ -1,0 +1,16 @@
+"""Sizes above which input is refused. docs/formats.md and docs/api.md list them for users."""
+
+MIB = 1024 * 1024
+
+FILE_BYTES = 256 * MIB  # one file, one request body, or all members of one archive
+CANVAS_SIDE = 30_000
+PIXELS = 100_000_000  # one picture or canvas
+ELEMENTS = 50_000
+TEXT_CHARS = 100_000  # in one element
+COORDINATE = 1e7
+
+BATCH_ACTIONS = 100
+TYPED_CHARS = 5_000  # in one batch
+WAIT_S = 100  # waits and held keys of one batch, added up
+WHEEL_CLICKS = 100
+KEY_PRESSES = 100  # chords of one action, repeats included
