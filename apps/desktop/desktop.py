@@ -1,0 +1,155 @@
+"""A display with a window manager and a session bus, its input devices, and the wait for it to settle."""
+
+from __future__ import annotations
+
+import os
+import select
+import subprocess
+import time
+from collections.abc import Callable
+from typing import Any
+
+from Xlib import XK
+
+from . import processes
+from .faults import Lost
+from .keyboard import Keyboard
+from .pointer import Pointer
+from .processes import HOME, RUN
+from .screen import Screen
+from .windows import Windows
+
+SETTLE_DEADLINE_S = 10.0
+_POLL_S = 0.008
+_IDLE_CPU_SHARE = 0.03  # of one core; idle toolkits still wake for their timers
+_HUNG_AFTER_S = 45
+
+
+class Desktop:
+    def __init__(self, width: int, height: int, quiet_s: float) -> None:
+        self.quiet_s = quiet_s
+        self.window = 0  # the document's window, which pings go to
+        self.check_app: Callable[[], None] = lambda: None
+        self._services: dict[str, subprocess.Popen[bytes]] = {}
+        self._silent_since: float | None = None
+
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={RUN}/bus"
+        self._start_and_ask(f"dbus-daemon --config-file={HOME}/.config/dbus.conf --print-address={{}}")
+        number = self._start_and_ask(
+            f"Xvfb -screen 0 {width}x{height}x24 -dpi 96 -fbdir {RUN} -nocursor -nolisten tcp -noreset -r "
+            "-extension GLX -s 0 -displayfd {}"
+        )
+        os.environ["DISPLAY"] = f":{number}"
+        self.screen = Screen(RUN / "Xvfb_screen0")
+        self.windows = Windows(f":{number}")
+        self._services["openbox"] = processes.spawn(["openbox", "--sm-disable", "--startup", f"touch {RUN}/managed"])
+        processes.wait_for((RUN / "managed").exists, "the window manager", self.check)
+        self.keyboard = Keyboard(self.windows.display, lambda: self.settle(quiet_s=0.03))
+        self.pointer = Pointer(self.windows.display, lambda: self.settle(quiet_s=0, deadline_s=1))
+
+    def _start_and_ask(self, command: str) -> str:
+        """Starts a service that writes one line to the descriptor at `{}` when it is ready."""
+        ours, theirs = os.pipe()
+        words = command.format(theirs).split()
+        self._services[words[0]] = processes.spawn(words, keep_fd=theirs)
+        os.close(theirs)
+        with os.fdopen(ours) as pipe:
+            line = pipe.readline() if select.select([pipe], [], [], 60)[0] else ""
+        if not line:
+            raise Lost(f"{words[0]} did not start: {processes.last_output()}")
+        return line.strip()
+
+    def check_services(self) -> None:
+        for name, process in self._services.items():
+            if process.poll() is not None:
+                raise Lost(f"{name} ended with status {process.returncode}")
+
+    def check(self) -> None:
+        self.check_services()
+        self.check_app()
+
+    def settle(self, quiet_s: float | None = None, deadline_s: float = SETTLE_DEADLINE_S) -> bool:
+        """Waits until the app has answered a ping and then drawn and computed nothing for `quiet_s`.
+
+        No one sign is enough: apps go on for seconds without painting, and answer pings with keys still queued.
+        Returns False if the deadline came first.
+        """
+        quiet_s = self.quiet_s if quiet_s is None else quiet_s
+        started = calm_since = time.monotonic()
+        self.windows.display.sync()
+        if self.window:
+            self.windows.ping(self.window)
+        serial, cpu = self.screen.serial(), processes.cpu_seconds()
+        while True:
+            time.sleep(_POLL_S if quiet_s else _POLL_S / 4)
+            self.check()
+            answered = self.windows.answered() or self.window not in self.windows.ids()
+            now, serial_now, cpu_now = time.monotonic(), self.screen.serial(), processes.cpu_seconds()
+            self._silent_since = None if answered else self._silent_since or started
+            calm = answered and serial_now == serial and abs(cpu_now - cpu) <= _IDLE_CPU_SHARE * max(quiet_s, 0.03)
+            if calm and now - calm_since >= quiet_s:
+                if not processes.any_thread_wants_cpu():
+                    return True
+                calm = False
+            if not calm:
+                calm_since, serial, cpu = now, serial_now, cpu_now
+            if now - started > deadline_s:
+                if self._silent_since and now - self._silent_since > _HUNG_AFTER_S:
+                    raise Lost(f"the app has not answered for {_HUNG_AFTER_S} s")
+                return False
+
+    def perform(self, action: dict[str, Any]) -> None:
+        """Sends one of the host's validated actions."""
+        kind, pointer, keyboard = action["kind"], self.pointer, self.keyboard
+        if kind == "type":
+            keyboard.type(action["text"])
+        elif kind == "keys":
+            for chord in action["chords"]:
+                with keyboard.holding(chord):
+                    self._pause(action["hold_s"])
+        elif kind == "wait":
+            self._pause(action["duration_s"])
+        elif kind == "button":
+            pointer.move(action["at"])
+            (pointer.press if action["down"] else pointer.release)(action["button"])
+        elif kind == "move":
+            pointer.move(action["at"])
+        else:
+            pointer.move(action["at"])
+            self.settle(quiet_s=0, deadline_s=1)  # tools pick what is under the pointer when it arrives
+            with keyboard.holding(action["held"]):
+                self._use_buttons(action)
+
+    def _use_buttons(self, action: dict[str, Any]) -> None:
+        pointer = self.pointer
+        if action["kind"] == "scroll":
+            pointer.scroll(action["button"], action["wheel_clicks"])
+            return
+        for count in range(action.get("count", 1)):
+            pointer.press(action["button"], again=count > 0)
+            for point in action.get("path", ()):
+                pointer.move(point)
+            pointer.release(action["button"])
+
+    def _pause(self, duration_s: float) -> None:
+        end = time.monotonic() + duration_s
+        while (left := end - time.monotonic()) > 0:
+            self.windows.display.sync()
+            self.check()
+            time.sleep(min(left, 0.1))
+
+    def release_all(self) -> None:
+        self.pointer.release()
+        self.keyboard.release()
+        self.windows.display.sync()
+
+    def dismiss_dialogs(self) -> None:
+        """Closes open menus and dialogs, as a person would before loading another document."""
+        for _ in range(5):
+            self.keyboard.tap([XK.XK_Escape])
+            self.settle(quiet_s=0.03)
+            dialogs = [window for window in self.windows.all() if window.is_dialog]
+            if not dialogs:
+                return
+            self.windows.close(dialogs[-1].id)
+            self.settle(quiet_s=0.03)

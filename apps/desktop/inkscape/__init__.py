@@ -1,0 +1,137 @@
+"""Inkscape, controlled through its actions on D-Bus."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from jeepney import DBusAddress, MessageType, new_method_call
+from jeepney.io.blocking import open_dbus_connection
+
+from .. import processes
+from ..app import App, scratch_file, take
+from ..faults import Fault, Lost
+from .trim import build_data_folder
+
+_DOCUMENT = processes.HOME / "design.svg"
+_PLACEHOLDER = b'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="600"/>'
+_APP = "/org/inkscape/Inkscape"
+_CALL_TIMEOUT_S = 60
+_SIGNATURES = {str: "s", bool: "b", int: "i", float: "d"}
+
+
+class Inkscape(App):
+    name = "Inkscape"
+    quiet_s = 0.08
+
+    def start(self) -> str:
+        build_data_folder(processes.RUN / "share")
+        _DOCUMENT.write_bytes(_PLACEHOLDER)
+        self.launch(["inkscape", str(_DOCUMENT)], {"INKSCAPE_DATADIR": str(processes.RUN / "share")})
+        self._bus = open_dbus_connection()
+        self.desktop.window = self.wait_for(self._document_windows, "Inkscape's window")[0]
+        self.desktop.settle(deadline_s=60)
+        self._window_number = self._newest_window_number()
+        found = re.search(rb'inkscape:version="([\d.]+)', self._export("svg"))
+        return found[1].decode() if found else subprocess.getoutput("inkscape --version").split()[1]
+
+    def _call(self, path: str, interface: str, method: str, signature: str | None = None, *body: object) -> Any:
+        message = new_method_call(DBusAddress(path, "org.inkscape.Inkscape", interface), method, signature, body)
+        try:
+            reply = self._bus.send_and_get_reply(message, timeout=_CALL_TIMEOUT_S)
+        except TimeoutError:
+            raise Lost(f"Inkscape did not answer in {_CALL_TIMEOUT_S} s") from None
+        if reply.header.message_type == MessageType.error:
+            raise self.fault_once_dead(Fault(f"Inkscape refused {body[:1]}: {reply.body}"))
+        return reply.body
+
+    def _activate(self, action: str, *arguments: str | bool | int | float, path: str = _APP) -> None:
+        variants = [(_SIGNATURES[type(argument)], argument) for argument in arguments]
+        self._call(path, "org.gtk.Actions", "Activate", "sava{sv}", action, variants, {})
+
+    def _newest_window_number(self) -> int:
+        (tree,) = self._call(f"{_APP}/window", "org.freedesktop.DBus.Introspectable", "Introspect")
+        return max(map(int, re.findall(r'<node name="(\d+)"', tree)))
+
+    def _document_windows(self) -> list[int]:
+        return [w.id for w in self.desktop.windows.all() if not w.is_dialog and w.title.endswith("Inkscape")]
+
+    def _focus(self, window: int) -> None:
+        self.desktop.windows.activate(window)
+        self.desktop.settle()
+
+    def load(self, document: bytes, untouched: bool) -> None:
+        _DOCUMENT.write_bytes(document)
+        if untouched:  # reverting reuses the window, which is much faster, but asks first if there are changes
+            self._activate("document-revert", path=f"{_APP}/window/{self._window_number}")
+        else:
+            self._replace_window()
+        self.desktop.settle(quiet_s=0.03)
+        self._activate("canvas-zoom-page", path=f"{_APP}/window/{self._window_number}")
+
+    def _replace_window(self) -> None:
+        self.desktop.dismiss_dialogs()
+        old = self._document_windows()
+        self._activate("file-open-window", str(_DOCUMENT))
+        self.desktop.window = self.wait_for(lambda: [w for w in self._document_windows() if w not in old], "a new window")[0]
+        self.desktop.settle()
+        self._window_number = self._newest_window_number()
+        for window in old:
+            self._focus(window)
+            if self.desktop.windows.active() != window:
+                raise Fault("a dialog keeps Inkscape's old window from closing")
+            self._activate("window-close")
+        self._focus(self.desktop.window)
+
+    @contextmanager
+    def _on_our_document(self) -> Iterator[None]:
+        """Actions apply to the document whose window had the focus last."""
+        if len(self._document_windows()) == 1:
+            yield
+            return
+        focused = self.desktop.windows.active()
+        self._focus(self.desktop.window)
+        try:
+            yield
+        finally:
+            self._focus(focused)
+
+    def _export(self, kind: str) -> bytes:
+        path = scratch_file(f".{kind}")
+        with self._on_our_document():
+            self._activate("export-type", kind)
+            self._activate("export-filename", str(path))
+            self._activate("export-do")
+        return take(path)
+
+    def read(self) -> tuple[dict[str, Any], bytes]:
+        others = len(self._document_windows()) > 1
+        return {"warnings": ["another document is open; only the episode's own is read"] * others}, self._export("svg")
+
+    def export(self, width: int, height: int) -> bytes:
+        self._activate("export-width", width)
+        self._activate("export-height", height)
+        return self._export("png")
+
+    def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
+        """A picture of the page for each of `ids`, with that object alone on it; with no ids, of the whole page."""
+        source = scratch_file(".svg", document)
+        actions = ["export-area-page", f"export-width:{job['width']:d}", f"export-height:{job['height']:d}"]
+        if job["ids"]:
+            actions += ["export-id-only", "export-background:#ffffff", "export-background-opacity:0"]
+        outputs = []
+        for name in job["ids"] or [None]:
+            outputs.append(scratch_file(".png"))
+            actions += [f"export-id:{name}"] * bool(name) + [f"export-filename:{outputs[-1]}", "export-do"]
+        # Without the bus and the display, it cannot hand the job to the Inkscape that the agent is using.
+        alone = {"DISPLAY": "", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+        processes.run(["inkscape", "--no-convert-text-baseline-spacing", f"--actions={';'.join(actions)}", str(source)], alone)
+        source.unlink()
+        return [take(path) for path in outputs]
+
+
+def create() -> App:
+    return Inkscape()

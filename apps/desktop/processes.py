@@ -1,0 +1,92 @@
+"""Starts the desktop's programs and tells whether any of them is at work."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from .faults import Fault, Lost
+
+T = TypeVar("T")
+
+HOME = Path(os.environ.get("HOME", "/home/user"))
+ASSETS = HOME / "assets"
+RUN = Path("/tmp/.run")
+_LOG = RUN / "output.log"
+_CPUCLOCK_SCHED = 2
+
+
+def spawn(command: Sequence[str], env: Mapping[str, str] | None = None, keep_fd: int | None = None) -> subprocess.Popen[bytes]:
+    with _LOG.open("ab") as log:
+        try:
+            return subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=ASSETS,
+                env={**os.environ, **(env or {})},
+                pass_fds=() if keep_fd is None else (keep_fd,),
+            )
+        except FileNotFoundError:
+            raise Lost(f"{command[0]} is not installed") from None
+
+
+def run(command: Sequence[str], env: Mapping[str, str] | None = None, timeout_s: float = 100) -> None:
+    process = spawn(command, env)
+    try:
+        status = process.wait(timeout_s)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+        raise Fault(f"{command[0]} did not finish in {timeout_s:g} s") from None
+    if status:
+        raise Fault(f"{command[0]} failed with status {status}: {last_output()}")
+
+
+def last_output() -> str:
+    with _LOG.open("rb") as log:
+        log.seek(max(0, _LOG.stat().st_size - 2000))
+        lines = [line for line in log.read().decode(errors="replace").splitlines() if line.strip()]
+    return " | ".join(lines[-5:]) or "(no output)"
+
+
+def wait_for(condition: Callable[[], T | None], what: str, check: Callable[[], None], timeout_s: float = 90) -> T:
+    """Polls until `condition` gives something. `check` raises if waiting has become pointless."""
+    deadline = time.monotonic() + timeout_s
+    while not (found := condition()):
+        check()
+        if time.monotonic() > deadline:
+            raise Lost(f"waited {timeout_s:g} s for {what}; last output: {last_output()}")
+        time.sleep(0.01)
+    return found
+
+
+def _others() -> Iterator[int]:
+    """The sandbox has its own process namespace, so these are all ours."""
+    return (int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) != os.getpid())
+
+
+def cpu_seconds() -> float:
+    """CPU time used so far by every thread of every other process."""
+    total = 0.0
+    for pid in _others():
+        with suppress(OSError):
+            total += time.clock_gettime(~pid << 3 | _CPUCLOCK_SCHED)
+    return total
+
+
+def any_thread_wants_cpu() -> bool:
+    """True also for a thread that a busy host keeps waiting, which uses no CPU time."""
+    for pid in _others():
+        with suppress(OSError):
+            for thread in os.listdir(f"/proc/{pid}/task"):
+                with open(f"/proc/{pid}/task/{thread}/stat", "rb", buffering=0) as stat:
+                    if stat.read(128).rpartition(b") ")[2][:1] in (b"R", b"D"):
+                        return True
+    return False

@@ -1,0 +1,42 @@
+"""What models emit, checked and translated into one set of actions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from bridge import limits
+from bridge.actions import anthropic
+from bridge.actions.fields import Coordinates, Fields
+from bridge.actions.types import Action, Keys, Screen, Type, Wait, Zoom
+from bridge.errors import InvalidAction
+
+DIALECTS = {"anthropic": anthropic.translate}
+
+
+def parse_batch(batch: Sequence[object], dialect: str, screen: Screen, coordinates: Coordinates = "pixels") -> list[Action]:
+    """All of the batch or none of it: the first mistake raises `InvalidAction`."""
+    if dialect not in DIALECTS:
+        raise InvalidAction(f"unknown dialect {dialect!r:.40}; choose from {', '.join(DIALECTS)}")
+    _at_most(len(batch), limits.BATCH_ACTIONS, "actions")
+    actions: list[Action] = []
+    for index, raw in enumerate(batch):
+        try:
+            actions += DIALECTS[dialect](Fields(raw, screen, coordinates))
+        except InvalidAction as error:
+            raise InvalidAction(f"actions[{index}]: {error}") from None
+    if any(isinstance(action, Zoom) for action in actions[:-1]):
+        raise InvalidAction("`zoom` must be the last action of its batch, because a reply holds one picture")
+    _at_most(sum(len(action.text) for action in actions if isinstance(action, Type)), limits.TYPED_CHARS, "typed characters")
+    _at_most(max((len(action.chords) for action in actions if isinstance(action, Keys)), default=0), limits.KEY_PRESSES, "key presses in one action")
+    _at_most(waiting_s(actions), limits.WAIT_S, "seconds of waiting")
+    return actions
+
+
+def waiting_s(actions: Sequence[Action]) -> float:
+    held = sum(action.hold_s * len(action.chords) for action in actions if isinstance(action, Keys))
+    return held + sum(action.duration_s for action in actions if isinstance(action, Wait))
+
+
+def _at_most(amount: float, limit: int, what: str) -> None:
+    if amount > limit:
+        raise InvalidAction(f"the batch has {amount:g} {what}; the limit is {limit}")

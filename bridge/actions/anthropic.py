@@ -1,0 +1,72 @@
+"""Anthropic's computer-use actions."""
+
+from __future__ import annotations
+
+from bridge import limits
+from bridge.actions import keys
+from bridge.actions.fields import Fields
+from bridge.actions.types import LEFT, MIDDLE, RIGHT, WHEEL, Action, Button, Chord, Click, Drag, Keys, Move, Scroll, Type, Wait, Zoom
+from bridge.errors import InvalidAction
+
+_CLICKS = {
+    "left_click": (LEFT, 1), "right_click": (RIGHT, 1), "middle_click": (MIDDLE, 1),
+    "double_click": (LEFT, 2), "triple_click": (LEFT, 3),
+}  # fmt: skip
+_HELD = ("text", "key")  # Anthropic's SDK uses the first name, and its demo the second
+_FIELDS = {
+    **dict.fromkeys(_CLICKS, ("coordinate", *_HELD)),
+    "screenshot": (),
+    "cursor_position": (),
+    "mouse_move": ("coordinate",),
+    "left_mouse_down": ("coordinate",),
+    "left_mouse_up": ("coordinate",),
+    "left_click_drag": ("start_coordinate", "coordinate", *_HELD),
+    "scroll": ("coordinate", "scroll_direction", "scroll_amount", *_HELD),
+    "type": ("text",),
+    "key": ("text", "repeat"),
+    "hold_key": ("text", "duration"),
+    "wait": ("duration",),
+    "zoom": ("region",),
+}
+
+
+def translate(fields: Fields) -> list[Action]:
+    fields.only("action", *fields.choice("action", _FIELDS))
+    name = fields.text("action")
+    at = fields.optional_point("coordinate")
+    match name:
+        case "screenshot" | "cursor_position":
+            return []  # every reply holds both
+        case "mouse_move":
+            return [Move(fields.point("coordinate"))]
+        case "left_mouse_down" | "left_mouse_up":
+            return [Button(at, down=name == "left_mouse_down")]
+        case "left_click_drag":
+            return [Drag(fields.optional_point("start_coordinate"), (fields.point("coordinate"),), held=_held(fields))]
+        case "scroll":
+            amount = fields.count("scroll_amount", limits.WHEEL_CLICKS)
+            return [Scroll(at, fields.choice("scroll_direction", WHEEL), amount, _held(fields))]
+        case "type":
+            return [Type(fields.typed_text("text"))]
+        case "key":
+            return [Keys(keys.chords(fields.text("text")) * fields.count("repeat", limits.KEY_PRESSES, 1))]
+        case "hold_key":
+            return [Keys(keys.chords(fields.text("text")), fields.number("duration", limits.WAIT_S))]
+        case "wait":
+            return [Wait(fields.number("duration", limits.WAIT_S))]
+        case "zoom":
+            return [_zoom(fields)]
+    return [Click(at, *_CLICKS[name], _held(fields))]
+
+
+def _held(fields: Fields) -> Chord:
+    texts = [fields.text(name) for name in _HELD if fields.values.get(name, "") != ""]
+    return keys.checked(tuple(key for text in texts for chord in keys.chords(text) for key in chord))
+
+
+def _zoom(fields: Fields) -> Zoom:
+    x0, y0, x1, y1 = fields.numbers("region", 4)
+    left, top, right, bottom = *fields.to_screen(x0, y0, "region"), *fields.to_screen(x1, y1, "region", True)
+    if left >= right or top >= bottom:
+        raise InvalidAction(f"`region` {[x0, y0, x1, y1]} is empty; give left, top, right, bottom")
+    return Zoom((left, top, right, bottom))

@@ -1,0 +1,90 @@
+"""Settings, from arguments or `BRIDGE_*` variables."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bridge.errors import SetupError, describe_problems
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+Names = Annotated[tuple[str, ...], NoDecode]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BRIDGE_", env_ignore_empty=True, extra="forbid")
+
+    home: Path = Field(default_factory=lambda: Path.home() / ".bridge")
+    apps: Names = ("inkscape",)
+    provider: Literal["auto", "local"] = "auto"
+    warm: int = Field(1, ge=0)
+    max: int = Field(8, ge=1)
+    host: str = "127.0.0.1"
+    port: int = Field(8007, ge=0, le=65535)
+    token: str | None = Field(None, repr=False)
+    no_auth: bool = False
+    allowed_hosts: Names = ()
+    allowed_origins: Names = ()
+    screen_width: int = Field(1280, ge=1024, le=3840)
+    screen_height: int = Field(800, ge=720, le=2160)
+    lease_timeout_s: float = Field(120, gt=0)
+    idle_timeout_s: float = Field(1800, gt=0)
+    system_root: Path = Path("/")
+
+    @field_validator("apps", "allowed_hosts", "allowed_origins", mode="before")
+    @classmethod
+    def _split_commas(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("home", "system_root")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.warm > self.max:
+            raise ValueError(f"warm ({self.warm}) is above max ({self.max})")
+        if self.no_auth and self.host not in LOOPBACK:
+            raise ValueError(f"--no-auth is allowed on loopback alone, not on {self.host}")
+        return self
+
+    @classmethod
+    def load(cls, **given: Any) -> Settings:
+        """Arguments that are None fall back to the environment."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise SetupError(f"bad setting: {describe_problems(error.errors())}") from None
+
+    def environment(self) -> dict[str, str]:
+        """Variables that give another process the same settings."""
+        return {
+            f"BRIDGE_{name.upper()}": ",".join(value) if isinstance(value, tuple) else str(value)
+            for name, value in self.model_dump(exclude_none=True).items()
+        }
+
+    def make_home(self) -> Path:
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot make BRIDGE_HOME at {self.home}: {error.strerror}") from None
+        return self.home
+
+    def stored_token(self) -> str | None:
+        path = self.home / "token"
+        return self.token or (path.read_text().strip() if path.is_file() else None)
+
+    def operator_token(self) -> str:
+        """Made on first use."""
+        if token := self.stored_token():
+            return token
+        token = secrets.token_urlsafe(32)
+        with open(self.make_home() / "token", "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(token + "\n")
+        return token
