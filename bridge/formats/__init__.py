@@ -1,0 +1,1 @@
+"""Native bytes to and from `Design`. Nothing here knows a running app."""

@@ -1,0 +1,137 @@
+"""What a reader is given, and what it collects. It gets the assets and fonts, but never the target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from bridge import limits
+from bridge.design import Design, Element, Image, Raster, Text, assets
+from bridge.design.fonts import DEFAULT_FAMILY, FontSet, default_fonts
+from bridge.errors import InvalidDesign, TooLarge, describe_problems
+
+Lend = Callable[[str, bytes, dict[str, Any]], list[bytes]]
+"""Has an app work on a document in a sandbox: the app's name, the document, and a job that the app defines."""
+
+_RASTER_PIXELS = 4_000_000
+
+
+@dataclass(frozen=True)
+class ReadContext:
+    fonts: FontSet = field(default_factory=default_fonts)
+    assets: Mapping[str, str] = field(default_factory=dict)
+    folder: Path | None = None  # linked pictures are read from below here, and nowhere else
+    page: int = 1
+    lend: Lend | None = None
+    lendable: Callable[[str], bool] = lambda app: True
+
+    def can_borrow(self, app: str) -> bool:
+        return self.lend is not None and self.lendable(app)
+
+    def borrow(self, app: str, document: bytes, **job: Any) -> list[bytes]:
+        assert self.lend is not None
+        return self.lend(app, document, job)
+
+    def page_index(self, count: int) -> int:
+        if not 1 <= self.page <= count:
+            raise InvalidDesign(f"there is no page {self.page}; the file has {count}")
+        return self.page - 1
+
+
+class NeedsPixels(Exception):
+    """The object being read uses something that a design cannot express. The message is the raster's `reason`."""
+
+
+@dataclass(frozen=True)
+class PendingRaster:
+    """Holds an object's place until the app has drawn it."""
+
+    key: str
+    reason: str
+    text: str = ""
+    opacity: float = 1
+    blend: str = "normal"
+
+
+class Builder:
+    def __init__(self, context: ReadContext, width: float, height: float) -> None:
+        if not (0 < width <= limits.CANVAS_SIDE and 0 < height <= limits.CANVAS_SIDE):
+            kind = TooLarge if min(width, height) > 0 else InvalidDesign
+            raise kind(f"the canvas is {width:g} x {height:g} px; each side must be above 0 and at most {limits.CANVAS_SIDE}")
+        self.context, self.width, self.height = context, width, height
+        self.background = "#ffffff"
+        self.items: list[Element | PendingRaster] = []
+        self.assets = assets.AssetTable(context.assets)
+        self._warnings: dict[str, None] = {}
+
+    def warn(self, message: str) -> None:
+        self._warnings[message] = None
+
+    def add(self, item: Element | PendingRaster | None) -> None:
+        if item is None:
+            return
+        if len(self.items) >= limits.ELEMENTS:
+            raise TooLarge(f"the page has more than the limit of {limits.ELEMENTS} elements")
+        self.items.append(item)
+
+    @contextmanager
+    def skipping_mistakes(self, what: str) -> Iterator[None]:
+        """One object with impossible values must not cost the whole document."""
+        try:
+            yield
+        except TooLarge:
+            raise
+        except ValidationError as error:
+            self.warn(f"{what} was left out: {describe_problems(error.errors(), most=1)}")
+        except (ValueError, ArithmeticError) as error:
+            self.warn(f"{what} was left out: {error}")
+
+    def raster_size(self) -> tuple[int, int]:
+        """How large the app should draw the page for rasters. Small pages are drawn finer, to stay sharp."""
+        scale = max(1, 1024 // max(self.width, self.height))
+        scale = min(scale, (_RASTER_PIXELS / (self.width * self.height)) ** 0.5)
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+
+    def pending(self) -> list[str]:
+        return [item.key for item in self.items if isinstance(item, PendingRaster)]
+
+    def raster(self, pending: PendingRaster, page: assets.Pixels) -> Raster | None:
+        """From a picture of the whole page with the object alone on it."""
+        if not (trimmed := assets.trim(page)):
+            return None
+        left, top, pixels = trimmed
+        across, down = self.width / page.shape[1], self.height / page.shape[0]
+        return Raster.model_validate(
+            {
+                "x": left * across, "y": top * down, "width": pixels.shape[1] * across, "height": pixels.shape[0] * down,
+                "asset": self.assets.add(assets.encode_png(pixels)),
+                "reason": pending.reason, "text": pending.text, "opacity": pending.opacity, "blend": pending.blend,
+            }
+        )  # fmt: skip
+
+    def finish(self, drawn: Mapping[str, bytes] | None = None) -> Design:
+        """`drawn` has the app's picture for each pending raster."""
+        made = (
+            self.raster(item, assets.decode((drawn or {})[item.key])) if isinstance(item, PendingRaster) else item
+            for item in self.items
+        )
+        elements = tuple(element for element in made if element is not None)
+        for element in elements:
+            if isinstance(element, Raster):
+                words = f" ({' '.join(element.text.split())[:40]!r})" if element.text else ""
+                self.warn(f"kept as pixels: {element.reason}{words}")
+            elif isinstance(element, Text):
+                for run in element.runs:
+                    if not self.context.fonts.has(run.font):
+                        self.warn(f"the font {run.font!r} is not available; {DEFAULT_FAMILY} is drawn in its place")
+        used = {element.asset for element in elements if isinstance(element, Image | Raster)}
+        return Design(width=round(self.width, 4), height=round(self.height, 4), background=self.background).but(
+            assets={name: uri for name, uri in self.assets.uris.items() if name in used},
+            elements=elements,
+            warnings=tuple(self._warnings),
+        )

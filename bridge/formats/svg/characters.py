@@ -1,0 +1,121 @@
+"""Flattens a text object into characters, each with its style and any position given for it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from bridge.design import Run
+from bridge.design.fonts import DEFAULT_FAMILY, FontSet
+from bridge.formats.figures import Ramp
+from bridge.formats.svg import values
+from bridge.formats.svg.document import Document, Style
+from bridge.formats.svg.paints import Unsupported, ink_of, pen_of
+from bridge.formats.xml import Node, local_name
+
+_CONTAINERS = ("tspan", "a", "textPath", "flowDiv", "flowPara", "flowSpan", "flowLine")
+_OPENTYPE = (
+    "font-variant", "font-variant-caps", "font-variant-numeric", "font-variant-position", "font-feature-settings",
+)  # fmt: skip
+
+
+@dataclass
+class Character:
+    """A newline has the style of the line that it ends."""
+
+    char: str
+    style: Style
+    run: Run
+    place: dict[str, float] = field(default_factory=dict)  # x, y, dx, dy
+
+
+def is_line(node: Node) -> bool:
+    return node.get(values.ROLE) in ("line", "paragraph") or local_name(node) in ("flowPara", "flowLine")
+
+
+class Characters:
+    """`relaid` says that Inkscape places each line itself, whatever position the file gives it."""
+
+    def __init__(self, document: Document, fonts: FontSet, unsupported: Unsupported, relaid: bool) -> None:
+        self._document, self._fonts, self._unsupported, self._relaid = document, fonts, unsupported, relaid
+        self.all: list[Character] = []
+
+    def collect(self, node: Node, style: Style) -> None:
+        if local_name(node) == "textPath":
+            self._unsupported("text on a path")
+        if any(values.numbers(node.get("rotate"))) or node.get("textLength"):
+            self._unsupported("letters turned or fitted one by one")
+        first = len(self.all)
+        self._add(node.text, style, after_sibling=False, before_sibling=len(node) > 0)
+        for child in node:
+            if local_name(child) in _CONTAINERS:
+                child_style = self._document.style(child, style)
+                if child_style("display") != "none":
+                    if is_line(child) and self.all and self.all[-1].char != "\n":
+                        self._end_line(self.all[-1].style)
+                    self.collect(child, child_style)
+                    if is_line(child):
+                        self._end_line(child_style)
+            # Indentation between lines is no text.
+            if local_name(node) not in ("flowRoot", "flowDiv") and not (is_line(child) and (child.tail or "").isspace()):
+                self._add(child.tail, style, after_sibling=True, before_sibling=child.getnext() is not None)
+        self._position(node, style, self.all[first:])
+
+    def _end_line(self, style: Style) -> None:
+        self.all.append(Character("\n", style, self.run_for(style)))
+
+    def _position(self, node: Node, style: Style, characters: list[Character]) -> None:
+        for name in ("x", "y", "dx", "dy"):
+            whole = self._document.viewport["y" in name]
+            given = [values.length(part, whole, style.font_size) for part in node.get(name, "").replace(",", " ").split()]
+            if name in "xy" and self._relaid and is_line(node) and len(values.numbers(node.get("x"))) < 2:
+                continue
+            for character, value in zip(characters, given, strict=False):
+                character.place.setdefault(name, value)  # the innermost element wins
+
+    def _add(self, text: str | None, style: Style, after_sibling: bool, before_sibling: bool) -> None:
+        if not text or style.font_size <= 0:
+            return
+        mode = style("white-space", "normal")
+        keep_spaces = mode in ("pre", "pre-wrap") or (mode == "normal" and style("xml:space") == "preserve")
+        if not mode.startswith("pre"):
+            text = text.replace("\n", "" if mode == "normal" and not keep_spaces else " ")
+        text = text.replace("\r", "")
+        if not keep_spaces:
+            text = re.sub(r"[ \t]+", " ", text)
+            if not after_sibling or not self.all or self.all[-1].char in " \n":
+                text = text.lstrip(" ")
+            if not before_sibling:
+                text = text.rstrip(" ")
+        if not text:
+            return
+        change = {"uppercase": str.upper, "lowercase": str.lower, "capitalize": str.title}.get(style("text-transform"))
+        run = self.run_for(style, checked=not text.isspace())
+        space = run.but(letter_spacing=run.letter_spacing + style.length("word-spacing"))
+        self.all += [Character(char, style, space if char == " " else run) for char in (change(text) if change else text)]
+
+    def run_for(self, style: Style, checked: bool = False) -> Run:
+        unsupported = self._unsupported if checked else lambda _: None
+        fill = ink_of(self._document, style, "fill", (0, 0, 1, 1), unsupported)
+        if isinstance(fill, Ramp):
+            unsupported("text with a gradient")
+            fill = fill.stops[0].color
+        if pen_of(self._document, style, (0, 0, 1, 1), unsupported):
+            unsupported("outlined text")
+        if style("writing-mode").startswith(("tb", "vertical")):
+            unsupported("vertical text")
+        if any(style(name, "normal") != "normal" for name in _OPENTYPE):
+            unsupported("text with OpenType features")
+        families = [name for part in style("font-family").split(",") if (name := part.strip(" '\""))] or [DEFAULT_FAMILY]
+        return Run(
+            text="",
+            font=next((name for name in families if self._fonts.has(name)), families[0]),
+            size=style.font_size if style.font_size > 0 else 1e-6,
+            weight=style.weight,
+            italic=style("font-style") in ("italic", "oblique"),
+            color=fill if fill and style("visibility", "visible") == "visible" else "#00000000",
+            letter_spacing=style.length("letter-spacing"),
+            underline="underline" in style.decoration,
+            strike="line-through" in style.decoration,
+            rise=style.rise,
+        )

@@ -1,0 +1,168 @@
+"""A parsed SVG: its references, and the CSS cascade."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import cssselect2
+import tinycss2
+
+from bridge.design import color
+from bridge.formats.svg import values
+from bridge.formats.xml import Node, local_name
+
+_INHERITED = {
+    "fill", "fill-opacity", "fill-rule", "clip-rule", "color", "visibility", "paint-order",
+    "stroke", "stroke-opacity", "stroke-width", "stroke-linecap", "stroke-linejoin", "stroke-dasharray",
+    "marker", "marker-start", "marker-mid", "marker-end",
+    "font-family", "font-size", "font-weight", "font-style", "font-variant", "font-variant-caps",
+    "font-variant-numeric", "font-variant-position", "font-variant-ligatures", "font-feature-settings",
+    "font-variation-settings", "letter-spacing", "word-spacing", "line-height", "text-anchor", "text-align",
+    "text-transform", "direction", "writing-mode", "white-space", "xml:space",
+}  # fmt: skip
+_NOT_INHERITED = {
+    "opacity", "display", "clip-path", "mask", "filter", "mix-blend-mode", "stop-color", "stop-opacity",
+    "text-decoration", "text-decoration-line", "baseline-shift", "vector-effect",
+    "inline-size", "shape-inside", "shape-subtract", "shape-padding",
+}  # fmt: skip
+_NAMED_SIZES = {"xx-small": 6, "x-small": 8, "small": 10, "medium": 12, "large": 14, "x-large": 18, "xx-large": 24}
+_FONT_SHORTHAND = re.compile(r"(.*?)([\d.]+(?:[a-z]+|%))(?:\s*/\s*(\S+))?\s+(.+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Style:
+    """Computed properties. Those that depend on the font size are resolved where they were set."""
+
+    properties: Mapping[str, str] = field(default_factory=dict)
+    font_size: float = 12
+    weight: int = 400
+    rise: float = 0
+    decoration: str = ""
+    flow_align: str = "start"  # the nearer of text-align and text-anchor
+
+    def __call__(self, name: str, default: str = "") -> str:
+        return self.properties.get(name, default)
+
+    def length(self, name: str, default: float = 0, whole: float = 0) -> float:
+        return values.length(self(name), whole, self.font_size, default)
+
+    def fraction(self, name: str) -> float:
+        return values.fraction(self(name))
+
+    def color(self, css: str, opacity: float = 1) -> str | None:
+        css = self("color", "black") if css.lower() == "currentcolor" else css
+        try:
+            return color.faded(re.sub(r"\s*icc-color\(.*", "", css), opacity)
+        except ValueError:
+            return None
+
+
+Declaration = tuple[str, str, bool]  # name, value, important
+
+
+def _declarations(parsed: list[object]) -> Iterator[Declaration]:
+    for entry in parsed:
+        if not isinstance(entry, tinycss2.ast.Declaration):
+            continue
+        value = tinycss2.serialize(token for token in entry.value if token.type != "comment").strip()
+        if entry.lower_name == "font" and (font := _FONT_SHORTHAND.fullmatch(value)):
+            words = font[1].split()
+            yield "font-style", "italic" if {"italic", "oblique"} & set(words) else "normal", entry.important
+            yield "font-weight", next((word for word in words if word == "bold" or word.isdigit()), "400"), entry.important
+            for name, part in zip(("font-size", "line-height", "font-family"), font.groups()[1:], strict=True):
+                yield name, part or "normal", entry.important
+        else:
+            yield entry.lower_name, value, entry.important
+
+
+@lru_cache(maxsize=2048)
+def _inline(style: str) -> tuple[Declaration, ...]:
+    return tuple(_declarations(tinycss2.parse_blocks_contents(style)))
+
+
+class Document:
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self.ids: dict[str, Node] = {}
+        for node in root.iter():
+            self.ids.setdefault(node.get("id", ""), node)
+        self.ids.pop("", None)
+        self.viewport = (0.0, 0.0)
+        self._from_sheets = self._match_sheets()
+
+    def _match_sheets(self) -> dict[Node, list[Declaration]]:
+        matcher, any_rule = cssselect2.Matcher(), False
+        for sheet in self.root.iter("{*}style"):
+            for rule in tinycss2.parse_stylesheet(sheet.text or "", skip_comments=True, skip_whitespace=True):
+                if rule.type != "qualified-rule":
+                    continue
+                try:
+                    selectors = cssselect2.compile_selector_list(rule.prelude)
+                except cssselect2.SelectorError:
+                    continue
+                for selector in selectors:
+                    matcher.add_selector(selector, list(_declarations(tinycss2.parse_blocks_contents(rule.content))))
+                    any_rule = True
+        wrapped = cssselect2.ElementWrapper.from_xml_root(self.root).iter_subtree() if any_rule else ()
+        return {node.etree_element: [entry for *_, rule in matcher.match(node) for entry in rule] for node in wrapped}
+
+    def declared(self, node: Node) -> dict[str, str]:
+        found = {name: value.strip() for name, value in node.items() if name in _INHERITED or name in _NOT_INHERITED}
+        if space := node.get(values.XML_SPACE):
+            found["xml:space"] = space
+        entries = (*self._from_sheets.get(node, ()), *_inline(node.get("style", "")))
+        return found | {name: value for name, value, _ in sorted(entries, key=lambda entry: entry[2])}
+
+    def style(self, node: Node, parent: Style) -> Style:
+        own = {name: parent(name) if value == "inherit" else value for name, value in self.declared(node).items()}
+        own = {name: value for name, value in own.items() if value}
+        named = {**_NAMED_SIZES, "smaller": parent.font_size / 1.2, "larger": parent.font_size * 1.2}
+        size = named.get(own.get("font-size", "")) or values.length(own.get("font-size"), *[parent.font_size] * 3)
+        for name in ("letter-spacing", "word-spacing", "line-height", "stroke-width"):
+            if own.get(name, "").endswith(("em", "ex", "%") if name == "line-height" else ("em", "ex")):
+                own[name] = f"{values.length(own[name], size, size)}px"
+        weights = {"normal": 400, "bold": 700, "bolder": parent.weight + 100, "lighter": parent.weight - 100}
+        weight = weights.get(own.get("font-weight", "")) or values.length(own.get("font-weight"), default=parent.weight)
+        if axis := re.search(r"wght\W+(\d+)", own.get("font-variation-settings", "")):
+            weight = int(axis[1])
+        shift = {"super": "40%", "sub": "-20%"}.get(own.get("baseline-shift", ""), own.get("baseline-shift"))
+        return Style(
+            {name: value for name, value in parent.properties.items() if name in _INHERITED} | own,
+            font_size=size,
+            weight=round(min(1000, max(1, weight))),
+            rise=parent.rise + values.length(shift, parent.font_size, parent.font_size),
+            decoration=own.get("text-decoration-line") or own.get("text-decoration") or parent.decoration,
+            flow_align=own.get("text-align") or own.get("text-anchor") or parent.flow_align,
+        )
+
+    def style_in_place(self, node: Node) -> Style:
+        """For what is used by reference, and inherits from where it stands."""
+        parent = node.getparent()
+        return self.style(node, Style() if parent is None else self.style_in_place(parent))
+
+    def targets(self, value: str) -> list[Node]:
+        """What the url(#id)s of a property point at."""
+        return [self.ids[name] for name in re.findall(r"""url\(\s*["']?#([^"')]+)""", value) if name in self.ids]
+
+    def target(self, value: str, *tags: str) -> Node | None:
+        return next((node for node in self.targets(value) if local_name(node) in tags), None)
+
+    def linked(self, node: Node) -> Node | None:
+        link = href(node)
+        return self.ids.get(link[1:]) if link.startswith("#") else None
+
+    def coordinate(self, node: Node, name: str, style: Style, default: float = 0) -> float:
+        width, height = self.viewport
+        whole = width if "x" in name or name == "width" else height
+        return values.length(node.get(name), self.diagonal if name == "r" else whole, style.font_size, default)
+
+    @property
+    def diagonal(self) -> float:
+        return float(((self.viewport[0] ** 2 + self.viewport[1] ** 2) / 2) ** 0.5)
+
+
+def href(node: Node) -> str:
+    return (node.get("href") or node.get(f"{{{values.XLINK}}}href") or "").strip()

@@ -1,0 +1,292 @@
+"""Walks an SVG's tree, flattening groups and clones into a design's elements."""
+
+from __future__ import annotations
+
+import base64
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import get_args
+from urllib.parse import unquote
+
+import skia
+from fontTools.misc.transform import Transform
+from lxml import etree
+
+from bridge import limits
+from bridge.design import Design, Element, Image, assets, color, geometry, paths, render
+from bridge.design.model import Blend
+from bridge.errors import InvalidDesign, TooLarge
+from bridge.formats import figures, xml
+from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
+from bridge.formats.svg import values
+from bridge.formats.svg.document import Document, Style, href
+from bridge.formats.svg.outlines import SHAPE_TAGS, figure_of, region
+from bridge.formats.svg.paints import ink_of, pen_of
+from bridge.formats.svg.text import TextReader, words_of
+from bridge.formats.xml import Node, local_name
+
+_GROUPS = ("g", "a", "switch", "svg")
+_TEXTS = ("text", "flowRoot")
+_DRAWN = (*_GROUPS, *_TEXTS, *SHAPE_TAGS, "use", "image")
+_MOST_VISITS = 10 * limits.ELEMENTS  # clones of clones multiply
+_DEEPEST = 150
+
+
+@dataclass(frozen=True)
+class _Place:
+    """What an object takes from its ancestors."""
+
+    transform: Transform
+    style: Style = field(default_factory=Style)
+    opacity: float = 1
+    clip: skia.Path | None = None
+    clones: tuple[Node, ...] = ()
+    depth: int = 0
+
+
+def read_svg(data: bytes, context: ReadContext | None = None) -> Design:
+    root = xml.parse(data, "the SVG")
+    if local_name(root) != "svg":
+        raise InvalidDesign(f"not an SVG: its root element is <{local_name(root)}>")
+    return _Reader(root, context or ReadContext()).read()
+
+
+class _Reader:
+    def __init__(self, root: Node, context: ReadContext) -> None:
+        self.document, self.context = Document(root), context
+        self.visits = 0
+        self.left_to_app: dict[Node, str] = {}
+        view = values.view_box(root.get("viewBox"))
+        width, height = (values.length(root.get(name)) for name in ("width", "height"))
+        if view:  # a size that is missing or in per cent comes from the view box
+            width, height = width or (height * view[2] / view[3] if height else view[2]), height or view[3] * (width or view[2]) / view[2]
+        elif not (width and height):
+            raise InvalidDesign("the SVG has no size: give its root a width and a height, or a viewBox")
+        self.document.viewport = (view[2], view[3]) if view else (width, height)
+        self.view = values.fit(view, width, height, root.get("preserveAspectRatio")) if view else Transform()
+        self.pages = root.findall(f"{{*}}namedview/{{{values.INKSCAPE}}}page")
+        if index := context.page_index(len(self.pages) or 1):
+            page = [values.length(self.pages[index].get(name)) for name in ("x", "y", "width", "height")]
+            width, height = page[2] * self.view.xx, page[3] * self.view.yy
+            self.view = Transform().scale(self.view.xx, self.view.yy).translate(-page[0], -page[1])
+            root.attrib.update({"viewBox": " ".join(map(str, page)), "width": str(width), "height": str(height)})
+        self.built = Builder(context, width, height)
+
+    def read(self) -> Design:
+        root, built = self.document.root, self.built
+        if len(self.pages) > 1:
+            built.warn(f"only page {self.context.page} of {len(self.pages)} is read")
+        for page in self.pages:  # so that the app draws the view box
+            page.getparent().remove(page)  # type: ignore[union-attr]
+        built.background = self._background()
+        style = self.document.style(root, Style())
+        for child in root:
+            self._visit(child, _Place(self.view, style, style.fraction("opacity")))
+        if not (keys := built.pending()):
+            return built.finish()
+        width, height = built.raster_size()
+        pictures = self.context.borrow("inkscape", self._self_contained(), ids=keys, width=width, height=height)
+        return built.finish(dict(zip(keys, pictures, strict=True)))
+
+    def _background(self) -> str:
+        root = self.document.root
+        page = root.find("{*}namedview")
+        if page is not None and (opacity := values.fraction(page.get(f"{{{values.INKSCAPE}}}pageopacity"), 0)):
+            return color.over(Style().color(page.get("pagecolor", "white"), opacity) or "white")
+        declared = self.document.declared(root)
+        return color.over(Style().color(declared.get("background-color") or declared.get("background", "")) or "white")
+
+    def _self_contained(self) -> bytes:
+        """The document for the sandboxed app, which can follow no link."""
+        for node, key in self.left_to_app.items():
+            # A wrapper carries the name, because the object's own id may be missing, repeated or odd.
+            wrapper = etree.Element(f"{{{values.SVG}}}g", id=key)
+            node.addprevious(wrapper)
+            wrapper.append(node)
+        for node in self.document.root.iter("{*}image"):
+            if not href(node).startswith("data:"):
+                with suppress(InvalidDesign):
+                    data = self._picture(node)
+                    svg = f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}"
+                    node.attrib.pop("href", None)
+                    node.set(f"{{{values.XLINK}}}href", svg if _is_svg(data) else assets.to_uri(data))
+        return etree.tostring(self.document.root)
+
+    def _unsupported(self, reason: str) -> None:
+        if self.context.can_borrow("inkscape"):
+            raise NeedsPixels(reason)
+        self.built.warn(f"approximated, because only Inkscape can draw it and none is at hand: {reason}")
+
+    def _visit(self, node: Node, outer: _Place) -> None:
+        tag = local_name(node)
+        if tag == "foreignObject":
+            self.built.warn("a foreignObject was left out, as Inkscape leaves it out")
+        if tag not in _DRAWN and not (tag == "symbol" and outer.clones and self.document.linked(outer.clones[-1]) is node):
+            return
+        self.visits += 1
+        if self.visits > _MOST_VISITS or outer.depth > _DEEPEST:
+            raise TooLarge(f"the SVG's clones expand to more than {_MOST_VISITS} objects or {_DEEPEST} levels")
+        style = self.document.style(node, outer.style)
+        if style("display") == "none" or not style.fraction("opacity"):
+            return
+        first = len(self.built.items)
+        with self.built.skipping_mistakes(f"a <{tag}> at line {node.sourceline}"):
+            try:
+                self._draw(node, self._enter(node, style, outer))
+            except NeedsPixels as need:
+                if outer.clones:  # the app can draw only the whole clone
+                    raise
+                del self.built.items[first:]
+                self._leave_to_app(node, style, str(need))
+
+    def _leave_to_app(self, node: Node, style: Style, reason: str) -> None:
+        if not self.context.can_borrow("inkscape"):
+            raise ValueError(f"only Inkscape can draw {reason}, and none is at hand")
+        key = f"bridge-raster-{self.visits}"
+        self.left_to_app[node] = key
+        blend = style("mix-blend-mode") if style("mix-blend-mode") in get_args(Blend) else "normal"
+        self.built.add(PendingRaster(key, reason, "\n".join(self._words(node, style)), blend=blend))
+
+    def _words(self, node: Node, style: Style, depth: int = 0) -> list[str]:
+        tag = local_name(node)
+        self.visits += 1
+        if style("display") == "none" or depth > _DEEPEST or self.visits > _MOST_VISITS:
+            return []
+        if tag in _TEXTS:
+            return [words] if (words := words_of(self.document, node, style, self.context.fonts)) else []
+        inside = [self.document.linked(node)] if tag == "use" else list(node) if tag in (*_GROUPS, "symbol") else []
+        return [
+            words
+            for child in inside
+            if child is not None
+            for words in self._words(child, self.document.style(child, style), depth + 1)
+        ]
+
+    def _enter(self, node: Node, style: Style, outer: _Place) -> _Place:
+        if self.document.target(style("filter"), "filter") is not None:
+            self._unsupported("a filter")
+        if self.document.target(style("mask"), "mask") is not None:
+            self._unsupported("a mask")
+        if style("mix-blend-mode", "normal") != "normal":
+            self._unsupported("a blend mode")
+        transform, clip = outer.transform.transform(values.transform(node.get("transform"))), outer.clip
+        if local_name(node) == "use":
+            transform = transform.translate(*(self.document.coordinate(node, name, style) for name in "xy"))
+        if (clip_path := self.document.target(style("clip-path"), "clipPath")) is not None:
+            frame = transform.transform(values.transform(clip_path.get("transform")))
+            if clip_path.get("clipPathUnits") == "objectBoundingBox":
+                x, y, width, height = self._bounds(node, style)
+                frame = frame.transform((width, 0, 0, height, x, y))
+            clip = _both(clip, paths.transformed(region(self.document, clip_path), frame))
+        return _Place(transform, style, outer.opacity * style.fraction("opacity"), clip, outer.clones, outer.depth + 1)
+
+    def _bounds(self, node: Node, style: Style) -> paths.Bounds:
+        if local_name(node) in SHAPE_TAGS and (figure := figure_of(self.document, node, style)):
+            return paths.bounds(figure.path)
+        if local_name(node) != "image":
+            raise NeedsPixels("a clip sized by a group's bounds")
+        x, y, width, height = (self.document.coordinate(node, name, style) for name in ("x", "y", "width", "height"))
+        return x, y, width, height
+
+    def _draw(self, node: Node, place: _Place) -> None:
+        tag = local_name(node)
+        if not geometry.determinant(place.transform):
+            return
+        if tag in _TEXTS:
+            reader = TextReader(self.document, node, place.style, self.context.fonts, self._unsupported)
+            text, shown = reader.read(place.transform)
+            if text and any(color.alpha_of(run.color) for run in text.runs):
+                if shown is not None:
+                    self.built.warn(f"text overflows its frame and is partly or wholly hidden: {text.text[:40]!r}")
+                self._add(text, replace(place, clip=_both(place.clip, shown)))
+        elif tag == "use":
+            source = self.document.linked(node)
+            if source is None or node in place.clones:
+                self.built.warn(f"a clone of {href(node)!r:.60} was left out: its original is not in the file, or holds it")
+            else:
+                self._visit(source, replace(place, clones=(*place.clones, node)))
+        elif tag in (*_GROUPS, "symbol"):
+            self._draw_group(node, place)
+        elif place.style("visibility", "visible") == "visible":
+            (self._draw_image if tag == "image" else self._draw_shape)(node, place)
+
+    def _draw_group(self, node: Node, place: _Place) -> None:
+        children, viewport = list(node), self.document.viewport
+        if local_name(node) == "switch":
+            children = [
+                child
+                for child in children
+                if local_name(child) in _DRAWN and not child.get("requiredExtensions") and "en" in child.get("systemLanguage", "en")
+            ][:1]
+        elif local_name(node) in ("svg", "symbol"):
+            sized = place.clones[-1] if local_name(node) == "symbol" else node
+            x, y = (self.document.coordinate(node, name, place.style) for name in "xy")
+            width = self.document.coordinate(sized, "width", place.style, viewport[0])
+            height = self.document.coordinate(sized, "height", place.style, viewport[1])
+            view = values.view_box(node.get("viewBox")) or [0, 0, width, height]
+            inner = values.fit(view, width, height, node.get("preserveAspectRatio"))
+            place = replace(place, transform=place.transform.translate(x, y).transform(inner))
+            self.document.viewport = view[2], view[3]
+        first = len(self.built.items)
+        try:
+            for child in children:
+                self._visit(child, place)
+        finally:
+            self.document.viewport = viewport
+        if place.style.fraction("opacity") < 1 and len(self.built.items) - first > 1:
+            self.built.warn("a group's opacity was given to each of its members, which differs where they overlap")
+
+    def _draw_shape(self, node: Node, place: _Place) -> None:
+        style = place.style
+        if not (figure := figure_of(self.document, node, style)):
+            return
+        markers = (style(name) for name in ("marker", "marker-start", "marker-mid", "marker-end"))
+        if any(self.document.target(marker, "marker") is not None for marker in markers):
+            self._unsupported("markers, such as arrowheads")
+        bounds = paths.bounds(figure.path)
+        fill = ink_of(self.document, style, "fill", bounds, self._unsupported)
+        pen = pen_of(self.document, style, bounds, self._unsupported)
+        if pen and style("vector-effect") == "non-scaling-stroke":
+            pen = pen[0], pen[1].but(width=pen[1].width / abs(geometry.determinant(place.transform)) ** 0.5)
+        order = [word for word in style("paint-order").split() if word in ("fill", "stroke")]
+        for shape in figures.shapes_of(figure, place.transform, fill, pen, stroke_below=order[:1] == ["stroke"]):
+            self._add(shape, place)
+
+    def _picture(self, node: Node) -> bytes:
+        link = href(node)
+        if link.startswith("data:"):
+            return assets.from_uri(link)
+        if self.context.folder is None:
+            raise InvalidDesign(f"the link {link!r:.80} is not followed; embed the picture")
+        return assets.read_linked(unquote(link), self.context.folder)
+
+    def _draw_image(self, node: Node, place: _Place) -> None:
+        data = self._picture(node)
+        if _is_svg(data):
+            raise NeedsPixels("an SVG placed as a picture")
+        if geometry.is_skewed(place.transform):
+            self._unsupported("a skewed picture")
+        name = self.built.assets.add(data)
+        picture = assets.load(self.built.assets.uris[name])
+        x, y, width, height = self._bounds(node, place.style)
+        width, height = width or picture.width(), height or picture.height()
+        natural = [0, 0, picture.width(), picture.height()]
+        frame = place.transform.translate(x, y)
+        inner = values.fit(natural, width, height, node.get("preserveAspectRatio"))
+        image = Image(asset=name, **geometry.box_under(frame.transform(inner), (0, 0, natural[2], natural[3])))
+        self._add(image, replace(place, clip=_both(place.clip, paths.transformed(paths.rect(0, 0, width, height), frame))))
+
+    def _add(self, element: Element, place: _Place) -> None:
+        element = element.but(opacity=round(place.opacity, 6))
+        if place.clip is None:
+            self.built.add(element)
+            return
+        self.built.add(geometry.clipped(element, place.clip, render.own_ink(element, self.context.fonts)))
+
+
+def _both(first: skia.Path | None, second: skia.Path | None) -> skia.Path | None:
+    return first if second is None else second if first is None else paths.combine(first, second)
+
+
+def _is_svg(data: bytes) -> bool:
+    return data.lstrip()[:1] == b"<"
