@@ -37,7 +37,9 @@ class Pointer:
         x, y = self.position()
         for step in range(1, _DRAG_STEPS + 1):
             share = step / _DRAG_STEPS
-            xtest.fake_input(self._display, X.MotionNotify, x=round(x + (to[0] - x) * share), y=round(y + (to[1] - y) * share))
+            xtest.fake_input(
+                self._display, X.MotionNotify, x=round(x + (to[0] - x) * share), y=round(y + (to[1] - y) * share)
+            )
             self._catch_up()
 
     def press(self, button: int, again: bool = False) -> None:

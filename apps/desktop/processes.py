@@ -21,7 +21,9 @@ _LOG = RUN / "output.log"
 _CPUCLOCK_SCHED = 2
 
 
-def spawn(command: Sequence[str], env: Mapping[str, str] | None = None, keep_fd: int | None = None) -> subprocess.Popen[bytes]:
+def spawn(
+    command: Sequence[str], env: Mapping[str, str] | None = None, keep_fd: int | None = None
+) -> subprocess.Popen[bytes]:
     with _LOG.open("ab") as log:
         try:
             return subprocess.Popen(

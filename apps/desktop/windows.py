@@ -43,7 +43,8 @@ class Windows:
             Window(
                 window,
                 bytes(self._property(window, "_NET_WM_NAME")).decode(errors="replace"),
-                bool(self._property(window, "WM_TRANSIENT_FOR")) or normal not in self._property(window, "_NET_WM_WINDOW_TYPE"),
+                bool(self._property(window, "WM_TRANSIENT_FOR"))
+                or normal not in self._property(window, "_NET_WM_WINDOW_TYPE"),
             )
             for window in self.ids()
         ]
@@ -53,7 +54,9 @@ class Windows:
 
     def _send(self, about: int, kind: str, data: list[int], to_manager: bool) -> None:
         window = self.display.create_resource_object("window", about)
-        message = protocol.event.ClientMessage(window=window, client_type=self._atom(kind), data=(32, [*data, 0, 0, 0, 0][:5]))
+        message = protocol.event.ClientMessage(
+            window=window, client_type=self._atom(kind), data=(32, [*data, 0, 0, 0, 0][:5])
+        )
         if to_manager:
             self.root.send_event(message, event_mask=X.SubstructureRedirectMask)
         else:
@@ -69,7 +72,9 @@ class Windows:
     def ping(self, window_id: int) -> None:
         """The app answers once it has taken every event sent before."""
         self._last_ping += 1
-        self._send(window_id, "WM_PROTOCOLS", [self._atom("_NET_WM_PING"), self._last_ping, window_id], to_manager=False)
+        self._send(
+            window_id, "WM_PROTOCOLS", [self._atom("_NET_WM_PING"), self._last_ping, window_id], to_manager=False
+        )
 
     def answered(self) -> bool:
         while self.display.pending_events():

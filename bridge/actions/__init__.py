@@ -13,7 +13,9 @@ from bridge.errors import InvalidAction
 DIALECTS = {"anthropic": anthropic.translate}
 
 
-def parse_batch(batch: Sequence[object], dialect: str, screen: Screen, coordinates: Coordinates = "pixels") -> list[Action]:
+def parse_batch(
+    batch: Sequence[object], dialect: str, screen: Screen, coordinates: Coordinates = "pixels"
+) -> list[Action]:
     """All of the batch or none of it: the first mistake raises `InvalidAction`."""
     if dialect not in DIALECTS:
         raise InvalidAction(f"unknown dialect {dialect!r:.40}; choose from {', '.join(DIALECTS)}")
@@ -26,8 +28,14 @@ def parse_batch(batch: Sequence[object], dialect: str, screen: Screen, coordinat
             raise InvalidAction(f"actions[{index}]: {error}") from None
     if any(isinstance(action, Zoom) for action in actions[:-1]):
         raise InvalidAction("`zoom` must be the last action of its batch, because a reply holds one picture")
-    _at_most(sum(len(action.text) for action in actions if isinstance(action, Type)), limits.TYPED_CHARS, "typed characters")
-    _at_most(max((len(action.chords) for action in actions if isinstance(action, Keys)), default=0), limits.KEY_PRESSES, "key presses in one action")
+    _at_most(
+        sum(len(action.text) for action in actions if isinstance(action, Type)), limits.TYPED_CHARS, "typed characters"
+    )
+    _at_most(
+        max((len(action.chords) for action in actions if isinstance(action, Keys)), default=0),
+        limits.KEY_PRESSES,
+        "key presses in one action",
+    )
     _at_most(waiting_s(actions), limits.WAIT_S, "seconds of waiting")
     return actions
 

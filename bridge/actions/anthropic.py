@@ -5,7 +5,23 @@ from __future__ import annotations
 from bridge import limits
 from bridge.actions import keys
 from bridge.actions.fields import Fields
-from bridge.actions.types import LEFT, MIDDLE, RIGHT, WHEEL, Action, Button, Chord, Click, Drag, Keys, Move, Scroll, Type, Wait, Zoom
+from bridge.actions.types import (
+    LEFT,
+    MIDDLE,
+    RIGHT,
+    WHEEL,
+    Action,
+    Button,
+    Chord,
+    Click,
+    Drag,
+    Keys,
+    Move,
+    Scroll,
+    Type,
+    Wait,
+    Zoom,
+)
 from bridge.errors import InvalidAction
 
 _CLICKS = {

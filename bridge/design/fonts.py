@@ -29,7 +29,8 @@ _DEFAULT_FILES = {
     "fontpkg_pacifico": ("files/*.ttf",),
     "fontpkg_space_mono": ("files/*.ttf",),
     "manimgx_fonts": tuple(
-        f"Noto{name}[[]*" for name in ("Sans", "SansArabic", "SansHebrew", "SansDevanagari", "SansThai", "SansSymbols", "Emoji")
+        f"Noto{name}[[]*"
+        for name in ("Sans", "SansArabic", "SansHebrew", "SansDevanagari", "SansThai", "SansSymbols", "Emoji")
     ),
     "manimgx_fonts_cjk": ("*.ttc",),
 }
@@ -199,7 +200,9 @@ class FontSet:
             for name in others
             if _key(name) in self._stand_ins
         ]
-        rules.append(f'<match><edit name="family" mode="append_last" binding="strong">{names(*FALLBACKS)}</edit></match>')
+        rules.append(
+            f'<match><edit name="family" mode="append_last" binding="strong">{names(*FALLBACKS)}</edit></match>'
+        )
         return "\n".join(rules)
 
 

@@ -108,7 +108,9 @@ def _levels(text: str, rtl: bool) -> list[int]:
     if not rtl and not has_right_to_left(text):
         return [0] * len(text)
     kinds = (kind if (kind := unicodedata.bidirectional(char)) in _RESOLVABLE else "ON" for char in text)
-    chars = [{"ch": char, "level": int(rtl), "type": kind, "orig": kind} for char, kind in zip(text, kinds, strict=True)]
+    chars = [
+        {"ch": char, "level": int(rtl), "type": kind, "orig": kind} for char, kind in zip(text, kinds, strict=True)
+    ]
     base = "R" if rtl else "L"
     storage = uba.get_empty_storage() | {"base_level": int(rtl), "base_dir": base, "chars": chars}
     uba.calc_level_runs(storage)

@@ -80,7 +80,9 @@ def lay_out(text: Text, fonts: FontSet) -> tuple[PlacedLine, ...]:
             baseline = top + above if line.baseline is None else line.baseline
             top = baseline + below
             placed.append(
-                PlacedLine(offset + start, offset + visible, paragraph, offset, end < length, shaped, x, baseline, tallest)
+                PlacedLine(
+                    offset + start, offset + visible, paragraph, offset, end < length, shaped, x, baseline, tallest
+                )
             )
     return tuple(placed)
 
@@ -99,7 +101,10 @@ def piece_rules(piece: Piece) -> list[paths.Bounds]:
     style = piece.style
     return [
         (piece.left, top * style.size - style.rise, piece.right - piece.left, thickness * style.size)
-        for wanted, (top, thickness) in ((style.underline, piece.main_face.underline), (style.strike, piece.main_face.strike))
+        for wanted, (top, thickness) in (
+            (style.underline, piece.main_face.underline),
+            (style.strike, piece.main_face.strike),
+        )
         if wanted
     ]
 
@@ -147,7 +152,9 @@ def from_lines(
     head = joined.rfind("\n", 0, len(joined) - len(joined.lstrip())) + 1
     tail = len(joined.rstrip())
     styles = styles_of(
-        run.but(size=round(run.size * sy, 4), letter_spacing=round(run.letter_spacing * sy, 4), rise=round(run.rise * sy, 4))
+        run.but(
+            size=round(run.size * sy, 4), letter_spacing=round(run.letter_spacing * sy, 4), rise=round(run.rise * sy, 4)
+        )
         for run in runs
     )
     stretch = 1.0 if abs(sx / sy - 1) < 2e-4 else round(sx / sy, 5)
@@ -178,7 +185,9 @@ def from_lines(
     for line in placed:
         above, below = line_box(line.tallest, line_height, fonts)
         x = line.x * stretch - left
-        off_side = line.end > line.start and abs(x - (width - line.shaped.width * stretch) * ANCHORS[align]) > _SAME_PLACE
+        off_side = (
+            line.end > line.start and abs(x - (width - line.shaped.width * stretch) * ANCHORS[align]) > _SAME_PLACE
+        )
         off_pitch = abs(line.baseline - expected_top - above) > _SAME_PLACE
         expected_top = (line.baseline if off_pitch else expected_top + above) + below
         kept.append(

@@ -110,7 +110,9 @@ class Box(Model):
     opacity: Fraction = 1
     flip_x: bool = False
     flip_y: bool = False
-    clip: PathData | None = Field(None, description="SVG path in pixels from the box's top left; it turns with the box.")
+    clip: PathData | None = Field(
+        None, description="SVG path in pixels from the box's top left; it turns with the box."
+    )
 
 
 class Image(Box):

@@ -84,7 +84,14 @@ def segments(path: skia.Path) -> Iterator[tuple[str, list[Point]]]:
             weight = walker.conicWeight() if verb == skia.Path.kConic_Verb else 1
             pull = 4 * weight / (3 * (1 + weight))
             (x0, y0), (cx, cy), (x1, y1) = points
-            yield "C", [(x0 + pull * (cx - x0), y0 + pull * (cy - y0)), (x1 + pull * (cx - x1), y1 + pull * (cy - y1)), (x1, y1)]
+            yield (
+                "C",
+                [
+                    (x0 + pull * (cx - x0), y0 + pull * (cy - y0)),
+                    (x1 + pull * (cx - x1), y1 + pull * (cy - y1)),
+                    (x1, y1),
+                ],
+            )
 
 
 def number(value: float, digits: int = 4) -> str:

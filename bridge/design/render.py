@@ -87,7 +87,9 @@ def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: 
     else:
         if element.opacity < 1:  # as one, so that a fill does not show through its stroke
             x, y, width, height = own_ink(element, fonts)
-            canvas.saveLayer(skia.Rect.MakeXYWH(x, y, width, height).makeOutset(2, 2), skia.Paint(Alphaf=element.opacity))
+            canvas.saveLayer(
+                skia.Rect.MakeXYWH(x, y, width, height).makeOutset(2, 2), skia.Paint(Alphaf=element.opacity)
+            )
         if isinstance(element, Shape):
             _draw_shape(canvas, element)
         else:

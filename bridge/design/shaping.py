@@ -79,7 +79,8 @@ class Paragraph:
             yield info.codepoint, info.cluster + context, advance, place.x_offset * scale, -place.y_offset * scale
 
     def shape(self, start: int, end: int, word_spacing: float = 0) -> ShapedLine:
-        pieces, chars, x = [], {}, 0.0
+        chars: dict[int, tuple[float, Face]] = {}
+        pieces, x = [], 0.0
         for item in _visual_order(list(self.items_in(start, end))):
             glyphs, left = [], x
             for glyph, offset, advance, dx, dy in self._glyphs(item, start, end):
@@ -120,7 +121,9 @@ class Paragraph:
             return len(self.text)
         end = self.next_break(start)
         if split_words and self.measure(start, end) > width:
-            ends = [start + cluster.end() for cluster in regex.finditer(r"\X", self.text[start : min(end, start + 2000)])]
+            ends = [
+                start + cluster.end() for cluster in regex.finditer(r"\X", self.text[start : min(end, start + 2000)])
+            ]
             return max((cut for cut in ends if self.measure(start, cut) <= width), default=ends[0])
         while end < len(self.text) and self.measure(start, self.next_break(end)) <= width:
             end = self.next_break(end)

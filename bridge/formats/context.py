@@ -62,7 +62,9 @@ class Builder:
     def __init__(self, context: ReadContext, width: float, height: float) -> None:
         if not (0 < width <= limits.CANVAS_SIDE and 0 < height <= limits.CANVAS_SIDE):
             kind = TooLarge if min(width, height) > 0 else InvalidDesign
-            raise kind(f"the canvas is {width:g} x {height:g} px; each side must be above 0 and at most {limits.CANVAS_SIDE}")
+            raise kind(
+                f"the canvas is {width:g} x {height:g} px; each side must be above 0 and at most {limits.CANVAS_SIDE}"
+            )
         self.context, self.width, self.height = context, width, height
         self.background = "#ffffff"
         self.items: list[Element | PendingRaster] = []
@@ -108,7 +110,8 @@ class Builder:
         across, down = self.width / page.shape[1], self.height / page.shape[0]
         return Raster.model_validate(
             {
-                "x": left * across, "y": top * down, "width": pixels.shape[1] * across, "height": pixels.shape[0] * down,
+                "x": left * across, "y": top * down,
+                "width": pixels.shape[1] * across, "height": pixels.shape[0] * down,
                 "asset": self.assets.add(assets.encode_png(pixels)),
                 "reason": pending.reason, "text": pending.text, "opacity": pending.opacity, "blend": pending.blend,
             }

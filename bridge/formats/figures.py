@@ -45,7 +45,12 @@ class Figure:
 
 
 def shapes_of(
-    figure: Figure, transform: Transform, fill: Ink | None, pen: tuple[Ink, Stroke] | None, *, stroke_below: bool = False
+    figure: Figure,
+    transform: Transform,
+    fill: Ink | None,
+    pen: tuple[Ink, Stroke] | None,
+    *,
+    stroke_below: bool = False,
 ) -> list[Shape]:
     """One shape, or two where the stroke lies below the fill or is stretched out of round."""
     if figure.path.countPoints() < 2 or not geometry.determinant(transform):
@@ -83,13 +88,19 @@ def _shape(figure: Figure, transform: Transform, fill: Ink | None, pen: tuple[In
     to_unit = geometry.unit_frame(shape).inverse().transform(to_own)
 
     def paint(ink: Ink) -> Paint:
-        return ink if isinstance(ink, str) else geometry.gradient_under(to_unit.transform(ink.frame), ink.radial, ink.stops)
+        return (
+            ink
+            if isinstance(ink, str)
+            else geometry.gradient_under(to_unit.transform(ink.frame), ink.radial, ink.stops)
+        )
 
     stroke = None
     if pen:
         scale = math.sqrt(abs(geometry.determinant(transform)))
         dash = tuple(round(length * scale, 4) for length in pen[1].dash)
-        stroke = Stroke(color=paint(pen[0]), width=round(pen[1].width * scale, 4), cap=pen[1].cap, join=pen[1].join, dash=dash)
+        stroke = Stroke(
+            color=paint(pen[0]), width=round(pen[1].width * scale, 4), cap=pen[1].cap, join=pen[1].join, dash=dash
+        )
     return shape.but(
         shape=kind,
         fill=paint(fill) if fill else None,

@@ -17,7 +17,12 @@ _FIND_TOO_DEEP = etree.XPath("boolean(" + "/*" * (_DEEPEST + 1) + ")")
 def parse(data: bytes, what: str) -> Node:
     # Plain internal entities stay allowed, because Illustrator writes its namespaces with them.
     parser = etree.XMLParser(
-        resolve_entities="internal", no_network=True, load_dtd=False, huge_tree=True, remove_comments=True, remove_pis=True
+        resolve_entities="internal",
+        no_network=True,
+        load_dtd=False,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
         root = etree.fromstring(_as_declared(data), parser)
@@ -31,7 +36,12 @@ def parse(data: bytes, what: str) -> Node:
 
 def _as_declared(data: bytes) -> bytes:
     """Editors put blank lines before the declaration, and save as UTF-16 without changing it."""
-    for mark, encoding in ((b"\xff\xfe", "utf-16"), (b"\xfe\xff", "utf-16"), (b"<\0", "utf-16-le"), (b"\0<", "utf-16-be")):
+    for mark, encoding in (
+        (b"\xff\xfe", "utf-16"),
+        (b"\xfe\xff", "utf-16"),
+        (b"<\0", "utf-16-le"),
+        (b"\0<", "utf-16-be"),
+    ):
         if data.startswith(mark):
             text = data.decode(encoding, errors="replace").lstrip()
             return (text.partition("?>")[2] if text.startswith("<?xml ") else text).encode()

@@ -37,7 +37,8 @@ class Channel:
             raise SandboxLost(self._lost)
         number = next(self._ids)
         head = json.dumps({"id": number, "op": op, "params": params, "sizes": [len(blob) for blob in blobs]}).encode()
-        reply = self._waiting[number] = asyncio.get_running_loop().create_future()
+        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+        self._waiting[number] = reply
         self._writer.write(b"".join([struct.pack(">I", len(head)), head, *blobs]))
         try:
             return await asyncio.wait_for(reply, timeout_s)

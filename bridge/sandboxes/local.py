@@ -42,7 +42,12 @@ _INSTALL = "run scripts/setup, or install the packages that `bridge doctor` list
 
 
 class LocalSandbox:
-    def __init__(self, process: asyncio.subprocess.Process, streams: tuple[asyncio.StreamReader, asyncio.StreamWriter], info_fd: int) -> None:
+    def __init__(
+        self,
+        process: asyncio.subprocess.Process,
+        streams: tuple[asyncio.StreamReader, asyncio.StreamWriter],
+        info_fd: int,
+    ) -> None:
         self.pid = process.pid
         self._process, self._writer, self._info = process, streams[1], os.fdopen(info_fd, "rb")
         self._output = b""
@@ -92,7 +97,15 @@ class LocalProvider:
         if not (bwrap := shutil.which("bwrap")):
             raise SetupError(f"bubblewrap is not installed; {_INSTALL}")
         words = [bwrap, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "desktop"]
-        words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL", "--ro-bind", str(self._root / "usr"), "/usr"]
+        words += [
+            "--die-with-parent",
+            "--new-session",
+            "--cap-drop",
+            "ALL",
+            "--ro-bind",
+            str(self._root / "usr"),
+            "/usr",
+        ]
         for name in ("bin", "sbin", "lib", "lib64"):
             path = self._root / name
             words += ["--symlink", os.readlink(path)] if path.is_symlink() else ["--ro-bind-try", str(path)]
@@ -126,7 +139,8 @@ class LocalProvider:
             words += ["--remount-ro", "/", "--chdir", "/opt/bridge", "--info-fd", str(info_end)]
             process = await asyncio.create_subprocess_exec(
                 *words, _PYTHON, "-s", "-m", "desktop",
-                stdin=theirs, stdout=theirs, stderr=subprocess.PIPE, pass_fds=descriptors, start_new_session=True,
+                stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=subprocess.PIPE,
+                pass_fds=descriptors, start_new_session=True,
                 env={"HOME": "/home/user", "PATH": "/usr/bin:/bin", "OPENBLAS_NUM_THREADS": "1"},
             )  # fmt: skip
             streams = await asyncio.open_unix_connection(sock=ours, limit=1 << 22)
@@ -135,14 +149,21 @@ class LocalProvider:
 
     async def check(self, programs: Sequence[str]) -> list[Check]:
         if sys.platform != "linux":
-            return [Check("Linux", False, f"local desktops need Linux, and this is {sys.platform}", "use a Linux machine")]
+            return [
+                Check("Linux", False, f"local desktops need Linux, and this is {sys.platform}", "use a Linux machine")
+            ]
         checks = [_installed("bwrap", bool(shutil.which("bwrap")))]
         checks += [_installed(name, os.path.lexists(self._root / "usr/bin" / name)) for name in (*_PROGRAMS, *programs)]
         if not all(check.ok for check in checks if check.name in ("bwrap", "python3")):
             return checks
         probe = f"import importlib.util as u; print(*(m for m in {_MODULES} if u.find_spec(m)))"
         result = await asyncio.to_thread(
-            subprocess.run, [*self._jail(), _PYTHON, "-s", "-c", probe], capture_output=True, text=True, env={}, timeout=60
+            subprocess.run,
+            [*self._jail(), _PYTHON, "-s", "-c", probe],
+            capture_output=True,
+            text=True,
+            env={},
+            timeout=60,
         )
         if result.returncode:
             return [*checks, Check("user namespaces", False, *explain_refusal(result.stderr))]

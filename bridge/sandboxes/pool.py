@@ -137,7 +137,9 @@ class Pool(Generic[T]):
         try:
             item = await self._create()
         except Exception as error:
-            log.warning("%s: a desktop did not start: %s", self.name, error, exc_info=not isinstance(error, BridgeError))
+            log.warning(
+                "%s: a desktop did not start: %s", self.name, error, exc_info=not isinstance(error, BridgeError)
+            )
             failure = error if isinstance(error, BridgeError) else SandboxLost(f"a desktop did not start: {error}")
             self._failures += 1
             if self._failures >= _FAILURES_BEFORE_GIVING_UP or not failure.retryable:
@@ -145,7 +147,7 @@ class Pool(Generic[T]):
                 self._fail_waiters(failure)
         else:
             self._failures, self.last_error = 0, None
-            self._starters.discard(asyncio.current_task())  # type: ignore[arg-type]
+            self._starters.discard(asyncio.current_task())
             self._offer(item)
 
     def _fail_waiters(self, error: BridgeError) -> None:

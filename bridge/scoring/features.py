@@ -12,7 +12,21 @@ from fontTools.misc.transform import Transform
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from bridge.design import Design, Element, Image, Raster, Run, Shape, Text, assets, color, geometry, layout, paths, render
+from bridge.design import (
+    Design,
+    Element,
+    Image,
+    Raster,
+    Run,
+    Shape,
+    Text,
+    assets,
+    color,
+    geometry,
+    layout,
+    paths,
+    render,
+)
 from bridge.design.fonts import Face, FontSet
 
 Floats = NDArray[np.float64]
@@ -38,7 +52,8 @@ class Pose:
         x, y, width, height = bounds
         sx, sy = geometry.scales(frame)
         angle = math.degrees(math.atan2(-frame.yx, frame.yy))
-        return cls(*frame.transformPoint((x + width / 2, y + height / 2)), width * sx, height * sy, angle, geometry.determinant(frame) < 0)
+        x, y = frame.transformPoint((x + width / 2, y + height / 2))
+        return cls(x, y, width * sx, height * sy, angle, geometry.determinant(frame) < 0)
 
 
 @dataclass(frozen=True)
@@ -98,7 +113,13 @@ class Subject:
         element = self.element
         if isinstance(element, Text):
             return " ".join(element.text.split())[:60]
-        return element.shape if isinstance(element, Shape) else element.asset if isinstance(element, Image) else element.reason
+        return (
+            element.shape
+            if isinstance(element, Shape)
+            else element.asset
+            if isinstance(element, Image)
+            else element.reason
+        )
 
     def _frame(self, element: Element) -> Transform:
         return Transform().scale(self.zoom).transform(geometry.placement(element))
@@ -110,7 +131,10 @@ class Subject:
         lines = [line for line in layout.lay_out(text, self.fonts) if line.text.strip()]
         starts = [line.x + min(line.shaped.chars[i][0] for i in _inked(line)) for line in lines]
         left, right = min(starts), max(line.x + line.shaped.width for line in lines)
-        top, bottom = min(line.baseline - 0.8 * line.tallest.size for line in lines), max(line.baseline + 0.2 * line.tallest.size for line in lines)
+        top, bottom = (
+            min(line.baseline - 0.8 * line.tallest.size for line in lines),
+            max(line.baseline + 0.2 * line.tallest.size for line in lines),
+        )
         em = max(line.tallest.size for line in lines)
         chars: list[str] = []
         letters: list[Letter | None] = []
@@ -119,7 +143,14 @@ class Subject:
                 if not char.isspace():
                     x, face = line.shaped.chars[line.start - line.paragraph_start + offset]
                     chars.append(char)
-                    letters.append(Letter(style, face, (line.x + x - (left + right) / 2) / em, (line.baseline - style.rise - (top + bottom) / 2) / em))
+                    letters.append(
+                        Letter(
+                            style,
+                            face,
+                            (line.x + x - (left + right) / 2) / em,
+                            (line.baseline - style.rise - (top + bottom) / 2) / em,
+                        )
+                    )
                 elif chars[-1:] not in ([], [" "]):
                     chars.append(" ")
                     letters.append(None)
@@ -141,15 +172,21 @@ class Subject:
     def _sprite(self, element: Element, view: Transform) -> Floats:
         fine = render.sprite(element, self.uris, self.fonts, view, (_FINE, _FINE)) / 255
         step = _FINE // _SPRITE
-        return np.asarray(ndimage.gaussian_filter(fine.reshape(_SPRITE, step, _SPRITE, step, 4).mean((1, 3)), (0.7, 0.7, 0)))
+        return np.asarray(
+            ndimage.gaussian_filter(fine.reshape(_SPRITE, step, _SPRITE, step, 4).mean((1, 3)), (0.7, 0.7, 0))
+        )
 
     @cached_property
     def silhouette(self) -> Silhouette | None:
         """None if no ink is on the canvas. What overhangs is not seen, so it does not count."""
-        element = geometry.clipped(self.element, paths.rect(0, 0, *self.canvas), render.own_ink(self.element, self.fonts))
+        element = geometry.clipped(
+            self.element, paths.rect(0, 0, *self.canvas), render.own_ink(self.element, self.fonts)
+        )
         if element is None:
             return None
-        x, y, width, height = paths.bounds(paths.parse(element.clip)) if element.clip else render.own_ink(element, self.fonts)
+        x, y, width, height = (
+            paths.bounds(paths.parse(element.clip)) if element.clip else render.own_ink(element, self.fonts)
+        )
         if width * height <= 0:
             return None
         to_canvas = geometry.placement(element).translate(x, y).scale(width / _FINE, height / _FINE)
@@ -166,7 +203,8 @@ class Subject:
         minor, major = np.sqrt(12 * np.maximum(variances, 0)) * self.zoom  # a rectangle's own sides
         angle = math.degrees(math.atan2(axes[1, 1], axes[0, 1]))
         sprite = self._sprite(solid, fitted.inverse()) * element.opacity
-        return Silhouette(Pose(*(centre * self.zoom), major, minor, angle), sprite) if sprite.any() else None
+        x, y = centre * self.zoom
+        return Silhouette(Pose(x, y, major, minor, angle), sprite) if sprite.any() else None
 
     def is_visible(self) -> bool:
         element = self.element
@@ -174,7 +212,9 @@ class Subject:
             return False
         if isinstance(element, Shape):
             return self.silhouette is not None
-        if isinstance(element, Text) and not any(run.text.strip() and color.alpha_of(run.color) for run in element.runs):
+        if isinstance(element, Text) and not any(
+            run.text.strip() and color.alpha_of(run.color) for run in element.runs
+        ):
             return False
         x, y, width, height = render.canvas_ink(element, self.fonts)
         has_area = width > 0 and height > 0 and (isinstance(element, Text) or element.width * element.height > 0)
@@ -216,6 +256,8 @@ def subjects_of(design: Design, fonts: FontSet, zoom: float = 1) -> tuple[str, l
         if not subjects and _covers_canvas(element, design):
             assert isinstance(element, Shape) and isinstance(element.fill, str)
             background = color.over(color.faded(element.fill, element.opacity), background)
-        elif (subject := Subject(index, element, design.assets, fonts, (design.width, design.height), zoom)).is_visible():
+        elif (
+            subject := Subject(index, element, design.assets, fonts, (design.width, design.height), zoom)
+        ).is_visible():
             subjects.append(subject)
     return background, subjects

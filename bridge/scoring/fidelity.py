@@ -28,7 +28,9 @@ def on_white(png: bytes) -> Pixels:
     if pixels[..., 3].min() == 255:
         return pixels
     alpha = pixels[..., 3:] / np.float32(255)
-    return np.dstack([(pixels[..., :3] * alpha + 255 * (1 - alpha)).round().astype(np.uint8), np.full(alpha.shape, 255, np.uint8)])
+    return np.dstack(
+        [(pixels[..., :3] * alpha + 255 * (1 - alpha)).round().astype(np.uint8), np.full(alpha.shape, 255, np.uint8)]
+    )
 
 
 def _around(planes: Pixels, pick: np.ufunc) -> Pixels:
@@ -40,13 +42,15 @@ def _around(planes: Pixels, pick: np.ufunc) -> Pixels:
 
 def _softened(pixels: Pixels) -> Pixels:
     """Colour planes, blurred a little: apps differ in how sharply they draw edges and resample pictures."""
-    padded = np.pad(np.moveaxis(pixels[..., :3], -1, 0), ((0, 0), (1, 1), (1, 1)), mode="edge").astype(np.uint16, order="C")
+    padded = np.pad(np.moveaxis(pixels[..., :3], -1, 0), ((0, 0), (1, 1), (1, 1)), mode="edge").astype(
+        np.uint16, order="C"
+    )
     rows = padded[:, :-2] + 2 * padded[:, 1:-1] + padded[:, 2:]
-    return ((rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) >> 4).astype(np.uint8)
+    return np.asarray((rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) >> 4, np.uint8)
 
 
 def _strength(levels: Pixels) -> NDArray[np.float32]:
-    return np.clip((levels.max(axis=0).astype(np.float32) - _NOISE) / (_CLEAR - _NOISE), 0, 1)
+    return np.asarray(np.clip((levels.max(axis=0).astype(np.float32) - _NOISE) / (_CLEAR - _NOISE), 0, 1))
 
 
 def compare(ours: Pixels, theirs: Pixels) -> tuple[float, NDArray[np.float32]]:

@@ -83,7 +83,10 @@ class Scorer:
         scores[scores < _WEAKEST_MATCH] = 0
         # Between identical twins, prefer the pairing that keeps their order.
         rows, columns = np.indices(scores.shape)
-        chosen = zip(*linear_sum_assignment(scores - 1e-9 * ((rows - columns) / max(scores.shape)) ** 2, maximize=True), strict=True)
+        chosen = zip(
+            *linear_sum_assignment(scores - 1e-9 * ((rows - columns) / max(scores.shape)) ** 2, maximize=True),
+            strict=True,
+        )
         return [
             Match(
                 target=self._subjects[row].index,

@@ -31,7 +31,15 @@ _OUTLINE = 0.15  # the share of two silhouettes that only one covers
 _SIZE_FLOOR = 0.01  # of the diagonal; added to both sizes, so that a hairline's thickness is not judged as a ratio
 _OTHER_CROP = 0.6
 _OTHER_KIND = 0.5  # the most that pixels earn in place of text or a shape
-_TYPOGRAPHY = {"font": 0.2, "font_size": 0.2, "color": 0.2, "opacity": 0.1, "emphasis": 0.15, "spacing": 0.05, "lines": 0.1}
+_TYPOGRAPHY = {
+    "font": 0.2,
+    "font_size": 0.2,
+    "color": 0.2,
+    "opacity": 0.1,
+    "emphasis": 0.15,
+    "spacing": 0.05,
+    "lines": 0.1,
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,9 @@ def closeness(error: float, half: float) -> float:
 
 @lru_cache(maxsize=4096)
 def color_closeness(first: str, second: str) -> float:
-    return closeness(float(np.linalg.norm(np.subtract(*color.to_lab([color.to_rgba(c)[:3] for c in (first, second)])))), _COLOR)
+    return closeness(
+        float(np.linalg.norm(np.subtract(*color.to_lab([color.to_rgba(c)[:3] for c in (first, second)])))), _COLOR
+    )
 
 
 def compare(target: Subject, submitted: Subject, diagonal: float) -> Likeness | None:
@@ -81,7 +91,10 @@ def compare(target: Subject, submitted: Subject, diagonal: float) -> Likeness | 
 
 def _geometry(target: Pose, submitted: Pose, diagonal: float, angle_error: float | None = None) -> dict[str, float]:
     floor = _SIZE_FLOOR * diagonal
-    stretch = (math.log((a + floor) / (b + floor)) for a, b in ((target.width, submitted.width), (target.height, submitted.height)))
+    stretch = (
+        math.log((a + floor) / (b + floor))
+        for a, b in ((target.width, submitted.width), (target.height, submitted.height))
+    )
     if angle_error is None:
         angle_error = geometry.turn(target.angle - submitted.angle) if target.mirrored == submitted.mirrored else 180
     return {
@@ -128,7 +141,9 @@ def _letter_terms(a: Run, a_face: Face, target: Words, b: Run, b_face: Face, sub
         "font": float(a_face.family == b_face.family),
         "font_size": closeness(math.log(a.size * target.scale / (b.size * submitted.scale)), _FONT_SIZE),
         "color": color_closeness(a.color, b.color),
-        "opacity": closeness(color.alpha_of(a.color) * target.opacity - color.alpha_of(b.color) * submitted.opacity, _OPACITY),
+        "opacity": closeness(
+            color.alpha_of(a.color) * target.opacity - color.alpha_of(b.color) * submitted.opacity, _OPACITY
+        ),
         "emphasis": closeness(a_face.weight - b_face.weight, _WEIGHT) * (1 if same_marks else 0.3),
         "spacing": closeness(a.letter_spacing / a.size - b.letter_spacing / b.size, _LETTER_SPACING),
     }
@@ -152,7 +167,11 @@ def _orientations(picture: Picture) -> Iterator[Picture]:
 
 
 def _pictures(target: Picture, submitted: Picture, diagonal: float) -> Likeness | None:
-    if np.abs(target.whole.mean((0, 1)) - submitted.whole.mean((0, 1))).max() > 0.3 < np.abs(target.shown.mean((0, 1)) - submitted.shown.mean((0, 1))).max():
+    if (
+        np.abs(target.whole.mean((0, 1)) - submitted.whole.mean((0, 1))).max()
+        > 0.3
+        < np.abs(target.shown.mean((0, 1)) - submitted.shown.mean((0, 1))).max()
+    ):
         return None
     opacity = closeness(target.opacity - submitted.opacity, _OPACITY)
     same_asset = picture_closeness(target.whole, submitted.whole)

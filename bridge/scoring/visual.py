@@ -38,7 +38,7 @@ class Look:
         picture = PIL.Image.fromarray(pixels[..., :3]).reduce(_OVERSAMPLING)
         self._levels = []
         for _ in range(_SCALES):
-            planes = _blur(np.asarray(picture, np.float32) / 255, 0.6)
+            planes = _blur(np.asarray(picture, np.float32) / np.float32(255), 0.6)
             mean = _blur(planes)
             self._levels.append((planes, mean, _blur(planes * planes) - mean * mean))
             picture = picture.reduce(2)

@@ -27,7 +27,9 @@ class Easel:
     def fill(self, path: skia.Path, *colors: str, **extras: Any) -> None:
         """Several colours make a gradient from the path's top to its bottom."""
         _, top, _, height = paths.bounds(path)
-        shades = [int(skia.Color4f(*to_rgba(color)).toColor()) for color in (colors * 2 if len(colors) == 1 else colors)]
+        shades = [
+            int(skia.Color4f(*to_rgba(color)).toColor()) for color in (colors * 2 if len(colors) == 1 else colors)
+        ]
         shader = skia.GradientShader.MakeLinear([(0, top), (0, top + height + 0.01)], shades)
         self.canvas.drawPath(path, skia.Paint(Shader=shader, AntiAlias=True, **extras))
 
@@ -44,7 +46,14 @@ class Easel:
     def ridge(self, level: float, swing: float, waves: Sequence[float], *colors: str) -> None:
         phases = [self.random.uniform(0, math.tau) for _ in waves]
         crest = [
-            (x / 2, level + swing * sum(math.sin(x / 2 / wave + phase) * wave / waves[0] for wave, phase in zip(waves, phases, strict=True)))
+            (
+                x / 2,
+                level
+                + swing
+                * sum(
+                    math.sin(x / 2 / wave + phase) * wave / waves[0] for wave, phase in zip(waves, phases, strict=True)
+                ),
+            )
             for x in range(round(2 * self.width) + 2)
         ]
         self.fill(paths.polygon([*crest, (self.width + 1, self.height), (0, self.height)]), *colors)
@@ -57,7 +66,9 @@ class Easel:
         self.canvas.translate(x, y)
         self.canvas.rotate(degrees)
         self.canvas.scale(length, length)
-        self.fill(paths.parse("M0,0 C.3,-.25 .25,-.7 0,-1 C-.25,-.7 -.3,-.25 0,0Z"), over(faded("#fff", 0.2), color), color)
+        self.fill(
+            paths.parse("M0,0 C.3,-.25 .25,-.7 0,-1 C-.25,-.7 -.3,-.25 0,0Z"), over(faded("#fff", 0.2), color), color
+        )
         self.line(paths.parse("M0,0 V-.8"), "#ffffff55", 0.015)
         self.canvas.restore()
 
@@ -68,7 +79,9 @@ def artwork(paint: Callable[Concatenate[Easel, P], None]) -> Callable[Concatenat
     @wraps(paint)
     def make(width: int, height: int, /, *args: P.args, **kwargs: P.kwargs) -> str:
         seed = f"{paint.__name__}{args}"
-        pixels = render.painted(width, height, lambda canvas: paint(Easel(canvas, width, height, seed), *args, **kwargs))
+        pixels = render.painted(
+            width, height, lambda canvas: paint(Easel(canvas, width, height, seed), *args, **kwargs)
+        )
         return assets.to_uri(assets.encode_png(render.unpremultiplied(pixels)))
 
     return make
@@ -82,7 +95,13 @@ def hills(easel: Easel, sky: str, horizon: str, land: str) -> None:
     easel.disc(x, y, 11, "#fff8e1")
     for depth in range(1, 6):
         shade = over(faded(land, depth / 5), horizon)
-        easel.ridge(easel.height * (0.44 + depth * 0.09), 6.5 - depth / 2, (16, 7, 2.7, 1.1), shade, over(faded(land, 0.4), shade))
+        easel.ridge(
+            easel.height * (0.44 + depth * 0.09),
+            6.5 - depth / 2,
+            (16, 7, 2.7, 1.1),
+            shade,
+            over(faded(land, 0.4), shade),
+        )
 
 
 @artwork
@@ -129,8 +148,18 @@ def glow(easel: Easel, ground: str, *lights: str) -> None:
 def plant(easel: Easel, green: str, pot: str) -> None:
     x, y = easel.width / 2, easel.height - 30
     for degrees in (-62, 58, -40, 36, -17, 14, -2):
-        easel.leaf(x, y + 3, min(y, 100) * easel.random.uniform(0.8, 0.98) - abs(degrees) * 0.45, degrees, over(faded("#000", abs(degrees) / 250), green))
-    easel.fill(paths.polygon([(x - 17, y), (x + 17, y), (x + 12, y + 29), (x - 12, y + 29)]), pot, over(faded("#000", 0.2), pot))
+        easel.leaf(
+            x,
+            y + 3,
+            min(y, 100) * easel.random.uniform(0.8, 0.98) - abs(degrees) * 0.45,
+            degrees,
+            over(faded("#000", abs(degrees) / 250), green),
+        )
+    easel.fill(
+        paths.polygon([(x - 17, y), (x + 17, y), (x + 12, y + 29), (x - 12, y + 29)]),
+        pot,
+        over(faded("#000", 0.2), pot),
+    )
     easel.fill(paths.rect(x - 19, y - 2, 38, 7, 2), pot)
 
 
@@ -139,7 +168,13 @@ def branch(easel: Easel, green: str) -> None:
     easel.line(paths.polygon([(50, easel.height - 2), (50, 30)], closed=False), green, 1.5)
     for step in range(round((easel.height - 35) / 17)):
         for side in (-1, 1):
-            easel.leaf(50, easel.height - 10 - 17 * step + 4 * side, easel.random.uniform(38, 50), side * easel.random.uniform(42, 60), green)
+            easel.leaf(
+                50,
+                easel.height - 10 - 17 * step + 4 * side,
+                easel.random.uniform(38, 50),
+                side * easel.random.uniform(42, 60),
+                green,
+            )
     easel.leaf(50, 38, 36, 4, green)
 
 
@@ -149,7 +184,10 @@ def citrus(easel: Easel, peel: str) -> None:
     easel.disc(50, 50, 44, "#fff8e7")
     for segment in range(9):
         rim = [math.radians(segment * 40 + degrees) for degrees in range(3, 38, 2)]
-        wedge = [(50 + reach * math.cos(angle), 50 + reach * math.sin(angle)) for reach, angle in [(5, rim[9]), *((41, a) for a in rim)]]
+        wedge = [
+            (50 + reach * math.cos(angle), 50 + reach * math.sin(angle))
+            for reach, angle in [(5, rim[9]), *((41, a) for a in rim)]
+        ]
         easel.fill(paths.polygon(wedge), over(faded(peel, easel.random.uniform(0.6, 0.95))))
     easel.leaf(58, 40, 14, 40, "#f5ecd0")
 

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from bridge.design.fonts import FontSet
 
 
-def reference_brief(app: str, hint: str, size: tuple[float, float], files: Mapping[str, tuple[int, int]], fonts: FontSet, max_steps: int) -> str:
+def reference_brief(
+    app: str, hint: str, size: tuple[float, float], files: Mapping[str, tuple[int, int]], fonts: FontSet, max_steps: int
+) -> str:
     """It says nothing of the target that the reference picture would not show."""
     listed = ", ".join(f"{name} ({width} x {height})" for name, (width, height) in files.items())
     return "\n".join(
@@ -16,6 +18,6 @@ def reference_brief(app: str, hint: str, size: tuple[float, float], files: Mappi
             "Use real text, shapes and pictures: each is scored on its content, place, size, angle and style.",
             f"Its pictures are in the assets folder: {listed}. {hint}" if files else "It needs no picture files.",
             f"Fonts: {', '.join(fonts.families)}.",
-            f"Submit when you are done; there is no need to save. After {max_steps} steps the design is submitted as it is.",
+            f"Submit when you are done; there is no need to save. After {max_steps} steps it is submitted as it is.",
         ]
     )

@@ -13,9 +13,9 @@ from bridge.tasks import artwork
 _CANVASES = ((1080, 1080), (1200, 628), (720, 1280), (970, 250), (800, 600), (640.5, 480.25))
 _FONTS = ("Lato", "Lato", "Poppins", "PT Serif", "Arimo", "Abril Fatface", "Bebas Neue", "Pacifico", "Space Mono")
 _WORDS = (
-    "Summer sale office AVATAR fifty well-known market Tokyo waffle café naïve 2027 50% R&D <b> \"new\" open today, "
-    "Čecha quiet. (free) jazz Yield"
-).split()
+    "Summer", "sale", "office", "AVATAR", "fifty", "well-known", "market", "Tokyo", "waffle", "café", "naïve", "2027",
+    "50%", "R&D", "<b>", '"new"', "open", "today,", "Čecha", "quiet.", "(free)", "jazz", "Yield",
+)  # fmt: skip
 _OTHER_SCRIPTS = ("Привет мир", "测试中文排版", "Καλημέρα", "שלום עולם", "مرحبا بالعالم", "नमस्ते दुनिया", "good 😀 day")
 
 
@@ -24,14 +24,24 @@ def random_design(seed: int) -> Design:
 
 
 class _Dice(random.Random):
+    width: float
+    height: float
+
     def design(self) -> Design:
         self.width, self.height = self.choice(_CANVASES)
         self.assets: dict[str, str] = {}
-        makers = [self.image, self.shape, self.text, *self.choices([self.image, self.shape, self.text], [2, 4, 3], k=self.randint(1, 7))]
+        makers = [
+            self.image,
+            self.shape,
+            self.text,
+            *self.choices([self.image, self.shape, self.text], [2, 4, 3], k=self.randint(1, 7)),
+        ]
         self.shuffle(makers)
         elements: tuple[Element, ...] = tuple(make() for make in makers)
         background = self.choice(("#ffffff", self.color()))
-        return Design(width=self.width, height=self.height, background=background, assets=self.assets, elements=elements)
+        return Design(
+            width=self.width, height=self.height, background=background, assets=self.assets, elements=elements
+        )
 
     def maybe(self, chance: float, **fields: Any) -> dict[str, Any]:
         return fields if self.random() < chance else {}
@@ -40,7 +50,9 @@ class _Dice(random.Random):
         return round(self.uniform(low, high), self.choice((0, 2)))
 
     def color(self, alpha_chance: float = 0) -> str:
-        return f"#{self.getrandbits(24):06x}" + (f"{self.randint(100, 230):02x}" if self.random() < alpha_chance else "")
+        return f"#{self.getrandbits(24):06x}" + (
+            f"{self.randint(100, 230):02x}" if self.random() < alpha_chance else ""
+        )
 
     def box(self, width: float, height: float) -> dict[str, Any]:
         return {
@@ -75,12 +87,20 @@ class _Dice(random.Random):
             return Raster(asset=name, reason="a brush stroke", **self.box(width, height))
         crop = Crop(x=round(self.uniform(0, 0.25), 3), y=round(self.uniform(0, 0.25), 3), width=0.7, height=0.65)
         clip = paths.to_data(paths.ellipse(0, 0, width, height))
-        return Image(asset=name, **self.box(width, height), **self.flips(0.2), **self.maybe(0.3, crop=crop), **self.maybe(0.15, clip=clip))
+        return Image(
+            asset=name,
+            **self.box(width, height),
+            **self.flips(0.2),
+            **self.maybe(0.3, crop=crop),
+            **self.maybe(0.15, clip=clip),
+        )
 
     def paint(self) -> Paint:
         if self.random() < 0.7:
             return self.color(0.2)
-        stops = tuple(Stop(offset=offset, color=self.color(0.1)) for offset in self.choice(((0, 1), (0, 1), (0, 0.4, 1))))
+        stops = tuple(
+            Stop(offset=offset, color=self.color(0.1)) for offset in self.choice(((0, 1), (0, 1), (0, 0.4, 1)))
+        )
         if self.random() < 0.35:
             return Gradient(type="radial", start=(0.5, 0.5), end=(1, 0.5), stops=stops)
         start, end = self.choice((((0, 0.5), (1, 0.5)), ((0.5, 0), (0.5, 1)), ((0, 0), (1, 1))))
@@ -111,10 +131,20 @@ class _Dice(random.Random):
 
     def text(self) -> Text:
         size = self.between(18, max(30, math.sqrt(self.width * self.height) / 13))
-        base = Run(text="", font=self.choice(_FONTS), size=size, color=self.color(0.1), **self.maybe(0.25, letter_spacing=self.between(1, 5)))
+        base = Run(
+            text="",
+            font=self.choice(_FONTS),
+            size=size,
+            color=self.color(0.1),
+            **self.maybe(0.25, letter_spacing=self.between(1, 5)),
+        )
         runs = []
         for index in range(self.choice((1, 1, 2, 3))):
-            words = self.choice(_OTHER_SCRIPTS) if self.random() < 0.15 else " ".join(self.choices(_WORDS, k=self.randint(1, 5)))
+            words = (
+                self.choice(_OTHER_SCRIPTS)
+                if self.random() < 0.15
+                else " ".join(self.choices(_WORDS, k=self.randint(1, 5)))
+            )
             changes = (
                 self.maybe(0.35, weight=self.choice((700, 700, 300, 900)))
                 | self.maybe(0.2, italic=True)

@@ -76,7 +76,9 @@ class Inkscape(App):
         self.desktop.dismiss_dialogs()
         old = self._document_windows()
         self._activate("file-open-window", str(_DOCUMENT))
-        self.desktop.window = self.wait_for(lambda: [w for w in self._document_windows() if w not in old], "a new window")[0]
+        self.desktop.window = self.wait_for(
+            lambda: [w for w in self._document_windows() if w not in old], "a new window"
+        )[0]
         self.desktop.settle()
         self._window_number = self._newest_window_number()
         for window in old:
@@ -128,7 +130,9 @@ class Inkscape(App):
             actions += [f"export-id:{name}"] * bool(name) + [f"export-filename:{outputs[-1]}", "export-do"]
         # Without the bus and the display, it cannot hand the job to the Inkscape that the agent is using.
         alone = {"DISPLAY": "", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
-        processes.run(["inkscape", "--no-convert-text-baseline-spacing", f"--actions={';'.join(actions)}", str(source)], alone)
+        processes.run(
+            ["inkscape", "--no-convert-text-baseline-spacing", f"--actions={';'.join(actions)}", str(source)], alone
+        )
         source.unlink()
         return [take(path) for path in outputs]
 

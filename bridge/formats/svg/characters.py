@@ -57,7 +57,9 @@ class Characters:
                     if is_line(child):
                         self._end_line(child_style)
             # Indentation between lines is no text.
-            if local_name(node) not in ("flowRoot", "flowDiv") and not (is_line(child) and (child.tail or "").isspace()):
+            if local_name(node) not in ("flowRoot", "flowDiv") and not (
+                is_line(child) and (child.tail or "").isspace()
+            ):
                 self._add(child.tail, style, after_sibling=True, before_sibling=child.getnext() is not None)
         self._position(node, style, self.all[first:])
 
@@ -67,7 +69,9 @@ class Characters:
     def _position(self, node: Node, style: Style, characters: list[Character]) -> None:
         for name in ("x", "y", "dx", "dy"):
             whole = self._document.viewport["y" in name]
-            given = [values.length(part, whole, style.font_size) for part in node.get(name, "").replace(",", " ").split()]
+            given = [
+                values.length(part, whole, style.font_size) for part in node.get(name, "").replace(",", " ").split()
+            ]
             if name in "xy" and self._relaid and is_line(node) and len(values.numbers(node.get("x"))) < 2:
                 continue
             for character, value in zip(characters, given, strict=False):
@@ -92,7 +96,9 @@ class Characters:
         change = {"uppercase": str.upper, "lowercase": str.lower, "capitalize": str.title}.get(style("text-transform"))
         run = self.run_for(style, checked=not text.isspace())
         space = run.but(letter_spacing=run.letter_spacing + style.length("word-spacing"))
-        self.all += [Character(char, style, space if char == " " else run) for char in (change(text) if change else text)]
+        self.all += [
+            Character(char, style, space if char == " " else run) for char in (change(text) if change else text)
+        ]
 
     def run_for(self, style: Style, checked: bool = False) -> Run:
         unsupported = self._unsupported if checked else lambda _: None
@@ -106,7 +112,9 @@ class Characters:
             unsupported("vertical text")
         if any(style(name, "normal") != "normal" for name in _OPENTYPE):
             unsupported("text with OpenType features")
-        families = [name for part in style("font-family").split(",") if (name := part.strip(" '\""))] or [DEFAULT_FAMILY]
+        families = [name for part in style("font-family").split(",") if (name := part.strip(" '\""))] or [
+            DEFAULT_FAMILY
+        ]
         return Run(
             text="",
             font=next((name for name in families if self._fonts.has(name)), families[0]),

@@ -71,7 +71,11 @@ def _declarations(parsed: list[object]) -> Iterator[Declaration]:
         if entry.lower_name == "font" and (font := _FONT_SHORTHAND.fullmatch(value)):
             words = font[1].split()
             yield "font-style", "italic" if {"italic", "oblique"} & set(words) else "normal", entry.important
-            yield "font-weight", next((word for word in words if word == "bold" or word.isdigit()), "400"), entry.important
+            yield (
+                "font-weight",
+                next((word for word in words if word == "bold" or word.isdigit()), "400"),
+                entry.important,
+            )
             for name, part in zip(("font-size", "line-height", "font-family"), font.groups()[1:], strict=True):
                 yield name, part or "normal", entry.important
         else:

@@ -34,7 +34,9 @@ def ink_of(document: Document, style: Style, name: str, bounds: paths.Bounds, un
     return None if value == "none" else style.color(value, opacity) or ("#000000" if name == "fill" else None)
 
 
-def pen_of(document: Document, style: Style, bounds: paths.Bounds, unsupported: Unsupported) -> tuple[Ink, Stroke] | None:
+def pen_of(
+    document: Document, style: Style, bounds: paths.Bounds, unsupported: Unsupported
+) -> tuple[Ink, Stroke] | None:
     width = style.length("stroke-width", 1, document.diagonal)
     if width <= 0 or not (ink := ink_of(document, style, "stroke", bounds, unsupported)):
         return None
@@ -49,7 +51,9 @@ def pen_of(document: Document, style: Style, bounds: paths.Bounds, unsupported: 
     return ink, Stroke.model_validate(stroke)
 
 
-def _gradient(document: Document, node: Node, opacity: float, bounds: paths.Bounds, unsupported: Unsupported) -> Ink | None:
+def _gradient(
+    document: Document, node: Node, opacity: float, bounds: paths.Bounds, unsupported: Unsupported
+) -> Ink | None:
     chain = [node]
     while (parent := document.linked(chain[-1])) is not None and parent not in chain:
         chain.append(parent)

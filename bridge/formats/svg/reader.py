@@ -59,7 +59,10 @@ class _Reader:
         view = values.view_box(root.get("viewBox"))
         width, height = (values.length(root.get(name)) for name in ("width", "height"))
         if view:  # a size that is missing or in per cent comes from the view box
-            width, height = width or (height * view[2] / view[3] if height else view[2]), height or view[3] * (width or view[2]) / view[2]
+            width, height = (
+                width or (height * view[2] / view[3] if height else view[2]),
+                height or view[3] * (width or view[2]) / view[2],
+            )
         elif not (width and height):
             raise InvalidDesign("the SVG has no size: give its root a width and a height, or a viewBox")
         self.document.viewport = (view[2], view[3]) if view else (width, height)
@@ -121,7 +124,9 @@ class _Reader:
         tag = local_name(node)
         if tag == "foreignObject":
             self.built.warn("a foreignObject was left out, as Inkscape leaves it out")
-        if tag not in _DRAWN and not (tag == "symbol" and outer.clones and self.document.linked(outer.clones[-1]) is node):
+        if tag not in _DRAWN and not (
+            tag == "symbol" and outer.clones and self.document.linked(outer.clones[-1]) is node
+        ):
             return
         self.visits += 1
         if self.visits > _MOST_VISITS or outer.depth > _DEEPEST:
@@ -202,7 +207,9 @@ class _Reader:
         elif tag == "use":
             source = self.document.linked(node)
             if source is None or node in place.clones:
-                self.built.warn(f"a clone of {href(node)!r:.60} was left out: its original is not in the file, or holds it")
+                self.built.warn(
+                    f"a clone of {href(node)!r:.60} was left out: its original is not in the file, or holds it"
+                )
             else:
                 self._visit(source, replace(place, clones=(*place.clones, node)))
         elif tag in (*_GROUPS, "symbol"):
@@ -216,7 +223,9 @@ class _Reader:
             children = [
                 child
                 for child in children
-                if local_name(child) in _DRAWN and not child.get("requiredExtensions") and "en" in child.get("systemLanguage", "en")
+                if local_name(child) in _DRAWN
+                and not child.get("requiredExtensions")
+                and "en" in child.get("systemLanguage", "en")
             ][:1]
         elif local_name(node) in ("svg", "symbol"):
             sized = place.clones[-1] if local_name(node) == "symbol" else node
@@ -274,7 +283,9 @@ class _Reader:
         frame = place.transform.translate(x, y)
         inner = values.fit(natural, width, height, node.get("preserveAspectRatio"))
         image = Image(asset=name, **geometry.box_under(frame.transform(inner), (0, 0, natural[2], natural[3])))
-        self._add(image, replace(place, clip=_both(place.clip, paths.transformed(paths.rect(0, 0, width, height), frame))))
+        self._add(
+            image, replace(place, clip=_both(place.clip, paths.transformed(paths.rect(0, 0, width, height), frame)))
+        )
 
     def _add(self, element: Element, place: _Place) -> None:
         element = element.but(opacity=round(place.opacity, 6))

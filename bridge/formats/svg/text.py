@@ -52,7 +52,13 @@ class _Block:
 
     def align(self, flowed: bool) -> Align:
         name = self.style.flow_align if flowed else self.style("text-anchor")
-        names: dict[str, Align] = {"middle": "center", "center": "center", "justify": "justify", "left": "left", "right": "right"}
+        names: dict[str, Align] = {
+            "middle": "center",
+            "center": "center",
+            "justify": "justify",
+            "left": "left",
+            "right": "right",
+        }
         return names.get(name) or ("right" if (name == "end") != self.rtl else "left")
 
 
@@ -99,7 +105,11 @@ class TextReader:
             transform,
             self._fonts,
             align=inked[0].align(flowed),
-            direction="auto" if natural and len({block.rtl for block in inked}) > 1 else "rtl" if inked[0].rtl else "ltr",
+            direction="auto"
+            if natural and len({block.rtl for block in inked}) > 1
+            else "rtl"
+            if inked[0].rtl
+            else "ltr",
             justified_to=self._justified_to,
         )
         if self._hidden_below is None:
@@ -128,7 +138,9 @@ class TextReader:
         spans = [
             (style, item.face)
             for item in paragraph.items_in(start, end)
-            for style in {id(c.style): c.style for c in block.characters[max(start, item.start) : min(end, item.end)]}.values()
+            for style in {
+                id(c.style): c.style for c in block.characters[max(start, item.start) : min(end, item.end)]
+            }.values()
         ]
         for char in [self._strut] if spans else [self._strut, block.end]:
             spans.append((char.style, self._fonts.face(char.run.font, char.run.weight, char.run.italic)))
@@ -138,7 +150,9 @@ class TextReader:
     def _point_lines(self) -> Iterator[_Line]:
         baseline, below = self._origin[1], None
         for block in self._blocks:
-            above, next_below = self._room(block, self._paragraph(block.characters, block.rtl), 0, len(block.characters))
+            above, next_below = self._room(
+                block, self._paragraph(block.characters, block.rtl), 0, len(block.characters)
+            )
             baseline, below = baseline if below is None else baseline + below + above, next_below
             lines = self._chunks(block, baseline)
             yield from lines
@@ -158,7 +172,11 @@ class TextReader:
             paragraph = self._paragraph(chunk, block.rtl)
             # Inkscape anchors a line without one of its trailing spaces.
             anchored = paragraph.shape(0, len(chunk) - (chunk[-1].char == " ")).width
-            left = place.get("x", x) + place.get("dx", 0) - anchored * layout.ANCHORS[_Block(chunk, block.end).align(False)]
+            left = (
+                place.get("x", x)
+                + place.get("dx", 0)
+                - anchored * layout.ANCHORS[_Block(chunk, block.end).align(False)]
+            )
             whole = paragraph.shape(0, len(chunk)).width
             x = left + whole
             previous = lines[-1] if lines else None
@@ -189,7 +207,9 @@ class TextReader:
                 above, below = self._room(block, paragraph, start, end)
                 top = self._origin[1] - above if top is None else top
                 shaped = paragraph.shape(start, paragraph.visible_end(start, end))
-                overflows = top + _FITS * (above + below) > bottom or (frame is not None and shaped.width > width + 0.01)
+                overflows = top + _FITS * (above + below) > bottom or (
+                    frame is not None and shaped.width > width + 0.01
+                )
                 if overflows and self._hidden_below is None:
                     # The hidden lines are kept, but moved clear of the last visible line's descenders.
                     gap = 2 * max(char.run.size for char in [*characters, block.end])
@@ -232,7 +252,9 @@ def _kerned(characters: Sequence[Character]) -> list[Character]:
 def _inline_box(style: Style, face: Face) -> tuple[float, float]:
     """Inkscape scales a font's typographic ascent and descent to add up to one em."""
     size, given = style.font_size, style("line-height", "normal")
-    height = values.length(given, default=_NORMAL_LINE_HEIGHT) * (size if given == "normal" or given[-1] in "0123456789." else 1)
+    height = values.length(given, default=_NORMAL_LINE_HEIGHT) * (
+        size if given == "normal" or given[-1] in "0123456789." else 1
+    )
     ascent, descent = face.typo_extents
     above = size * ascent / (ascent + descent) + (height - size) / 2
     return above, height - above

@@ -46,7 +46,11 @@ def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
     node.set(XML_SPACE, "preserve")
     faces = {(piece.face, piece.style.size) for line in lines for piece in line.shaped.pieces}
     # A span of another font or size would push its line's neighbours away; with no height of its own it cannot.
-    flat = {"line-height": 0} if faces != {(fonts.face(tallest.font, tallest.weight, tallest.italic), tallest.size)} else {}
+    flat = (
+        {"line-height": 0}
+        if faces != {(fonts.face(tallest.font, tallest.weight, tallest.italic), tallest.size)}
+        else {}
+    )
 
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         span = add(node, "tspan", x=text.x + line.x + line.shaped.width * anchor, y=text.y + line.baseline)

@@ -68,4 +68,6 @@ def fit(view: list[float], width: float, height: float, aspect: str | None) -> T
         sx = sy = max(sx, sy) if "slice" in aspect else min(sx, sy)
     across = 0 if "xMin" in aspect else 1 if "xMax" in aspect else 0.5
     down = 0 if "YMin" in aspect else 1 if "YMax" in aspect else 0.5
-    return Transform(sx, 0, 0, sy, (width - view_width * sx) * across, (height - view_height * sy) * down).translate(-x, -y)
+    return Transform(sx, 0, 0, sy, (width - view_width * sx) * across, (height - view_height * sy) * down).translate(
+        -x, -y
+    )

@@ -96,11 +96,17 @@ class _Writer:
         if shape.shape == "line":
             return add(self.layer, "path", d=f"M{number(x)},{number(y)} l{number(width)},{number(height)}")
         if shape.shape == "path" or not (width and height):  # SVG draws nothing of a flat rect, not even its stroke
-            return add(self.layer, "path", d=paths.to_data(paths.transformed(geometry.outline(shape), Transform().translate(x, y))))
+            return add(
+                self.layer,
+                "path",
+                d=paths.to_data(paths.transformed(geometry.outline(shape), Transform().translate(x, y))),
+            )
         if shape.shape == "ellipse":
             return add(self.layer, "ellipse", cx=x + width / 2, cy=y + height / 2, rx=width / 2, ry=height / 2)
         radius = min(shape.radius, width / 2, height / 2)
-        return add(self.layer, "rect", x=x, y=y, width=width, height=height, **({"rx": radius, "ry": radius} if radius else {}))
+        return add(
+            self.layer, "rect", x=x, y=y, width=width, height=height, **({"rx": radius, "ry": radius} if radius else {})
+        )
 
     def _paints(self, shape: Shape) -> dict[str, object]:
         style = self._paint("fill", None if shape.shape == "line" else shape.fill, shape)

@@ -32,9 +32,13 @@ def mobile_banner(s: Sketch) -> None:
 def festival_header(s: Sketch) -> None:
     s.image("lights", art.glow(1200, 300, "#20123a", "#ff6b6b", "#4ecdc4", "#8338ec"), 0, 0, 2000, 500)
     s.image("confetti", art.confetti(1600, 400, "#ffe66d", "#ffffff", "#4ecdc4"), 0, 0, 2000, 500, opacity=0.6)
-    s.text("SOUND & COLOUR", 300, 90, 1400, "Bebas Neue", 230, "#ffffff", align="center", letter_spacing=10, line_height=1)
+    s.text(
+        "SOUND & COLOUR", 300, 90, 1400, "Bebas Neue", 230, "#ffffff", align="center", letter_spacing=10, line_height=1
+    )
     s.rect(640, 340, 720, 80, "#ffe66d", rotation=-2)
-    s.text("3–5 August · Riverside Park", 640, 354, 720, "Poppins", 42, "#20123a", weight=600, align="center", rotation=-2)
+    s.text(
+        "3–5 August · Riverside Park", 640, 354, 720, "Poppins", 42, "#20123a", weight=600, align="center", rotation=-2
+    )
     s.text("2027", -10, 220, 200, "Space Mono", 52, "#ffffff", align="center", rotation=-90, opacity=0.8)
 
 
@@ -51,6 +55,16 @@ def video_thumbnail_ja(s: Sketch) -> None:
     s.image("night", art.city(1280, 720, "#1b1f4b", "#ff7b54"), 0, 0, 1280, 720)
     s.rect(-60, 90, 880, 190, "#ffdd00", rotation=-3)
     s.text("東京の夜さんぽ", 50, 118, 760, "Noto Sans CJK JP", 104, "#111111", weight=700, rotation=-3)
-    s.text(["A ", ("12 km", {"color": "#ffdd00"}), " night walk"], 60, 310, 800, "Poppins", 72, "#ffffff", weight=800, italic=True)
+    s.text(
+        ["A ", ("12 km", {"color": "#ffdd00"}), " night walk"],
+        60,
+        310,
+        800,
+        "Poppins",
+        72,
+        "#ffffff",
+        weight=800,
+        italic=True,
+    )
     s.disc(1080, 520, 150, "#e5202e")
     s.text("4K", 1080, 553, 150, "Poppins", 70, "#ffffff", weight=700, align="center")

@@ -18,7 +18,16 @@ def business_card(s: Sketch) -> None:
     s.text("Zoë Lindqvist", 450, 130, 540, "PT Serif", 68, "#1e3a34", weight=700)
     s.text("LANDSCAPE ARCHITECT", 453, 225, 540, "Lato", 24, "#7a8b5c", letter_spacing=5)
     s.rect(453, 300, 70, 5, "#d9a441")
-    s.text("zoe@lindqvist.example\n+46 8 555 0142\nÖstra Vägen 12, Malmö", 453, 345, 540, "Lato", 30, "#3c4542", line_height=1.55)
+    s.text(
+        "zoe@lindqvist.example\n+46 8 555 0142\nÖstra Vägen 12, Malmö",
+        453,
+        345,
+        540,
+        "Lato",
+        30,
+        "#3c4542",
+        line_height=1.55,
+    )
 
 
 @sample(1000, 700, "#fff5f7")
@@ -39,7 +48,16 @@ def concert_ticket(s: Sketch) -> None:
     s.text("The Paper Lanterns", 60, 70, 900, "Abril Fatface", 96, "#ffffff")
     s.text("with special guests", 64, 195, 600, "Lato", 36, "#ffd6e0", italic=True, weight=300)
     for column, (name, value) in enumerate((("DATE", "08 NOV"), ("ROW", "F"), ("SEAT", "21"))):
-        s.text([(name, {"size": 22, "color": "#ffd6e0"}), f"\n{value}"], (64, 340, 500)[column], 340, 240, "Space Mono", 52, "#ffffff", weight=700)
+        s.text(
+            [(name, {"size": 22, "color": "#ffd6e0"}), f"\n{value}"],
+            (64, 340, 500)[column],
+            340,
+            240,
+            "Space Mono",
+            52,
+            "#ffffff",
+            weight=700,
+        )
     s.text("ADMIT ONE", 960, 200, 400, "Bebas Neue", 84, "#231942", align="center", rotation=-90, letter_spacing=6)
     for index, height in enumerate((10, 22, 6, 16, 26, 8)):
         s.rect(1250, 130 + index * 42, 100, height, "#231942")
@@ -51,10 +69,22 @@ def yoga_certificate_hi(s: Sketch) -> None:
     s.rect(0, 764, 1120, 26, "#b5651d")
     s.image("laurel", art.branch(180, 440, "#c9a227"), 50, 190, 180, 440, rotation=-10)
     s.image("laurel", s.assets["laurel"], 890, 190, 180, 440, rotation=10, flip_x=True)
-    s.text("योग प्रमाणपत्र", 260, 90, 600, "Noto Sans Devanagari", 76, "#7a3e0d", weight=700, align="center", line_height=1.5)
+    s.text(
+        "योग प्रमाणपत्र", 260, 90, 600, "Noto Sans Devanagari", 76, "#7a3e0d", weight=700, align="center", line_height=1.5
+    )
     s.text("THIS CERTIFIES THAT", 260, 250, 600, "Lato", 22, "#6b6255", align="center", letter_spacing=5)
     s.text("Anika Raman", 260, 310, 600, "Pacifico", 84, "#2f2a22", align="center")
-    s.text(["has completed ", ("two hundred hours", {"weight": 700}), " of practice and study, and may now teach others."], 300, 480, 520, "PT Serif", 28, "#4a4439", align="center", line_height=1.45)
+    s.text(
+        ["has completed ", ("two hundred hours", {"weight": 700}), " of practice and study, and may now teach others."],
+        300,
+        480,
+        520,
+        "PT Serif",
+        28,
+        "#4a4439",
+        align="center",
+        line_height=1.45,
+    )
     s.disc(515, 620, 90, "#c9a227")
     s.text("200", 515, 645, 90, "Lato", 32, "#ffffff", weight=900, align="center")
 

@@ -27,15 +27,25 @@ class Sketch:
     def disc(self, x: float, y: float, diameter: float, fill: str, **more: Any) -> None:
         self.rect(x, y, diameter, diameter, fill, shape="ellipse", **more)
 
-    def text(self, words: str | list[Span], x: float, y: float, width: float, font: str, size: float, color: str, **more: Any) -> None:
+    def text(
+        self, words: str | list[Span], x: float, y: float, width: float, font: str, size: float, color: str, **more: Any
+    ) -> None:
         """`more` holds fields of the element and of its runs; a span may override the latter."""
-        style = {"font": font, "size": size, "color": color} | {name: more.pop(name) for name in set(more) & set(Run.model_fields)}
-        spans = [(span, {}) if isinstance(span, str) else span for span in ([words] if isinstance(words, str) else words)]
-        text = Text(x=x, y=y, width=width, height=0, runs=tuple(Run(text=part, **style | own) for part, own in spans), **more)
+        style = {"font": font, "size": size, "color": color} | {
+            name: more.pop(name) for name in set(more) & set(Run.model_fields)
+        }
+        spans = [
+            (span, {}) if isinstance(span, str) else span for span in ([words] if isinstance(words, str) else words)
+        ]
+        text = Text(
+            x=x, y=y, width=width, height=0, runs=tuple(Run(text=part, **style | own) for part, own in spans), **more
+        )
         height = sum(line.tallest.size * text.line_height for line in layout.lay_out(text, default_fonts()))
         self.elements.append(text.but(height=round(height, 2)))
 
-    def button(self, label: str, x: float, y: float, width: float, height: float, fill: str, color: str, radius: float = 0) -> None:
+    def button(
+        self, label: str, x: float, y: float, width: float, height: float, fill: str, color: str, radius: float = 0
+    ) -> None:
         size = round(height * 0.38)
         self.rect(x, y, width, height, fill, radius=radius)
         self.text(label, x, y + (height - size * 1.2) / 2, width, "Poppins", size, color, weight=700, align="center")
@@ -47,7 +57,9 @@ def sample(width: int, height: int, background: str = "#ffffff") -> Callable[[Ca
     def register(draw: Callable[[Sketch], None]) -> None:
         def build() -> Design:
             draw(sketch := Sketch())
-            return Design(width=width, height=height, background=background, assets=sketch.assets, elements=tuple(sketch.elements))
+            return Design(
+                width=width, height=height, background=background, assets=sketch.assets, elements=tuple(sketch.elements)
+            )
 
         SAMPLES[draw.__name__.replace("_", "-")] = build
 

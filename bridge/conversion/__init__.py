@@ -1,0 +1,61 @@
+"""Any file to and from `Design`."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from bridge.conversion.formats import READERS, WRITERS, by_extension
+from bridge.conversion.lender import read_with_apps
+from bridge.design import Design, assets
+from bridge.design.fonts import FontSet, default_fonts
+from bridge.errors import InvalidDesign, InvalidInput
+from bridge.formats.context import ReadContext
+from bridge.sandboxes import make_provider
+from bridge.settings import Settings
+
+__all__ = ["load", "load_async", "save"]
+
+
+async def load_async(
+    path: str | Path, *, page: int = 1, fonts: FontSet | None = None, settings: Settings | None = None
+) -> Design:
+    """A sandboxed app is started only if the file holds something that needs one."""
+    path = Path(path)
+    read = by_extension(path, READERS, "read")
+    if not (data := assets.read_file(path)):
+        raise InvalidDesign(f"{path}: the file is empty")
+    context = ReadContext(fonts or default_fonts(), folder=path.parent, page=page)
+    try:
+        return await read_with_apps(partial(read, data), context, make_provider(settings or Settings.load()))
+    except InvalidInput as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def load(path: str | Path, *, page: int = 1, fonts: FontSet | None = None, settings: Settings | None = None) -> Design:
+    work = load_async(path, page=page, fonts=fonts, settings=settings)
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(work)
+    with ThreadPoolExecutor(1) as thread:  # a notebook's own loop is already running
+        return thread.submit(asyncio.run, work).result()
+
+
+def save(design: Design, path: str | Path, fonts: FontSet | None = None) -> None:
+    """A file that is already there is replaced whole, or not at all."""
+    path = Path(path)
+    data = by_extension(path, WRITERS, "write")(design, fonts or default_fonts())
+    partial_file = path.with_name(f".{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial_file.write_bytes(data)
+            partial_file.replace(path)
+        finally:
+            partial_file.unlink(missing_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {path}: {error.strerror}") from None

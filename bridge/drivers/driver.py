@@ -1,0 +1,84 @@
+"""The contract between an episode and a running app."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from bridge.actions.types import Input, Point, Screen
+from bridge.design import Design, assets
+from bridge.design.fonts import FontSet
+from bridge.formats.context import ReadContext
+
+FrameKind = Literal["png", "jpg"]
+
+
+@dataclass(frozen=True)
+class App:
+    """What the host knows of an app: what to call it, and how its document maps to a design."""
+
+    name: str
+    title: str
+    programs: tuple[str, ...]  # what must be installed where it runs
+    extension: str  # of its native file
+    media_type: str
+    hint: str  # how to place a picture, for the agent's brief
+    write: Callable[[Design, FontSet], bytes]
+    read: Callable[[bytes, ReadContext], Design]
+    asset_file: Callable[[str], tuple[bytes, str]] = assets.portable  # from a data: URI to bytes and an extension
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The screen after a change. `settled` is False if the deadline came before the app was at rest."""
+
+    png: bytes
+    settled: bool
+    cursor: Point | None = None
+
+
+@dataclass(frozen=True)
+class Native:
+    """The app's own document, and what was noticed while fetching it."""
+
+    data: bytes
+    warnings: tuple[str, ...] = ()
+
+
+class Driver(Protocol):
+    """One running app, for one episode.
+
+    Any method may raise `SandboxLost`, `ReadFailed` when only that request failed, or `DocumentClosed`.
+    """
+
+    app: App
+    screen: Screen
+    version: str
+
+    async def open(self, blank: Design, files: Mapping[str, bytes]) -> Frame:
+        """Shows the empty canvas, with the picture files at hand."""
+
+    async def act(self, actions: Sequence[Input]) -> Frame: ...
+
+    async def release(self) -> None:
+        """Lifts every key and button."""
+
+    async def screenshot(self, kind: FrameKind) -> bytes: ...
+
+    async def write(self, design: Design) -> Frame:
+        """Replaces the document."""
+
+    async def read(self) -> Native:
+        """The live document, unsaved changes included. The UI is not touched."""
+
+    async def export(self, width: int, height: int) -> bytes:
+        """The app's own PNG of the live document."""
+
+    async def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
+        """Works on a file out of the agent's sight, for a reader that needs this app."""
+
+    async def check(self) -> None:
+        """Returns if the app is alive."""
+
+    async def destroy(self) -> None: ...
