@@ -9,7 +9,7 @@ from bridge.errors import InvalidInput
 
 __all__ = ["APP_NAMES", "App", "Driver", "Frame", "Native", "get_app"]
 
-APP_NAMES = ("inkscape",)
+APP_NAMES = ("inkscape", "impress", "gimp")
 _ALIASES = {"inkscape-desktop": "inkscape"}
 
 

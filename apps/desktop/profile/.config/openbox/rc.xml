@@ -18,5 +18,9 @@
   </mouse>
   <applications>
     <application class="*nkscape*" title="*Inkscape" type="normal"><decor>no</decor><maximized>yes</maximized></application>
+    <application title="*LibreOffice*" type="normal"><decor>no</decor><maximized>yes</maximized></application>
+    <application name="libreoffice" type="normal"><decor>no</decor><maximized>yes</maximized></application>
+    <application class="[Ss]office" type="normal"><decor>no</decor><maximized>yes</maximized></application>
+    <application role="gimp-image-window*"><decor>no</decor><maximized>yes</maximized></application>
   </applications>
 </openbox_config>
