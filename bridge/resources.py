@@ -4,4 +4,10 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 
-APPS = _PACKAGE / "_apps" if (_PACKAGE / "_apps").is_dir() else _PACKAGE.parent / "apps"
+
+def _folder(name: str) -> Path:
+    return _PACKAGE / f"_{name}" if (_PACKAGE / f"_{name}").is_dir() else _PACKAGE.parent / name
+
+
+APPS = _folder("apps")
+DOCKER = _folder("docker")

@@ -21,7 +21,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: Path.home() / ".bridge")
     apps: Names = ("inkscape",)
-    provider: Literal["auto", "local"] = "auto"
+    provider: Literal["auto", "local", "docker", "daytona", "attached"] = "auto"
     warm: int = Field(1, ge=0)
     max: int = Field(8, ge=1)
     host: str = "127.0.0.1"

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from bridge.conversion.formats import READERS, WRITERS, by_extension
+from bridge.conversion.formats import reader_for, writer_for
 from bridge.conversion.lender import read_with_apps
 from bridge.design import Design, assets
 from bridge.design.fonts import FontSet, default_fonts
@@ -21,22 +21,37 @@ __all__ = ["load", "load_async", "save"]
 
 
 async def load_async(
-    path: str | Path, *, page: int = 1, fonts: FontSet | None = None, settings: Settings | None = None
+    path: str | Path,
+    *,
+    page: int = 1,
+    board: str | None = None,
+    fonts: FontSet | None = None,
+    settings: Settings | None = None,
 ) -> Design:
     """A sandboxed app is started only if the file holds something that needs one."""
     path = Path(path)
-    read = by_extension(path, READERS, "read")
+    read = reader_for(path)
     if not (data := assets.read_file(path)):
         raise InvalidDesign(f"{path}: the file is empty")
-    context = ReadContext(fonts or default_fonts(), folder=path.parent, page=page)
+    context = ReadContext(fonts or default_fonts(), folder=path.parent, page=page, board=board)
+    provider = make_provider(settings or Settings.load())
     try:
-        return await read_with_apps(partial(read, data), context, make_provider(settings or Settings.load()))
+        return await read_with_apps(partial(read, data), context, provider)
     except InvalidInput as error:
         raise type(error)(f"{path}: {error}") from None
+    finally:
+        await provider.close()
 
 
-def load(path: str | Path, *, page: int = 1, fonts: FontSet | None = None, settings: Settings | None = None) -> Design:
-    work = load_async(path, page=page, fonts=fonts, settings=settings)
+def load(
+    path: str | Path,
+    *,
+    page: int = 1,
+    board: str | None = None,
+    fonts: FontSet | None = None,
+    settings: Settings | None = None,
+) -> Design:
+    work = load_async(path, page=page, board=board, fonts=fonts, settings=settings)
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -48,7 +63,7 @@ def load(path: str | Path, *, page: int = 1, fonts: FontSet | None = None, setti
 def save(design: Design, path: str | Path, fonts: FontSet | None = None) -> None:
     """A file that is already there is replaced whole, or not at all."""
     path = Path(path)
-    data = by_extension(path, WRITERS, "write")(design, fonts or default_fonts())
+    data = writer_for(path)(design, fonts or default_fonts())
     partial_file = path.with_name(f".{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,18 +1,39 @@
-"""Which reader and writer go with which file extension."""
+"""Which reader and writer go with which file extension. Each is imported when it is first needed."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from pkgutil import resolve_name
+from typing import cast
 
 from bridge.design import Design, files, render
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidInput
 from bridge.formats.context import ReadContext
-from bridge.formats.svg import read_svg, write_svg
 
-T = TypeVar("T")
+Reader = Callable[[bytes, ReadContext], Design]
+Writer = Callable[[Design, FontSet], bytes]
+
+READERS = {
+    ".json": f"{__name__}:_read_json",
+    ".svg": "bridge.formats.svg:read_svg",
+    ".fodp": "bridge.formats.slides:read_odf",
+    ".odp": "bridge.formats.slides:read_odf",
+    ".pptx": "bridge.formats.slides:read_pptx",
+    ".xcf": "bridge.formats.xcf:read_xcf",
+    ".penpot": "bridge.formats.penpot:read_archive",
+}
+WRITERS = {
+    ".json": f"{__name__}:_write_json",
+    ".png": f"{__name__}:_write_png",
+    ".svg": "bridge.formats.svg:write_svg",
+    ".fodp": "bridge.formats.slides:write_fodp",
+    ".odp": "bridge.formats.slides:write_odp",
+    ".pptx": "bridge.formats.slides:write_pptx",
+    ".xcf": "bridge.formats.xcf:write_xcf",
+    ".penpot": "bridge.formats.penpot:write_archive",
+}
 
 
 def _read_json(data: bytes, context: ReadContext) -> Design:
@@ -20,19 +41,24 @@ def _read_json(data: bytes, context: ReadContext) -> Design:
     return files.read_json(data, context.folder)
 
 
-READERS: dict[str, Callable[[bytes, ReadContext], Design]] = {
-    ".json": _read_json,
-    ".svg": read_svg,
-}
-WRITERS: dict[str, Callable[[Design, FontSet], bytes]] = {
-    ".json": lambda design, _: files.write_json(design),
-    ".png": lambda design, fonts: render.render_png(design, fonts=fonts),
-    ".svg": write_svg,
-}
+def _write_json(design: Design, _: FontSet) -> bytes:
+    return files.write_json(design)
 
 
-def by_extension(path: Path, table: dict[str, T], verb: str) -> T:
+def _write_png(design: Design, fonts: FontSet) -> bytes:
+    return render.render_png(design, fonts=fonts)
+
+
+def reader_for(path: Path) -> Reader:
+    return cast(Reader, _by_extension(path, READERS, "read"))
+
+
+def writer_for(path: Path) -> Writer:
+    return cast(Writer, _by_extension(path, WRITERS, "write"))
+
+
+def _by_extension(path: Path, table: dict[str, str], verb: str) -> object:
     if (extension := path.suffix.lower()) not in table:
         found = f"{extension} files" if extension else "a file without an extension"
         raise InvalidInput(f"{path}: cannot {verb} {found}; choose from {', '.join(table)}")
-    return table[extension]
+    return resolve_name(table[extension])

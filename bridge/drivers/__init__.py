@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from bridge.drivers.driver import App, Driver, Frame, Native
+from bridge.drivers.desktop import DesktopLauncher
+from bridge.drivers.driver import App, Driver, Frame, Launcher, Native
 from bridge.errors import InvalidInput
+from bridge.sandboxes import Provider
+from bridge.settings import Settings
 
-__all__ = ["APP_NAMES", "App", "Driver", "Frame", "Native", "get_app"]
+__all__ = ["APP_NAMES", "DESKTOP_APPS", "App", "Driver", "Frame", "Launcher", "Native", "get_app", "make_launcher"]
 
-APP_NAMES = ("inkscape", "impress", "gimp")
+DESKTOP_APPS = ("inkscape", "impress", "gimp")
+APP_NAMES = (*DESKTOP_APPS, "penpot")
 _ALIASES = {"inkscape-desktop": "inkscape"}
 
 
@@ -20,3 +24,7 @@ def get_app(name: str) -> App:
         raise InvalidInput(f"unknown app {name!r:.40}; choose from {', '.join(APP_NAMES)}")
     app: App = import_module(f"{__name__}.{name}").APP
     return app
+
+
+def make_launcher(app: App, settings: Settings, provider: Provider) -> Launcher:
+    return app.launcher(settings, provider) if app.launcher else DesktopLauncher(app, provider)

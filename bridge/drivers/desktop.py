@@ -14,6 +14,7 @@ from bridge.design.fonts import FontSet
 from bridge.drivers.driver import App, Frame, FrameKind, Native
 from bridge.errors import ReadFailed, SandboxLost
 from bridge.sandboxes import Provider, Sandbox
+from bridge.sandboxes.provider import Check, require
 
 _SLOWEST_S = 180  # beyond the desktop's own deadlines, so that it names the cause first
 _PER_ACTION_S = 20
@@ -79,3 +80,27 @@ class DesktopDriver:
 
     async def destroy(self) -> None:
         await self.sandbox.destroy()
+
+
+class DesktopLauncher:
+    def __init__(self, app: App, provider: Provider) -> None:
+        self._app, self._provider = app, provider
+
+    @property
+    def place(self) -> str:
+        return self._provider.name
+
+    async def check(self) -> list[Check]:
+        return await self._provider.check(self._app.programs)
+
+    async def open(self) -> None:
+        require(await self.check(), self._app.title)
+
+    async def start(self, fonts: FontSet, screen: Screen) -> DesktopDriver:
+        return await DesktopDriver.start(self._app, self._provider, fonts, screen)
+
+    def status(self) -> dict[str, Any]:
+        return {}
+
+    async def close(self) -> None:
+        pass

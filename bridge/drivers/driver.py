@@ -10,6 +10,8 @@ from bridge.actions.types import Input, Point, Screen
 from bridge.design import Design, assets
 from bridge.design.fonts import FontSet
 from bridge.formats.context import ReadContext
+from bridge.sandboxes.provider import Check, Provider
+from bridge.settings import Settings
 
 FrameKind = Literal["png", "jpg"]
 
@@ -27,6 +29,7 @@ class App:
     write: Callable[[Design, FontSet], bytes]
     read: Callable[[bytes, ReadContext], Design]
     asset_file: Callable[[str], tuple[bytes, str]] = assets.portable  # from a data: URI to bytes and an extension
+    launcher: Callable[[Settings, Provider], Launcher] | None = None  # for an app that does not run on a desktop
 
 
 @dataclass(frozen=True)
@@ -82,3 +85,24 @@ class Driver(Protocol):
         """Returns if the app is alive."""
 
     async def destroy(self) -> None: ...
+
+
+class Launcher(Protocol):
+    """Starts drivers of one app, and keeps whatever they share."""
+
+    @property
+    def place(self) -> str:
+        """Where the app runs, as `status` names it."""
+
+    async def check(self) -> list[Check]:
+        """The prerequisites. Nothing is started."""
+
+    async def open(self) -> None:
+        """Brings up what all drivers share. Raises `SetupError` at once if something is missing."""
+
+    async def start(self, fonts: FontSet, screen: Screen) -> Driver: ...
+
+    def status(self) -> dict[str, Any]:
+        """More for the app's entry in `status`."""
+
+    async def close(self) -> None: ...

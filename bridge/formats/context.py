@@ -26,6 +26,7 @@ class ReadContext:
     fonts: FontSet = field(default_factory=default_fonts)
     assets: Mapping[str, str] = field(default_factory=dict)
     folder: Path | None = None  # linked pictures are read from below here, and nowhere else
+    board: str | None = None  # of a format whose pages hold several canvases: its name, or its number from 1
     page: int = 1
     lend: Lend | None = None
     lendable: Callable[[str], bool] = lambda app: True

@@ -147,6 +147,12 @@ class LocalProvider:
             on_failure.pop_all()
         return LocalSandbox(process, streams, info_fd)
 
+    async def close(self) -> None:
+        pass
+
+    async def remove_all(self) -> int:
+        return 0  # they die with their service
+
     async def check(self, programs: Sequence[str]) -> list[Check]:
         if sys.platform != "linux":
             return [

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from bridge.errors import SetupError
 from bridge.sandboxes.channel import Channel
 
 
@@ -18,6 +19,12 @@ class Check:
     ok: bool
     detail: str = ""
     fix: str = ""
+
+
+def require(checks: Sequence[Check], what: str) -> None:
+    if failed := [check for check in checks if not check.ok]:
+        causes = "; ".join(f"{check.name}: {check.detail}" for check in failed)
+        raise SetupError(f"{what} cannot run here ({causes}). Fix: {'; '.join(dict.fromkeys(c.fix for c in failed))}")
 
 
 class Sandbox(Protocol):
@@ -40,3 +47,9 @@ class Provider(Protocol):
 
         Raises `SetupError` when trying again cannot help, and `SandboxLost` when it can.
         """
+
+    async def close(self) -> None:
+        """Frees connections, once the sandboxes have been destroyed."""
+
+    async def remove_all(self) -> int:
+        """Removes this home's sandboxes that outlived their service, and counts them."""
