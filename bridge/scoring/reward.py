@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Literal, get_args
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -15,7 +16,11 @@ from bridge.scoring.features import Subject, subjects_of
 from bridge.scoring.grade import Grade, Match, Unmatched
 from bridge.scoring.similarity import color_closeness, compare
 
-VERSIONS = (1,)
+Mode = Literal["reference", "description"]
+
+VERSIONS = (1, 3)
+DEFAULT_VERSION = 1
+MODES = get_args(Mode)
 WEIGHTS = {"structure": 0.60, "visual": 0.30, "order": 0.05, "background": 0.05}
 
 _WEAKEST_MATCH = 0.1
@@ -24,16 +29,27 @@ _SAME_ASPECT = 0.005
 _WHITE = "#ffffff"
 
 
-def score(submission: Design, target: Design, fonts: FontSet | None = None, version: int = 1) -> Grade:
-    return Scorer(target, fonts, version).grade(submission)
+def score(
+    submission: Design,
+    target: Design,
+    fonts: FontSet | None = None,
+    version: int = DEFAULT_VERSION,
+    mode: Mode = "reference",
+) -> Grade:
+    return Scorer(target, fonts, version, mode).grade(submission)
 
 
 class Scorer:
     """Grades any number of submissions against one target, which it studies once."""
 
-    def __init__(self, target: Design, fonts: FontSet | None = None, version: int = 1) -> None:
+    def __init__(
+        self, target: Design, fonts: FontSet | None = None, version: int = DEFAULT_VERSION, mode: Mode = "reference"
+    ) -> None:
         if version not in VERSIONS:
             raise InvalidInput(f"there is no reward version {version}; choose from {', '.join(map(str, VERSIONS))}")
+        if mode not in MODES:
+            raise InvalidInput(f"there is no mode {mode!r:.40}; choose from {', '.join(MODES)}")
+        self.version, self.mode = version, mode
         self.target, self._fonts = target, fonts or default_fonts()
         self._background, self._subjects = subjects_of(target, self._fonts)
         if not self._subjects and self._background == _WHITE:
