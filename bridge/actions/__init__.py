@@ -14,16 +14,24 @@ DIALECTS = {"anthropic": anthropic.translate}
 
 
 def parse_batch(
-    batch: Sequence[object], dialect: str, screen: Screen, coordinates: Coordinates = "pixels"
+    batch: Sequence[object],
+    dialect: str,
+    screen: Screen,
+    coordinates: Coordinates = "pixels",
+    *,
+    seen: Screen | None = None,
 ) -> list[Action]:
-    """All of the batch or none of it: the first mistake raises `InvalidAction`."""
+    """All of the batch or none of it: the first mistake raises `InvalidAction`.
+
+    `seen` is the size of the screenshot that the model saw, where it differs from the screen's.
+    """
     if dialect not in DIALECTS:
         raise InvalidAction(f"unknown dialect {dialect!r:.40}; choose from {', '.join(DIALECTS)}")
     _at_most(len(batch), limits.BATCH_ACTIONS, "actions")
     actions: list[Action] = []
     for index, raw in enumerate(batch):
         try:
-            actions += DIALECTS[dialect](Fields(raw, screen, coordinates))
+            actions += DIALECTS[dialect](Fields(raw, screen, coordinates, seen))
         except InvalidAction as error:
             raise InvalidAction(f"actions[{index}]: {error}") from None
     if any(isinstance(action, Zoom) for action in actions[:-1]):

@@ -22,11 +22,11 @@ def is_number(value: object) -> bool:
 class Fields:
     """A field that is null counts as absent."""
 
-    def __init__(self, values: object, screen: Screen, coordinates: Coordinates) -> None:
+    def __init__(self, values: object, screen: Screen, coordinates: Coordinates, seen: Screen | None = None) -> None:
         if not isinstance(values, Mapping):
             raise InvalidAction(f"an action must be an object, not {values!r:.60}")
         self.values: dict[str, Any] = {name: value for name, value in values.items() if value is not None}
-        self.screen, self.coordinates = screen, coordinates
+        self.screen, self.coordinates, self.seen = screen, coordinates, seen or screen
 
     def only(self, *names: str) -> None:
         """A misspelt field would otherwise turn into a click at the wrong place."""
@@ -77,8 +77,11 @@ class Fields:
             if not (0 <= x <= _GRID and 0 <= y <= _GRID):
                 raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, whose grid runs from 0 to {_GRID}")
             x, y = x * width // _GRID, y * height // _GRID
-        elif not (0 <= x < width + edge_allowed and 0 <= y < height + edge_allowed):
-            raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, which is {width} x {height}")
+        else:
+            seen = self.seen
+            if not (0 <= x < seen.width + edge_allowed and 0 <= y < seen.height + edge_allowed):
+                raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, which is {seen.width} x {seen.height}")
+            x, y = x * width / seen.width, y * height / seen.height
         return min(round(x), width - (not edge_allowed)), min(round(y), height - (not edge_allowed))
 
     def point(self, name: str) -> Point:

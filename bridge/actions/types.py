@@ -89,5 +89,10 @@ class Zoom:
     region: tuple[int, int, int, int]
 
 
+@dataclass(frozen=True)
+class Finish:
+    """No input: the model says that it is done, or gives up. Either way the episode is submitted."""
+
+
 Input = Move | Click | Button | Drag | Scroll | Keys | Type | Wait
-Action = Input | Zoom
+Action = Input | Zoom | Finish

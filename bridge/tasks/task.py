@@ -1,0 +1,42 @@
+"""One task, and the sample tasks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from bridge.design import Design
+from bridge.design.fonts import FontSet, default_fonts
+from bridge.errors import NotFound
+from bridge.tasks.samples import SAMPLES
+
+SAMPLES_SPLIT = "samples"
+SAMPLES_PACK = "samples@1"  # raised whenever a sample changes
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    id: str
+    design: Design
+    pack: str = "inline"  # name@version
+    fonts: FontSet = field(default_factory=default_fonts)  # equal sets are one object, since pools are keyed by it
+
+
+def sample_ids() -> list[str]:
+    return list(SAMPLES)
+
+
+@cache
+def get_task(task_id: str) -> Task:
+    """A sample. `Catalog.get` also finds imported tasks."""
+    if task_id not in SAMPLES:
+        raise NotFound(f"there is no task {task_id!r:.60}; `bridge tasks` lists them")
+    return Task(task_id, SAMPLES[task_id](), SAMPLES_PACK)
+
+
+def summary(task: Task) -> dict[str, Any]:
+    """Without the answer."""
+    design = task.design
+    sizes = {"width": design.width, "height": design.height, "elements": len(design.elements)}
+    return {"id": task.id, "pack": task.pack, **sizes}
