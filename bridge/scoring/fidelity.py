@@ -1,22 +1,42 @@
-"""How like the app's own export our render of a read-back is. It catches a mistake that writer and reader share."""
+"""How like the app's own export our render of a read-back is. It catches a mistake that writer and reader share.
+
+The score is that of the worst small window, because an average over the canvas would not notice one line of text.
+A window fails if it shows something that the other picture lacks, or that the other shows more than 2 px away.
+"""
 
 from __future__ import annotations
 
 import math
 
 import numpy as np
+import skia
+from fontTools.misc.transform import Transform
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from bridge.design import Design, assets, render
+from bridge.design import Design, Text, assets, geometry, layout, paths, render
 from bridge.design.assets import Pixels
+from bridge.design.fonts import FontSet, default_fonts
+
+Floats = NDArray[np.float32]
 
 TRUSTED = 0.8
 """Below this, a grade is marked as untrusted."""
 
 _MOST_PIXELS = 16_000_000
-_NOISE, _CLEAR = 14, 40  # differences in 8-bit levels: up to the first count as none, from the second in full
 _CELL = 12  # windows are three cells wide
+_NEAR, _FAR = 2, 6  # pixels: an offset up to the first is honest, and one up to the second is searched for
 _QUIET_WINDOW = 40  # pixels of detail that every window is granted, so that a speck cannot fail an empty one
+_MOST_SEARCHES = 600
+
+# Differences in 8-bit levels: up to the first count as none, from the second in full.
+_COLOR = 14, 40
+_DETAIL = 2, 6
+_EDGE = 3, 8
+_EDGE_SLACK = 0.3  # of an edge's contrast: apps differ in how heavily they draw thin things
+
+# Where any app may draw a line under or through letters: top and height, in ems below the baseline.
+_UNDERLINE_BAND, _STRIKE_BAND = (0.0, 0.27), (-0.5, 0.35)
 
 
 def export_size(design: Design) -> tuple[int, int]:
@@ -33,45 +53,127 @@ def on_white(png: bytes) -> Pixels:
     )
 
 
-def _around(planes: Pixels, pick: np.ufunc) -> Pixels:
-    """The least or greatest value within one pixel."""
-    padded = np.pad(planes, ((0, 0), (1, 1), (1, 1)), mode="edge")
-    rows = pick(pick(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
-    return np.asarray(pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:]))
+def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tuple[float, Floats]:
+    """`compare` for a read-back and the app's PNG. Each app has its own place for underlines and strikes."""
+    theirs, fonts = on_white(export), fonts or default_fonts()
+    height, width = theirs.shape[:2]
+    ours = render.render(design, (width, height), fonts)
+    if not (bands := _rule_bands(design, fonts)):
+        return compare(ours, theirs)
+
+    def paint(canvas: skia.Canvas) -> None:
+        canvas.scale(width / design.width, height / design.height)
+        for band in bands:
+            canvas.drawPath(band, skia.Paint())
+
+    return compare(ours, np.where(render.painted(width, height, paint)[..., 3:], ours, theirs))
+
+
+def _rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:
+    bands = []
+    for text in design.elements:
+        if not isinstance(text, Text) or not any(run.underline or run.strike for run in text.runs):
+            continue
+        for line in layout.lay_out(text, fonts):
+            frame = geometry.placement(text).transform(Transform(text.stretch, 0, 0, 1, 0, 0))
+            frame = frame.translate(line.x, line.baseline)
+            for piece in line.shaped.pieces:
+                run = piece.style
+                overhang = run.size * 0.7 + abs(run.letter_spacing)  # some apps rule the space that ends a line
+                for top, height in [_UNDERLINE_BAND] * run.underline + [_STRIKE_BAND] * run.strike:
+                    width = piece.right - piece.left + 2 * overhang
+                    band = paths.rect(piece.left - overhang, top * run.size - run.rise, width, height * run.size + 1)
+                    bands.append(paths.transformed(band, frame))
+    return bands
+
+
+def compare(ours: Pixels, theirs: Pixels) -> tuple[float, Floats]:
+    """The score, from 0 to 1, and a map of the pixels to blame."""
+    a, b = _softened(ours), _softened(theirs)
+    wrong, detail = _unmatched(a, b)
+    worst = float((_windows(_cells(wrong)) / (_windows(_cells(detail)) + _QUIET_WINDOW)).max())
+    for (top, left), error, changed in _displaced(a, b):
+        worst = max(worst, error)
+        window = wrong[top : top + changed.shape[0], left : left + changed.shape[1]]
+        np.maximum(window, error * changed[: window.shape[0], : window.shape[1]], out=window)
+    return round(1 - worst, 4), wrong
 
 
 def _softened(pixels: Pixels) -> Pixels:
     """Colour planes, blurred a little: apps differ in how sharply they draw edges and resample pictures."""
-    padded = np.pad(np.moveaxis(pixels[..., :3], -1, 0), ((0, 0), (1, 1), (1, 1)), mode="edge").astype(
-        np.uint16, order="C"
-    )
+    planes = np.moveaxis(pixels[..., :3], -1, 0)
+    padded = np.pad(planes, ((0, 0), (1, 1), (1, 1)), mode="edge").astype(np.uint16, order="C")
     rows = padded[:, :-2] + 2 * padded[:, 1:-1] + padded[:, 2:]
     return np.asarray((rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) >> 4, np.uint8)
 
 
-def _strength(levels: Pixels) -> NDArray[np.float32]:
-    return np.asarray(np.clip((levels.max(axis=0).astype(np.float32) - _NOISE) / (_CLEAR - _NOISE), 0, 1))
+def _around(planes: Pixels, pick: np.ufunc, reach: int) -> Pixels:
+    """The least or greatest value within `reach` pixels."""
+    planes = np.pad(planes, ((0, 0), (reach, reach), (reach, reach)), mode="edge")
+    for _ in range(reach):
+        rows = pick(pick(planes[:, :-2], planes[:, 1:-1]), planes[:, 2:])
+        planes = pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:])
+    return planes
 
 
-def compare(ours: Pixels, theirs: Pixels) -> tuple[float, NDArray[np.float32]]:
-    """The score of the worst window, and a map of the pixels that have no like within one pixel in the other picture.
+def _ramp(levels: Floats, ends: tuple[int, int]) -> Floats:
+    return np.asarray(np.clip((levels - ends[0]) / (ends[1] - ends[0]), 0, 1))
 
-    An average over the canvas would not notice one small line of text.
-    """
-    a, b = _softened(ours), _softened(theirs)
+
+def _unmatched(a: Pixels, b: Pixels) -> tuple[Floats, Floats]:
+    """How far each pixel is from having a like nearby in the other picture, and whether there is anything to see."""
     beyond, contrast = np.zeros_like(a), np.zeros_like(a)
     for one, other in ((a, b), (b, a)):
-        low, high = _around(other, np.minimum), _around(other, np.maximum)
+        low, high = _around(other, np.minimum, _NEAR), _around(other, np.maximum, _NEAR)
         beyond = np.maximum(beyond, np.maximum(np.maximum(one, high) - high, low - np.minimum(one, low)))
         contrast = np.maximum(contrast, high - low)
-    wrong = _strength(beyond)
-    detail = np.maximum(wrong, _strength(contrast))
-    return round(1 - float((_windows(wrong) / (_windows(detail) + _QUIET_WINDOW)).max()), 4), wrong
+    steep = contrast.max(axis=0).astype(np.float32)
+    excess, edge = beyond.max(axis=0) - np.float32(_EDGE_SLACK) * steep, _ramp(steep, _EDGE)
+    # Faint lettering counts as much as bold, but a faint tint over a flat area does not.
+    wrong = np.maximum(_ramp(excess, _COLOR), _ramp(excess, _DETAIL) * edge)
+    return wrong, np.maximum(wrong, edge / 2)
 
 
-def _windows(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    for axis in (0, 1):
+def _cells(values: Floats) -> Floats:
+    for axis in (1, 0):
         values = np.add.reduceat(values, np.arange(0, values.shape[axis], _CELL), axis=axis)
-    padded = np.pad(values, 1)
+    return values
+
+
+def _windows(cells: Floats) -> Floats:
+    padded = np.pad(cells, 1)
     rows = padded[:-2] + padded[1:-1] + padded[2:]
     return np.asarray(rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:])
+
+
+def _displaced(a: Pixels, b: Pixels) -> list[tuple[tuple[int, int], float, Floats]]:
+    """Windows whose differing pixels fit much better at a far offset than at any near one: corner, error, pixels.
+
+    Small text that has slid along its line still has a like near every pixel, so `_unmatched` misses it.
+    """
+    side, difference = 2 * _CELL, np.maximum(a, b) - np.minimum(a, b)
+    peak = difference.max(axis=0, keepdims=True)
+    steep = (_around(a, np.maximum, _NEAR) - _around(a, np.minimum, _NEAR)).max(axis=0, keepdims=True)
+    differs = (peak > _EDGE[0] + steep // 3).astype(np.uint8)
+    cells = np.pad(_cells(differs[0].astype(np.float32)), ((0, 1), (0, 1)))
+    counts = cells[:-1, :-1] + cells[1:, :-1] + cells[:-1, 1:] + cells[1:, 1:]
+    suspects = np.argwhere(counts >= side) * _CELL
+    if not len(suspects):
+        return []
+    margins = ((0, 0), (_FAR, side + _FAR), (_FAR, side + _FAR))
+    a, b, difference = (np.pad(planes, margins, mode="edge") for planes in (a, b, difference))
+    changed = np.pad(_around(differs, np.maximum, 1), margins)[0]
+    offsets = np.arange(-_FAR, _FAR + 1)
+    near = np.hypot(*np.meshgrid(offsets, offsets)) < _NEAR + 0.5
+    found = []
+    for top, left in suspects[:: math.ceil(len(suspects) / _MOST_SEARCHES)]:
+        window = np.s_[top + _FAR : top + _FAR + side, left + _FAR : left + _FAR + side]
+        plane = difference[:, *window].sum(axis=(1, 2)).argmax()
+        mask = changed[window] > 0
+        mine = a[plane][window][mask].astype(np.float32)
+        around = b[plane, top : top + side + 2 * _FAR, left : left + side + 2 * _FAR].astype(np.float32)
+        errors = np.square(sliding_window_view(around, (side, side))[:, :, mask] - mine).mean(axis=-1)
+        error = (errors[near].min() - 2 * errors.min()) / (mine.var() + _EDGE[0] ** 2)
+        if error > 0:
+            found.append(((top, left), min(1.0, float(error)), mask.astype(np.float32)))
+    return found

@@ -1,4 +1,7 @@
-"""Seeded random designs that between them use every feature of the format. They test round trips, not taste."""
+"""Seeded random designs that between them use every feature of the format. They test round trips, not taste.
+
+What only readers produce is left out: a raster's words and blend mode, and lines placed one by one.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import math
 import random
 from typing import Any
 
-from bridge.design import Design, Element, Gradient, Image, Raster, Run, Shape, Stop, Stroke, Text, paths
+from bridge.design import Design, Element, Gradient, Image, Line, Raster, Run, Shape, Stop, Stroke, Text, paths
 from bridge.design.model import Crop, Paint
 from bridge.tasks import artwork
 
@@ -84,7 +87,7 @@ class _Dice(random.Random):
         )()
         width, height = self.size()
         if self.random() < 0.08:
-            return Raster(asset=name, reason="a brush stroke", **self.box(width, height))
+            return Raster(asset=name, reason="a brush stroke", **self.box(width, height), **self.flips(0.2))
         crop = Crop(x=round(self.uniform(0, 0.25), 3), y=round(self.uniform(0, 0.25), 3), width=0.7, height=0.65)
         clip = paths.to_data(paths.ellipse(0, 0, width, height))
         return Image(
@@ -102,7 +105,8 @@ class _Dice(random.Random):
             Stop(offset=offset, color=self.color(0.1)) for offset in self.choice(((0, 1), (0, 1), (0, 0.4, 1)))
         )
         if self.random() < 0.35:
-            return Gradient(type="radial", start=(0.5, 0.5), end=(1, 0.5), stops=stops)
+            aspect = self.choice((1, 1, 0.6))
+            return Gradient(type="radial", start=(0.5, 0.5), end=(1, 0.5), aspect=aspect, stops=stops)
         start, end = self.choice((((0, 0.5), (1, 0.5)), ((0.5, 0), (0.5, 1)), ((0, 0), (1, 1))))
         return Gradient(start=start, end=end, stops=stops)
 
@@ -153,11 +157,15 @@ class _Dice(random.Random):
                 | self.maybe(0.5, color=self.color())
                 | self.maybe(0.2, size=self.between(0.6 * size, 1.4 * size))
                 | self.maybe(0.1, font=self.choice(_FONTS))
-                | self.maybe(0.05 * index, rise=round(size / 4))
+                | self.maybe(0.1 * index, rise=round(size / 4))
             )
             runs.append(base.but(text=(self.choice((" ", " ", "\n")) if index else "") + words, **changes))
+        spaces = [index for index, char in enumerate("".join(run.text for run in runs)) if char == " "]
+        breaks = (0, *(index + 1 for index in spaces[1::2]))  # as an app with a narrower frame would have left them
         return Text(
             runs=tuple(runs),
+            **self.maybe(0.08, lines=tuple(Line(start=start) for start in breaks)),
+            **self.maybe(0.06, direction=self.choice(("ltr", "rtl"))),
             align=self.choice(("left", "left", "center", "center", "right", "justify")),
             line_height=self.choice((1.2, 1.0, 1.5, round(self.uniform(0.9, 1.8), 2))),
             **self.box(self.between(min(8 * size, 0.5 * self.width), 0.8 * self.width), round(3 * size)),
