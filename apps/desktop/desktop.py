@@ -107,6 +107,10 @@ class Desktop:
             for chord in action["chords"]:
                 with keyboard.holding(chord):
                     self._pause(action["hold_s"])
+        elif kind == "key_state":
+            (keyboard.keep_down if action["down"] else keyboard.let_go)(action["keys"])
+        elif kind == "nudge":
+            pointer.move([max(0, now + by) for now, by in zip(pointer.position(), action["by"], strict=True)])
         elif kind == "wait":
             self._pause(action["duration_s"])
         elif kind == "button":

@@ -51,16 +51,29 @@ class Keyboard:
         while len(self._down) > keep:
             xtest.fake_input(self._display, X.KeyRelease, self._down.pop())
 
+    def _codes(self, keysym: int) -> list[int]:
+        if not (place := self._layout.get(keysym) or self._lent.get(keysym)):
+            return []
+        code, shifted = place
+        return [self._layout[XK.XK_Shift_L][0], code] if shifted else [code]
+
+    def keep_down(self, keysyms: Sequence[int]) -> None:
+        self._lend(keysyms)
+        for keysym in keysyms:
+            for code in self._codes(keysym):
+                self._press(code)
+
+    def let_go(self, keysyms: Sequence[int]) -> None:
+        for code in reversed([code for keysym in keysyms for code in self._codes(keysym)]):
+            if code in self._down:
+                self._down.remove(code)
+                xtest.fake_input(self._display, X.KeyRelease, code)
+
     @contextmanager
     def holding(self, keysyms: Sequence[int]) -> Iterator[None]:
-        self._lend(keysyms)
         already = len(self._down)
         try:
-            for keysym in keysyms:
-                code, shifted = self._layout.get(keysym) or self._lent[keysym]
-                if shifted:
-                    self._press(self._layout[XK.XK_Shift_L][0])
-                self._press(code)
+            self.keep_down(keysyms)
             yield
         finally:
             self.release(already)

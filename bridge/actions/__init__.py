@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bridge import limits
-from bridge.actions import anthropic
-from bridge.actions.fields import Coordinates, Fields
-from bridge.actions.types import Action, Keys, Screen, Type, Wait, Zoom
+from bridge.actions import anthropic, gemini, openai, pyautogui, qwen, ui_tars
+from bridge.actions.space import Coordinates, Space
+from bridge.actions.types import Action, Finish, Keys, Screen, Type, Wait, Zoom
 from bridge.errors import InvalidAction
 
-DIALECTS = {"anthropic": anthropic.translate}
+DIALECTS = {
+    "anthropic": anthropic.translate,
+    "openai": openai.translate,
+    "gemini": gemini.translate,
+    "ui-tars": ui_tars.translate,
+    "qwen": qwen.translate,
+    "pyautogui": pyautogui.translate,
+}
 
 
 def parse_batch(
@@ -31,9 +38,12 @@ def parse_batch(
     actions: list[Action] = []
     for index, raw in enumerate(batch):
         try:
-            actions += DIALECTS[dialect](Fields(raw, screen, coordinates, seen))
+            actions += DIALECTS[dialect](raw, Space(screen, coordinates, seen or screen))
         except InvalidAction as error:
             raise InvalidAction(f"actions[{index}]: {error}") from None
+    _at_most(len(actions), limits.BATCH_ACTIONS, "actions")
+    if any(isinstance(action, Finish) for action in actions[:-1]):
+        raise InvalidAction("an action that ends the episode must be the last of its batch")
     if any(isinstance(action, Zoom) for action in actions[:-1]):
         raise InvalidAction("`zoom` must be the last action of its batch, because a reply holds one picture")
     _at_most(

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from bridge import limits
 from bridge.actions import keys
-from bridge.actions.fields import Fields
+from bridge.actions.fields import CLICKS, Fields
+from bridge.actions.space import Space
 from bridge.actions.types import (
-    LEFT,
-    MIDDLE,
-    RIGHT,
     WHEEL,
     Action,
     Button,
@@ -24,13 +22,9 @@ from bridge.actions.types import (
 )
 from bridge.errors import InvalidAction
 
-_CLICKS = {
-    "left_click": (LEFT, 1), "right_click": (RIGHT, 1), "middle_click": (MIDDLE, 1),
-    "double_click": (LEFT, 2), "triple_click": (LEFT, 3),
-}  # fmt: skip
 _HELD = ("text", "key")  # Anthropic's SDK uses the first name, and its demo the second
 _FIELDS = {
-    **dict.fromkeys(_CLICKS, ("coordinate", *_HELD)),
+    **dict.fromkeys(CLICKS, ("coordinate", *_HELD)),
     "screenshot": (),
     "cursor_position": (),
     "mouse_move": ("coordinate",),
@@ -46,7 +40,8 @@ _FIELDS = {
 }
 
 
-def translate(fields: Fields) -> list[Action]:
+def translate(item: object, space: Space) -> list[Action]:
+    fields = _unwrapped(Fields(item, space))
     fields.only("action", *fields.choice("action", _FIELDS))
     name = fields.text("action")
     at = fields.optional_point("coordinate")
@@ -72,7 +67,17 @@ def translate(fields: Fields) -> list[Action]:
             return [Wait(fields.number("duration", limits.WAIT_S))]
         case "zoom":
             return [_zoom(fields)]
-    return [Click(at, *_CLICKS[name], _held(fields))]
+    return [Click(at, *CLICKS[name], _held(fields))]
+
+
+def _unwrapped(fields: Fields) -> Fields:
+    """A `tool_use` block names its action in its input, or, in a toolset, by its own name."""
+    if "input" not in fields.values:
+        return fields
+    inner = fields.inner("input")
+    if fields.values.get("name", "computer") != "computer" and "action" not in inner.values:
+        inner.values["action"] = fields.text("name")
+    return inner
 
 
 def _held(fields: Fields) -> Chord:
@@ -82,7 +87,10 @@ def _held(fields: Fields) -> Chord:
 
 def _zoom(fields: Fields) -> Zoom:
     x0, y0, x1, y1 = fields.numbers("region", 4)
-    left, top, right, bottom = *fields.to_screen(x0, y0, "region"), *fields.to_screen(x1, y1, "region", True)
+    left, top, right, bottom = (
+        *fields.space.to_screen(x0, y0, "region"),
+        *fields.space.to_screen(x1, y1, "region", True),
+    )
     if left >= right or top >= bottom:
         raise InvalidAction(f"`region` {[x0, y0, x1, y1]} is empty; give left, top, right, bottom")
     return Zoom((left, top, right, bottom))

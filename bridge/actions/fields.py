@@ -2,36 +2,61 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from bridge.actions.types import Point, Screen
+from bridge.actions import keys
+from bridge.actions.space import FARTHEST, Coordinates, Space
+from bridge.actions.types import LEFT, MIDDLE, RIGHT, Chord, Point
 from bridge.design.model import UNPRINTABLE
 from bridge.errors import InvalidAction
 
+__all__ = ["CLICKS", "Coordinates", "Fields", "decoded", "is_number"]
+
 T = TypeVar("T")
-Coordinates = Literal["pixels", "normalized"]
-_GRID = 1000
+
+CLICKS = {  # button and count, by the names that several dialects share
+    "left_click": (LEFT, 1), "right_click": (RIGHT, 1), "middle_click": (MIDDLE, 1),
+    "double_click": (LEFT, 2), "triple_click": (LEFT, 3),
+}  # fmt: skip
 
 
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
 
 
+def decoded(value: object) -> object:
+    """APIs hand a tool's arguments over as an object or as JSON text."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError) as error:
+        raise InvalidAction(f"{value!r:.60} is not valid JSON ({error})") from None
+
+
 class Fields:
     """A field that is null counts as absent."""
 
-    def __init__(self, values: object, screen: Screen, coordinates: Coordinates, seen: Screen | None = None) -> None:
+    def __init__(self, values: object, space: Space) -> None:
         if not isinstance(values, Mapping):
             raise InvalidAction(f"an action must be an object, not {values!r:.60}")
         self.values: dict[str, Any] = {name: value for name, value in values.items() if value is not None}
-        self.screen, self.coordinates, self.seen = screen, coordinates, seen or screen
+        self.space = space
+
+    def inner(self, name: str) -> Fields:
+        return Fields(decoded(self.required(name)), self.space)
+
+    def spelling(self, *names: str) -> str:
+        """The name under which a field of several names is given, or else the first."""
+        return next((name for name in names if name in self.values), names[0])
 
     def only(self, *names: str) -> None:
         """A misspelt field would otherwise turn into a click at the wrong place."""
-        if unknown := sorted(set(self.values) - set(names)):
-            raise InvalidAction(f"unknown field {unknown[0]!r:.40}; this action takes {', '.join(names)}")
+        if unknown := [name for name in self.values if name not in names]:
+            raise InvalidAction(f"unknown field {unknown[0]!r:.40}; this action takes {', '.join(names) or 'none'}")
 
     def required(self, name: str) -> Any:
         if name not in self.values:
@@ -43,25 +68,47 @@ class Fields:
             raise InvalidAction(f"`{name}` must be a string, not {value!r:.60}")
         return value
 
+    def texts(self, name: str) -> list[str]:
+        """One string, or a list of them."""
+        value = self.required(name)
+        texts = list(value) if isinstance(value, list | tuple) else [value]
+        if not texts or not all(isinstance(text, str) for text in texts):
+            raise InvalidAction(f"`{name}` must be a string or a list of strings, not {value!r:.60}")
+        return texts
+
     def typed_text(self, name: str) -> str:
         text = self.text(name).replace("\r\n", "\n").replace("\r", "\n")
         if found := UNPRINTABLE.search(text) or next((char for char in text if "\x7f" <= char <= "\x9f"), None):
             raise InvalidAction(f"`{name}` holds the control character U+{ord(found[0]):04X}; send it as a key")
         return text
 
-    def number(self, name: str, most: float, default: float | None = None) -> float:
+    def chord(self, name: str) -> Chord:
+        return keys.chord(self.texts(name))
+
+    def held(self, name: str) -> Chord:
+        return self.chord(name) if self.values.get(name) else ()
+
+    def flag(self, name: str, default: bool) -> bool:
+        if not isinstance(value := self.values.get(name, default), bool):
+            raise InvalidAction(f"`{name}` must be true or false, not {value!r:.60}")
+        return value
+
+    def number(self, name: str, most: float, default: float | None = None, least: float = 0) -> float:
         value = self.required(name) if default is None else self.values.get(name, default)
-        if not is_number(value) or not 0 <= value <= most:
-            raise InvalidAction(f"`{name}` must be a number from 0 to {most:g}, not {value!r:.60}")
+        if not is_number(value) or not least <= value <= most:
+            raise InvalidAction(f"`{name}` must be a number from {least:g} to {most:g}, not {value!r:.60}")
         return float(value)
+
+    def distance(self, name: str, default: float | None = None) -> float:
+        return self.number(name, FARTHEST, default, -FARTHEST)
 
     def count(self, name: str, most: int, default: int | None = None) -> int:
         if not (value := self.number(name, most, default)).is_integer():
             raise InvalidAction(f"`{name}` must be a whole number, not {value}")
         return int(value)
 
-    def choice(self, name: str, options: Mapping[str, T]) -> T:
-        if (value := self.text(name)) not in options:
+    def choice(self, name: str, options: Mapping[str, T], default: str | None = None) -> T:
+        if (value := default if default and name not in self.values else self.text(name)) not in options:
             raise InvalidAction(f"`{name}` must be one of {', '.join(options)}, not {value!r:.60}")
         return options[value]
 
@@ -71,22 +118,19 @@ class Fields:
             raise InvalidAction(f"`{name}` must be a list of {length} numbers, not {value!r:.60}")
         return list(value)
 
-    def to_screen(self, x: float, y: float, name: str, edge_allowed: bool = False) -> Point:
-        width, height = self.screen.width, self.screen.height
-        if self.coordinates == "normalized":
-            if not (0 <= x <= _GRID and 0 <= y <= _GRID):
-                raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, whose grid runs from 0 to {_GRID}")
-            x, y = x * width // _GRID, y * height // _GRID
-        else:
-            seen = self.seen
-            if not (0 <= x < seen.width + edge_allowed and 0 <= y < seen.height + edge_allowed):
-                raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, which is {seen.width} x {seen.height}")
-            x, y = x * width / seen.width, y * height / seen.height
-        return min(round(x), width - (not edge_allowed)), min(round(y), height - (not edge_allowed))
-
     def point(self, name: str) -> Point:
         x, y = self.numbers(name, 2)
-        return self.to_screen(x, y, name)
+        return self.space.to_screen(x, y, name)
 
     def optional_point(self, name: str) -> Point | None:
         return self.point(name) if name in self.values else None
+
+    def xy(self, x: str = "x", y: str = "y") -> Point:
+        """A point that is given as two fields."""
+        for name in (x, y):
+            if not is_number(value := self.required(name)):
+                raise InvalidAction(f"`{name}` must be a number, not {value!r:.60}")
+        return self.space.to_screen(self.values[x], self.values[y], f"{x}, {y}")
+
+    def optional_xy(self) -> Point | None:
+        return self.xy() if "x" in self.values or "y" in self.values else None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+import string
 import unicodedata
 
 from Xlib.keysymdef import latin1, miscellany, xkb
 
-from bridge.actions.types import Chord
+from bridge.actions.types import Action, Chord, KeyState
 from bridge.errors import InvalidAction
 
 _KEYSYMS: dict[str, int] = {
@@ -18,13 +19,15 @@ _KEYSYMS: dict[str, int] = {
     if name.startswith("XK_") and (group is not xkb or name == "XK_ISO_Left_Tab")
 } | {"numbersign": ord("#"), "grave": ord("`"), "apostrophe": ord("'")}
 _OTHER_NAMES = {
-    "Control_L": "ctrl control ctrlleft controlleft cmd command",  # a Mac's Command shortcuts are Control here
+    # A Mac's Command shortcuts are Control here.
+    "Control_L": "ctrl control ctrlleft controlleft cmd command controlormeta",
     "Control_R": "ctrlright controlright",
     "Shift_L": "shift shiftleft",
     "Shift_R": "shiftright",
-    "Alt_L": "alt altleft option",
-    "Alt_R": "altright",
+    "Alt_L": "alt altleft option optionleft",
+    "Alt_R": "altright optionright",
     "Super_L": "super win windows winleft meta",
+    "Super_R": "winright",
     "Return": "enter",
     "Escape": "esc",
     "Delete": "del",
@@ -35,17 +38,24 @@ _OTHER_NAMES = {
     "Right": "arrowright rightarrow",
     "Up": "arrowup uparrow",
     "Down": "arrowdown downarrow",
-    "Print": "printscreen prtscr prtsc",
+    "Print": "printscreen prtscr prtsc prntscrn",
     "Menu": "contextmenu apps",
     "space": "spacebar",
     "minus": "dash",
     "period": "dot",
     "equal": "equals",
+    "grave": "backquote backtick",
+    "apostrophe": "quote",
+    "KP_Add": "add",
+    "KP_Subtract": "subtract",
+    "KP_Divide": "divide",
+    **{digit: f"num{digit} digit{digit}" for digit in string.digits},
+    **{letter: f"key{letter}" for letter in string.ascii_lowercase},
 }
 
 
 def _loosely(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
+    return re.sub("[-_ ]", "", name.lower())
 
 
 # Sorting lets "agrave" win over "Agrave".
@@ -71,10 +81,11 @@ def checked(together: Chord) -> Chord:
     return together
 
 
-def chord(names: list[str]) -> Chord:
-    """Keys pressed together. Beside other keys, a capital letter does not mean Shift."""
+def chord(words: list[str]) -> Chord:
+    """Keys pressed together; `+` may join several in a word. Beside other keys, a capital does not mean Shift."""
+    names = [name for word in words for name in _names_in(word)]
     if len(names) > 1:
-        names = [name.lower() if len(name) == 1 and name.isascii() else name for name in names]
+        names = list(map(unshifted, names))
     return checked(tuple(map(keysym, names)))
 
 
@@ -85,10 +96,19 @@ def chords(text: str) -> tuple[Chord, ...]:
     words = re.sub(r"(?<=[^\s+]) \+ (?=\S)", "+", text).split()
     if not words:
         raise InvalidAction("no key is named")
-    parsed = []
-    for word in words:
-        names = _CHORD_PART.findall(word)
-        if "+".join(names) != word:
-            raise InvalidAction(f"unknown key {word!r:.40}; join keys like ctrl+shift+a")
-        parsed.append(chord(names))
-    return tuple(parsed)
+    return tuple(chord([word]) for word in words)
+
+
+def _names_in(word: str) -> list[str]:
+    names: list[str] = _CHORD_PART.findall(word)
+    if not names or "+".join(names) != word:
+        raise InvalidAction(f"unknown key {word!r:.40}; join keys like ctrl+shift+a")
+    return [name.strip(" ") or name for name in names]
+
+
+def unshifted(name: str) -> str:
+    return name.lower() if len(name) == 1 and name.isascii() else name
+
+
+def while_holding(held: Chord, actions: list[Action]) -> list[Action]:
+    return [KeyState(held, down=True), *actions, KeyState(held, down=False)] if held else actions

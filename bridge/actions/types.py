@@ -8,7 +8,7 @@ Point = tuple[int, int]
 Chord = tuple[int, ...]
 
 # X's button numbers
-LEFT, MIDDLE, RIGHT = 1, 2, 3
+LEFT, MIDDLE, RIGHT, BACK, FORWARD = 1, 2, 3, 8, 9
 WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
 
 
@@ -22,6 +22,14 @@ class Screen:
 class Move:
     at: Point
     kind: str = "move"
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """A move from where the pointer is. It stops at the screen's edge."""
+
+    by: Point
+    kind: str = "nudge"
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,15 @@ class Keys:
 
 
 @dataclass(frozen=True)
+class KeyState:
+    """Half a key press. Keys that go down stay down across calls."""
+
+    keys: Chord
+    down: bool
+    kind: str = "key_state"
+
+
+@dataclass(frozen=True)
 class Type:
     text: str
     kind: str = "type"
@@ -94,5 +111,5 @@ class Finish:
     """No input: the model says that it is done, or gives up. Either way the episode is submitted."""
 
 
-Input = Move | Click | Button | Drag | Scroll | Keys | Type | Wait
+Input = Move | Nudge | Click | Button | Drag | Scroll | Keys | KeyState | Type | Wait
 Action = Input | Zoom | Finish

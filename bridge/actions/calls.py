@@ -1,0 +1,68 @@
+"""Reads calls with literal arguments out of Python-like text. Nothing is ever run."""
+
+from __future__ import annotations
+
+import ast
+import re
+import textwrap
+import warnings
+from dataclasses import dataclass
+
+from bridge import limits
+from bridge.errors import InvalidAction
+
+_LONGEST_SOURCE = 10 * limits.TYPED_CHARS
+_LARGEST_NUMBER = 10**12
+_FENCE = re.compile(r"^[ \t]*```(?:python|py)?\s(.*?)```[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str  # with its module, if it has one
+    positional: list[object]
+    keywords: dict[str, object]
+
+
+def unfenced(text: str) -> str:
+    """The code of a reply: its fenced blocks, or else all of it."""
+    if len(text) > _LONGEST_SOURCE:
+        raise InvalidAction(f"the text has {len(text)} characters; the limit is {_LONGEST_SOURCE}")
+    return "\n".join(textwrap.dedent(block).strip() for block in _FENCE.findall(text) or [text])
+
+
+def statements(source: str) -> list[ast.stmt]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of escapes such as "\d"
+            return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise InvalidAction(f"cannot parse {source!r:.60}: {error}") from None
+
+
+def call_in(node: ast.stmt | ast.expr) -> Call:
+    match node.value if isinstance(node, ast.Expr) else node:
+        case ast.Call(func=ast.Name(id=name)) as call:
+            pass
+        case ast.Call(func=ast.Attribute(value=ast.Name(id=module), attr=function)) as call:
+            name = f"{module}.{function}"
+        case _:
+            raise InvalidAction(f"line {node.lineno} is not a plain call; code is parsed, never run")
+    return Call(
+        name,
+        [_literal(argument, name) for argument in call.args],
+        {keyword.arg or "**": _literal(keyword.value, name) for keyword in call.keywords},
+    )
+
+
+def _literal(node: ast.expr, function: str, in_list: bool = False) -> object:
+    match node:
+        case ast.Constant(value=str() | None as text):
+            return text
+        case ast.Constant(value=int() | float() as number) if number < _LARGEST_NUMBER:
+            return number
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=ast.Constant(value=int() | float() as number)):
+            if number < _LARGEST_NUMBER:
+                return -number if isinstance(sign, ast.USub) else number
+        case ast.List(elts=items) | ast.Tuple(elts=items) if not in_list:
+            return [_literal(item, function, in_list=True) for item in items]
+    raise InvalidAction(f"an argument of {function:.40} is not a plain number, string or list; code is never run")
