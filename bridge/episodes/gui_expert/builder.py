@@ -1,0 +1,100 @@
+"""What the experts of all apps share: the order of work, and the list of what was left out."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bridge.design import Design, Gradient, Image, Raster, Shape, Text, color
+from bridge.design.fonts import FontSet
+from bridge.design.model import Paint
+from bridge.episodes.gui_expert.hands import Hands
+
+
+@dataclass
+class Job:
+    """One design to rebuild, and the means."""
+
+    target: Design
+    files: Mapping[str, str]
+    fonts: FontSet
+    hands: Hands
+
+
+class Builder(ABC):
+    def __init__(self, job: Job) -> None:
+        self.job, self.target, self.fonts, self.hands = job, job.target, job.fonts, job.hands
+        self._left_out: list[str] = []
+        self._working_on = ""
+
+    async def build(self) -> list[str]:
+        await self.prepare()
+        if (background := color.over(self.target.background)) != "#ffffff":
+            await self.set_background(background)
+        for index, element in enumerate(self.target.elements):
+            self._working_on = f"elements.{index} ({element.type})"
+            if isinstance(element, Text):
+                if element.text.strip():
+                    await self.add_text(element)
+            elif isinstance(element, Shape):
+                if _shows(element):
+                    await self.add_shape(element)
+            elif element.asset not in self.job.files:
+                self.leave_out("all of it, as its picture is not in the assets folder")
+            elif element.width and element.height:
+                await self.add_image(self._as_image(element), self.job.files[element.asset])
+            await self.hands.send()
+        await self.finish()
+        await self.hands.send()
+        return list(dict.fromkeys(self._left_out))
+
+    def _as_image(self, picture: Image | Raster) -> Image:
+        if isinstance(picture, Image):
+            return picture
+        if picture.blend != "normal":
+            self.leave_out("the blend mode")
+        return Image(**picture.model_dump(exclude={"type", "reason", "text", "blend"}))
+
+    async def pick_file(self, name: str) -> None:
+        """In the file dialog that is opening, which starts in the assets folder."""
+        heading = await self.hands.find("Modified")
+        self.hands.press("ctrl+l")
+        self.hands.enter(name)
+        await self.hands.until_gone("Modified", heading.grown(60))
+
+    def leave_out(self, what: str) -> None:
+        self._left_out.append(f"{self._working_on}: {what}")
+
+    def flat(self, paint: Paint) -> str:
+        """One colour for a paint, where the app's expert cannot make a gradient."""
+        if not isinstance(paint, Gradient):
+            return paint
+        self.leave_out("the gradient, for which its mean colour stands")
+        stops = [color.to_rgba(stop.color) for stop in paint.stops]
+        return color.to_hex(*(sum(channel) / len(stops) for channel in zip(*stops, strict=True)))
+
+    @abstractmethod
+    async def prepare(self) -> None:
+        """Opens the panels that the work needs."""
+
+    async def set_background(self, fill: str) -> None:
+        await self.add_shape(Shape(x=0, y=0, width=self.target.width, height=self.target.height, fill=fill))
+
+    @abstractmethod
+    async def add_image(self, image: Image, file: str) -> None: ...
+
+    @abstractmethod
+    async def add_shape(self, shape: Shape) -> None: ...
+
+    @abstractmethod
+    async def add_text(self, text: Text) -> None: ...
+
+    @abstractmethod
+    async def finish(self) -> None:
+        """Leaves the finished page in view."""
+
+
+def _shows(shape: Shape) -> bool:
+    filled = shape.fill and shape.shape != "line" and shape.width and shape.height
+    return bool(filled or (shape.stroke and shape.stroke.width and (shape.width or shape.height)))

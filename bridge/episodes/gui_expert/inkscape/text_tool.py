@@ -1,0 +1,85 @@
+"""Types and styles text in Inkscape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import product
+
+import skia
+from fontTools.misc.transform import Transform
+
+from bridge.design import Run, Text, paths, render
+from bridge.episodes.gui_expert import outlines, sight
+from bridge.episodes.gui_expert.builder import Job
+from bridge.episodes.gui_expert.inkscape.window import CANVAS, TOOL_OPTIONS, Window
+from bridge.episodes.gui_expert.sight import Area, Point
+from bridge.episodes.gui_expert.typing_plan import plan_typing
+
+_NEW_TEXT = Run(text="", font="Lato", size=40)  # as the profile has it
+_WEIGHTS = ("Thin", "Ultra-Light", "Light", "Normal", "Medium", "Semi-Bold", "Bold", "Ultra-Bold", "Heavy")
+_ALIGNMENTS = ("left", "center", "right", "justify")
+# From the left of the label "lines". Most of the toolbar has no words.
+_FAMILY, _STYLE, _SIZE, _LINE_HEIGHT, _ALIGN = -620, -440, -280, -80, 95
+
+
+def _style_name(style: Run) -> str:
+    weight = _WEIGHTS[min(max(round(style.weight / 100), 1), 9) - 1]
+    return f"{weight} Italic".removeprefix("Normal ") if style.italic else weight
+
+
+class TextTool:
+    def __init__(self, job: Job, window: Window, leave_out: Callable[[str], None]) -> None:
+        self._job, self._hands, self._window, self._leave_out = job, job.hands, window, leave_out
+        self._to_screen = Transform()
+        self._written: list[skia.Rect] = []
+        self._lines_label = TOOL_OPTIONS
+        self._spacing_label: Area | None = None  # Inkscape 1.2 has it; later versions have an icon and popovers
+
+    async def find_page(self) -> None:
+        """Must be called while the page is blank."""
+        page = await self._hands.until(
+            lambda pixels: sight.largest_patch(sight.is_colour(pixels, 255), CANVAS.grown(20)), "the page"
+        )
+        self._to_screen = outlines.fitted((0, 0, self._job.target.width, self._job.target.height), page)
+
+    def _free_spot(self) -> Point:
+        """A click on other text would edit that."""
+        spots = product(range(CANVAS.top + 60, CANVAS.bottom, 20), range(CANVAS.left + 60, CANVAS.right, 20))
+        free = ((x, y) for y, x in spots if not any(box.contains(x, y) for box in self._written))
+        return next(free, (CANVAS.left + 2, CANVAS.top + 2))
+
+    def _field(self, offset: int) -> Point:
+        return self._lines_label.before(-offset)
+
+    async def write(self, text: Text) -> None:
+        """Leaves it selected, wherever it happens to be."""
+        hands, plan = self._hands, plan_typing(text, self._job.fonts, break_lines=True)
+        hands.press("F8")
+        hands.click(self._free_spot())
+        hands.type(plan.text)
+        self._lines_label = await hands.find("lines", TOOL_OPTIONS)
+        self._spacing_label = await hands.sees("Spacing", TOOL_OPTIONS)
+        if plan.lines > 1:
+            hands.fill(self._field(_LINE_HEIGHT), text.line_height)
+        await self._restyle(_NEW_TEXT, plan.base)
+        for span in plan.spans:
+            forward = "Left" if plan.right_to_left else "Right"
+            hands.press("ctrl+Home")
+            hands.repeat(forward, span.start)
+            hands.repeat(f"shift+{forward}", span.length)
+            await self._restyle(plan.base, span.style)
+        ink = paths.transformed(paths.rect(*render.canvas_ink(text, self._job.fonts)), self._to_screen)
+        self._written.append(ink.getBounds().makeOutset(30, 30))
+
+    async def _restyle(self, old: Run, new: Run) -> None:
+        hands = self._hands
+        if new.underline or new.strike:
+            self._leave_out("the line under or through its letters, for which Inkscape has no control")
+        if new.color != old.color:
+            await self._window.set_colour(new.color)
+        if new.font != old.font:
+            hands.fill(self._field(_FAMILY), new.font)
+        if _style_name(new) != _style_name(old):
+            hands.fill(self._field(_STYLE), _style_name(new))
+        hands.fill(self._field(_SIZE), new.size)  # changed or not, to take the keyboard back from the panel
+        await hands.send()

@@ -1,0 +1,90 @@
+"""Geometry for drawing by hand: outlines as corners to click, and where an upright object must lie before it turns."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import skia
+from fontTools.misc.transform import Transform
+
+from bridge.design import Image, Shape, geometry, paths
+from bridge.design.model import Box, Crop
+from bridge.design.paths import Bounds
+from bridge.episodes.gui_expert.sight import Area, Point
+
+Contour = tuple[list[Point], bool]  # its corners, and whether it is closed
+
+_CURVE_ERROR_PX = 0.6
+_NEAREST_PX = 10  # a click closer than this to the one before would end the line
+
+
+def before_turning(box: Box, part: Bounds) -> Bounds:
+    """Where `part` of the element's own frame must lie, for flips and a turn about its own centre to put it right."""
+    x, y, width, height = part
+    cx, cy = geometry.placement(box).transformPoint((x + width / 2, y + height / 2))
+    return cx - width / 2, cy - height / 2, width, height
+
+
+def whole_picture(image: Image) -> Bounds:
+    """The picture before its crop, in the element's own frame."""
+    crop = image.crop or Crop()
+    width, height = image.width / crop.width, image.height / crop.height
+    return -crop.x * width, -crop.y * height, width, height
+
+
+def levelled(line: Shape) -> Shape:
+    """The same line as a horizontal one that is turned."""
+    frame = geometry.placement(line)
+    (x0, y0), (x1, y1) = frame.transformPoints([(0, 0), (line.width, line.height)])
+    length = math.hypot(x1 - x0, y1 - y0)
+    return line.but(
+        x=(x0 + x1 - length) / 2, y=(y0 + y1) / 2, width=length, height=0, flip_x=False, flip_y=False,
+        rotation=math.degrees(math.atan2(y1 - y0, x1 - x0)), fill=None, clip=None,
+    )  # fmt: skip
+
+
+def as_ellipse(path: skia.Path) -> Bounds | None:
+    bounds = paths.bounds(path)
+    inner = paths.ellipse(bounds[0] + 0.5, bounds[1] + 0.5, bounds[2] - 1, bounds[3] - 1)
+    outer = paths.ellipse(bounds[0] - 0.5, bounds[1] - 0.5, bounds[2] + 1, bounds[3] + 1)
+    without = skia.PathOp.kDifference_PathOp
+    fits = paths.combine(inner, path, without).isEmpty() and paths.combine(path, outer, without).isEmpty()
+    return bounds if fits else None
+
+
+def fitted(bounds: Bounds, area: Area) -> Transform:
+    """Stretches `bounds` over an area of the screen."""
+    x, y, width, height = bounds
+    across, down = (area.right - area.left) / (width or 1), (area.bottom - area.top) / (height or 1)
+    return Transform().translate(area.left, area.top).scale(across, down).translate(-x, -y)
+
+
+def contours(path: skia.Path, to_screen: Transform) -> list[Contour]:
+    """Curves become runs of short, straight sides."""
+    traced: list[tuple[list[paths.Point], bool]] = []
+    for command, points in paths.segments(paths.transformed(path, to_screen)):
+        if command == "M":
+            traced.append((points, False))
+        elif command == "Z":
+            traced[-1] = (traced[-1][0], True)
+        else:
+            traced[-1][0].extend(points if command == "L" else _flattened([traced[-1][0][-1], *points]))
+    spaced = (_spaced(points, closed) for points, closed in traced)
+    return [(corners, closed) for corners, closed in spaced if len(corners) > 1 + closed]
+
+
+def _flattened(controls: list[paths.Point]) -> list[paths.Point]:
+    points = np.array(controls)
+    bend = np.linalg.norm(np.diff(points, 2, axis=0), axis=1).max()
+    t = np.linspace(0, 1, 1 + max(1, math.ceil(math.sqrt(0.75 * bend / _CURVE_ERROR_PX))))[1:]
+    weights = np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3], axis=1)
+    return [(x, y) for x, y in weights @ points]
+
+
+def _spaced(points: list[paths.Point], closed: bool) -> Contour:
+    corners: list[Point] = []
+    for x, y in points:
+        if all(math.dist((x, y), other) >= _NEAREST_PX for other in corners[:1] + corners[-1:]):
+            corners.append((round(x), round(y)))
+    return corners, closed or (len(corners) > 2 and math.dist(points[0], points[-1]) < _NEAREST_PX)

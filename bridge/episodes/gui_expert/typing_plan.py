@@ -1,0 +1,58 @@
+"""What to type for a text element, and which stretches of it to select and restyle."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import regex
+
+from bridge.design import Run, Text, layout
+from bridge.design.fonts import FontSet
+from bridge.design.itemize import styles_of
+
+_CARET_STOP = regex.compile(r"\X")
+
+
+@dataclass(frozen=True)
+class Span:
+    """Counted in presses of an arrow key."""
+
+    start: int
+    length: int
+    style: Run
+
+
+@dataclass(frozen=True)
+class TypingPlan:
+    text: str
+    base: Run  # for the whole text, before any span
+    spans: tuple[Span, ...]
+    lines: int
+    right_to_left: bool
+
+
+def plan_typing(text: Text, fonts: FontSet, *, break_lines: bool) -> TypingPlan:
+    """With `break_lines`, Enter is pressed wherever the target wraps. Styles name the faces that are installed."""
+    lines = layout.lay_out(text, fonts)
+    chars = list(zip(text.text, styles_of(_installed(run, fonts) for run in text.runs), strict=True))
+    if break_lines:
+        for line, following in reversed(list(pairwise(lines))):
+            if line.wrapped:
+                chars[line.end : following.start] = [("\n", chars[following.start - 1][1])]
+    typed = "".join(char for char, _ in chars).replace("\t", " ")
+    stops = [chars[found.start()][1] for found in _CARET_STOP.finditer(typed)]
+    # In some apps no line can be lower than the base style's.
+    base = min(dict.fromkeys(stops), key=lambda style: (style.size, -stops.count(style)))
+    spans, start = [], 0
+    for style, group in groupby(stops):
+        length = len(list(group))
+        if style != base:
+            spans.append(Span(start, length, style))
+        start += length
+    return TypingPlan(typed, base, tuple(spans), len(lines), lines[0].paragraph.rtl)
+
+
+def _installed(run: Run, fonts: FontSet) -> Run:
+    face = fonts.face(run.font, run.weight, run.italic)
+    return run.but(font=face.family, weight=face.weight, italic=face.italic)
