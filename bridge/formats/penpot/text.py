@@ -1,0 +1,123 @@
+"""Reads a Penpot text shape."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+import regex
+from fontTools.misc.transform import Transform
+
+from bridge import limits
+from bridge.design import Line, Run, Text, color, layout
+from bridge.design.fonts import FontSet
+from bridge.design.itemize import runs_of, starts_right_to_left
+from bridge.design.model import UNPRINTABLE, Align
+from bridge.errors import TooLarge
+from bridge.formats.penpot import outlines, paints
+from bridge.formats.penpot.file import Json
+from bridge.formats.penpot.flow import Block, flow
+from bridge.formats.penpot.outlines import number
+
+Warn = Callable[[str], None]
+
+_BUILT_IN_FONT = "sourcesanspro"
+_NAMED_WEIGHTS = {"regular": 400, "normal": 400, "italic": 400, "bold": 700, "black": 900}
+_ALIGNS: dict[object, Align] = {"left": "left", "center": "center", "right": "right", "justify": "justify"}
+_CASES: dict[object, Callable[[str], str]] = {
+    "uppercase": str.upper,
+    "lowercase": str.lower,
+    "capitalize": lambda text: regex.sub(r"(?<![\w'’])\p{L}", lambda letter: letter[0].title(), text),
+}
+
+
+def read_text(shape: Json, frame: Transform, fonts: FontSet, warn: Warn) -> Text | None:
+    """`positionData` is ignored: it is a cache, and may be missing or stale."""
+    content = shape.get("content") or {}
+    paragraphs = [paragraph for group in content.get("children") or () for paragraph in group.get("children") or ()]
+    blocks = [block for paragraph in paragraphs for block in _blocks(paragraph, shape, warn)]
+    text = "\n".join(block.text for block in blocks)
+    if len(text) > limits.TEXT_CHARS:
+        raise TooLarge(f"a text has {len(text)} characters; the limit is {limits.TEXT_CHARS}")
+    styles = [style for block in blocks for style in (*block.styles[: len(block.text)], block.styles[-1])][:-1]
+    if not text.strip() or not any(color.alpha_of(style.color) for style in styles):
+        return None
+    width, height = outlines.size_of(shape)
+    lines, used = flow(blocks, width, shape.get("growType") != "auto-width", fonts)
+    top = (height - used) * {"center": 0.5, "bottom": 1}.get(content.get("verticalAlign", ""), 0)
+    first = next(block for block in blocks if block.text.strip())
+    justified = [line.x + line.justified_to for line in lines if line.justified_to]
+    if any(block.align == "justify" for block in blocks) and justified:
+        align: Align = "justify"
+    else:
+        align = "left" if first.align == "justify" else first.align
+    return layout.from_lines(
+        runs_of(text, styles),
+        [Line(start=line.start, x=line.x, baseline=top + line.baseline) for line in lines],
+        frame,
+        fonts,
+        align=align,
+        direction=first.direction,
+        justified_to=max(justified, default=None),
+    )
+
+
+def _blocks(paragraph: Json, shape: Json, warn: Warn) -> Iterator[Block]:
+    """A run may hold line breaks of its own."""
+    text, styles = "", []
+    for run in paragraph.get("children") or ():
+        given = paragraph | {key: value for key, value in run.items() if value not in (None, "")}
+        words = UNPRINTABLE.sub("", str(run.get("text") or "").replace("\r\n", "\n"))
+        words = _CASES.get(given.get("textTransform"), str)(words)
+        text += words
+        styles += [_style(given, shape, warn)] * len(words)
+    direction = paragraph.get("textDirection") if paragraph.get("textDirection") in ("ltr", "rtl") else "auto"
+    rtl = starts_right_to_left(text) if direction == "auto" else direction == "rtl"
+    align = _ALIGNS.get(paragraph.get("textAlign"), "right" if rtl else "left")
+    line_height, offset = max(0.0, number(paragraph.get("lineHeight"), 1.2)), 0
+    for line in text.split("\n"):
+        own = styles[offset : offset + max(1, len(line))] or styles[-1:] or [_style(paragraph, shape, warn)]
+        yield Block(line, own, align, line_height, str(direction))
+        offset += len(line) + 1
+
+
+def _style(given: Json, shape: Json, warn: Warn) -> Run:
+    family = str(given.get("fontFamily") or _BUILT_IN_FONT).strip("\"'")
+    weight, italic = number(given.get("fontWeight"), 400), given.get("fontStyle") == "italic"
+    if variant := str(given.get("fontVariantId") or ""):  # the variant is what gets drawn
+        digits = re.search(r"\d+", variant)
+        named = _NAMED_WEIGHTS.get(variant.removesuffix("italic") or variant)
+        if digits or named:
+            weight, italic = int(digits[0]) if digits else named or 400, "italic" in variant
+    decoration = str(given.get("textDecoration"))
+    return Run(
+        text="",
+        font="Source Sans Pro" if family == _BUILT_IN_FONT else family,
+        size=number(given.get("fontSize"), 14) or 14,
+        weight=round(weight) or 400,
+        italic=italic,
+        color=_color(given, shape, warn),
+        letter_spacing=number(given.get("letterSpacing")),
+        underline="underline" in decoration,
+        strike="line-through" in decoration,
+    )
+
+
+def _color(given: Json, shape: Json, warn: Warn) -> str:
+    fills = given.get("fills")
+    if fills is None:
+        fills = [{"fillColor": "#000000"} | {key: value for key, value in given.items() if key.startswith("fill")}]
+    mixed = (0.0, 0.0, 0.0, 0.0)  # premultiplied
+    for fill in paints.shown(fills):
+        ink = "#808080" if fill.get("fillImage") else paints.ink_of(fill, "fill", shape)
+        if ink is None:
+            continue
+        if fill.get("fillImage") or not isinstance(ink, str):
+            warn("text filled with a gradient or a picture was given one flat colour")
+        red, green, blue, alpha = color.to_rgba(ink if isinstance(ink, str) else ink.stops[0].color)
+        r, g, b, a = (
+            top * alpha + below * (1 - alpha) for top, below in zip((red, green, blue, 1), mixed, strict=True)
+        )
+        mixed = r, g, b, a
+    red, green, blue = (channel / (mixed[3] or 1) for channel in mixed[:3])
+    return color.to_hex(red, green, blue, mixed[3])
