@@ -95,6 +95,10 @@ class Face:
         return (ascent, descent) if ascent else self.extents[:2]
 
     @cached_property
+    def x_height(self) -> float:
+        return self._metric("OS/2", 86) or 0.5
+
+    @cached_property
     def underline(self) -> tuple[float, float]:
         """Top and thickness."""
         return -self._metric("post", 8) or 0.1, self._metric("post", 10) or 0.05

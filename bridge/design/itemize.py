@@ -88,7 +88,7 @@ def _faces(text: str, style: Run, fonts: FontSet) -> list[Face]:
     for face, group in groupby(faces):
         count = len(list(group))
         if face is None:
-            neighbours = [*resolved[-1:], *faces[len(resolved) + count :][:1]]
+            neighbours = [*resolved[-1:], *faces[len(resolved) + count : len(resolved) + count + 1]]
             face = next((face for face in chain if face in neighbours and face is not emoji), chain[0])
         resolved += [face] * count
     return resolved

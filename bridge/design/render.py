@@ -119,13 +119,13 @@ def _draw_shape(canvas: skia.Canvas, shape: Shape) -> None:
         canvas.drawPath(stroke_outline(path, shape.stroke), _paint(shape.stroke.color, shape))
 
 
-def stroke_outline(path: skia.Path, stroke: Stroke) -> skia.Path:
+def stroke_outline(path: skia.Path, stroke: Stroke, miter_limit: float = 4, dash_offset: float = 0) -> skia.Path:
     """The area that a stroke covers. Skia would draw a thin stroke as a hairline, which has the wrong weight."""
-    pen = skia.Paint(Style=skia.Paint.kStroke_Style, StrokeWidth=stroke.width)
+    pen = skia.Paint(Style=skia.Paint.kStroke_Style, StrokeWidth=stroke.width, StrokeMiter=miter_limit)
     pen.setStrokeCap(getattr(skia.Paint, f"k{stroke.cap.title()}_Cap"))
     pen.setStrokeJoin(getattr(skia.Paint, f"k{stroke.join.title()}_Join"))
     if sum(stroke.dash) > math.hypot(*paths.bounds(path)[2:]) / _MOST_DASHES:
-        pen.setPathEffect(skia.DashPathEffect.Make(list(stroke.dash) * 2, 0))
+        pen.setPathEffect(skia.DashPathEffect.Make(list(stroke.dash) * 2, dash_offset))
     area = skia.Path()
     pen.getFillPath(path, area, None, 4)
     return area

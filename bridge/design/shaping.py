@@ -74,9 +74,10 @@ class Paragraph:
         scale = item.style.size / item.face.units
         infos = buffer.glyph_infos
         for index, (info, place) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):
-            ends_cluster = index + 1 == len(infos) or infos[index + 1].cluster != info.cluster
-            advance = place.x_advance * scale + spacing * ends_cluster
-            yield info.codepoint, info.cluster + context, advance, place.x_offset * scale, -place.y_offset * scale
+            after = index + (-1 if item.level % 2 else 1)  # spacing follows a letter in its reading direction
+            gap = spacing * (infos[after].cluster != info.cluster if 0 <= after < len(infos) else last < end)
+            dx = place.x_offset * scale + gap * (item.level % 2)
+            yield info.codepoint, info.cluster + context, place.x_advance * scale + gap, dx, -place.y_offset * scale
 
     def shape(self, start: int, end: int, word_spacing: float = 0) -> ShapedLine:
         chars: dict[int, tuple[float, Face]] = {}
@@ -91,7 +92,7 @@ class Paragraph:
             pieces.append(Piece(item.style, item.face, main_face, glyphs, left, x))
         for offset in range(start + 1, end):  # the later characters of a ligature
             chars.setdefault(offset, chars[offset - 1])
-        return ShapedLine(pieces, x - pieces[-1].style.letter_spacing if pieces else 0, chars)
+        return ShapedLine(pieces, x, chars)
 
     @cached_property
     def _advances(self) -> list[float]:
@@ -100,6 +101,7 @@ class Paragraph:
         for item in self.items:
             for _, offset, advance, _, _ in self._glyphs(item, 0, len(self.text)):
                 advances[offset] += advance
+        advances[-1:] = [advance + self.styles[-1].letter_spacing for advance in advances[-1:]]
         return [0.0, *accumulate(advances)]
 
     def measure(self, start: int, end: int) -> float:

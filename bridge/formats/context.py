@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -103,12 +103,18 @@ class Builder:
     def pending(self) -> list[str]:
         return [item.key for item in self.items if isinstance(item, PendingRaster)]
 
-    def raster(self, pending: PendingRaster, page: assets.Pixels) -> Raster | None:
-        """From a picture of the whole page with the object alone on it."""
+    def raster(self, pending: PendingRaster, page: assets.Pixels, corner: Sequence[int] | None = None) -> Raster | None:
+        """From a picture of the page with the object alone on it.
+
+        With a `corner`, the picture is only the part that starts at that pixel of a page of `raster_size`.
+        """
         if not (trimmed := assets.trim(page)):
             return None
         left, top, pixels = trimmed
-        across, down = self.width / page.shape[1], self.height / page.shape[0]
+        columns, rows = self.raster_size() if corner else page.shape[1::-1]
+        if corner:
+            left, top = left + corner[0], top + corner[1]
+        across, down = self.width / columns, self.height / rows
         return Raster.model_validate(
             {
                 "x": left * across, "y": top * down,
@@ -118,10 +124,14 @@ class Builder:
             }
         )  # fmt: skip
 
-    def finish(self, drawn: Mapping[str, bytes] | None = None) -> Design:
-        """`drawn` has the app's picture for each pending raster."""
+    def finish(
+        self, drawn: Mapping[str, bytes] | None = None, corners: Mapping[str, Sequence[int]] | None = None
+    ) -> Design:
+        """`drawn` has the app's picture for each pending raster, and `corners` the place of each that is a part."""
         made = (
-            self.raster(item, assets.decode((drawn or {})[item.key])) if isinstance(item, PendingRaster) else item
+            self.raster(item, assets.decode((drawn or {})[item.key]), (corners or {}).get(item.key))
+            if isinstance(item, PendingRaster)
+            else item
             for item in self.items
         )
         elements = tuple(element for element in made if element is not None)

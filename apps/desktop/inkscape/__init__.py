@@ -14,6 +14,7 @@ from jeepney.io.blocking import open_dbus_connection
 from .. import processes
 from ..app import App, scratch_file, take
 from ..faults import Fault, Lost
+from .headless import draw_objects
 from .trim import build_data_folder
 
 _DOCUMENT = processes.HOME / "design.svg"
@@ -119,22 +120,7 @@ class Inkscape(App):
         return self._export("png")
 
     def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
-        """A picture of the page for each of `ids`, with that object alone on it; with no ids, of the whole page."""
-        source = scratch_file(".svg", document)
-        actions = ["export-area-page", f"export-width:{job['width']:d}", f"export-height:{job['height']:d}"]
-        if job["ids"]:
-            actions += ["export-id-only", "export-background:#ffffff", "export-background-opacity:0"]
-        outputs = []
-        for name in job["ids"] or [None]:
-            outputs.append(scratch_file(".png"))
-            actions += [f"export-id:{name}"] * bool(name) + [f"export-filename:{outputs[-1]}", "export-do"]
-        # Without the bus and the display, it cannot hand the job to the Inkscape that the agent is using.
-        alone = {"DISPLAY": "", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
-        processes.run(
-            ["inkscape", "--no-convert-text-baseline-spacing", f"--actions={';'.join(actions)}", str(source)], alone
-        )
-        source.unlink()
-        return [take(path) for path in outputs]
+        return draw_objects(document, job["ids"], (job["width"], job["height"]), job["page"])
 
 
 def create() -> App:

@@ -14,6 +14,8 @@ from bridge.formats.svg.paints import Unsupported, ink_of, pen_of
 from bridge.formats.xml import Node, local_name
 
 _CONTAINERS = ("tspan", "a", "textPath", "flowDiv", "flowPara", "flowSpan", "flowLine")
+_TAB_EXTRA = 0.17  # ems by which Inkscape's tab is wider than a space
+_HAIR = 1e-4  # ems of letter spacing: enough to turn ligatures off
 _OPENTYPE = (
     "font-variant", "font-variant-caps", "font-variant-numeric", "font-variant-position", "font-feature-settings",
 )  # fmt: skip
@@ -27,18 +29,24 @@ class Character:
     style: Style
     run: Run
     place: dict[str, float] = field(default_factory=dict)  # x, y, dx, dy
-
-
-def is_line(node: Node) -> bool:
-    return node.get(values.ROLE) in ("line", "paragraph") or local_name(node) in ("flowPara", "flowLine")
+    ends_paragraph: bool = False  # a newline that stands for the end of a line element, and not for itself
 
 
 class Characters:
     """`relaid` says that Inkscape places each line itself, whatever position the file gives it."""
 
-    def __init__(self, document: Document, fonts: FontSet, unsupported: Unsupported, relaid: bool) -> None:
-        self._document, self._fonts, self._unsupported, self._relaid = document, fonts, unsupported, relaid
+    def __init__(
+        self, document: Document, fonts: FontSet, unsupported: Unsupported, relaid: bool, flowed: bool = False
+    ) -> None:
+        self._document, self._fonts, self._unsupported = document, fonts, unsupported
+        self._relaid, self._flowed = relaid, flowed
+        self._ended: Style | None = None  # of a line element that has closed, until something follows it
         self.all: list[Character] = []
+
+    def _is_line(self, node: Node) -> bool:
+        if local_name(node) in ("flowPara", "flowLine"):
+            return True
+        return not self._flowed and node.get(values.ROLE) in ("line", "paragraph")
 
     def collect(self, node: Node, style: Style) -> None:
         if local_name(node) == "textPath":
@@ -51,20 +59,25 @@ class Characters:
             if local_name(child) in _CONTAINERS:
                 child_style = self._document.style(child, style)
                 if child_style("display") != "none":
-                    if is_line(child) and self.all and self.all[-1].char != "\n":
-                        self._end_line(self.all[-1].style)
+                    if self._is_line(child):
+                        self._start_line()
                     self.collect(child, child_style)
-                    if is_line(child):
-                        self._end_line(child_style)
+                    if self._is_line(child):
+                        self._ended = child_style
             # Indentation between lines is no text.
             if local_name(node) not in ("flowRoot", "flowDiv") and not (
-                is_line(child) and (child.tail or "").isspace()
+                self._is_line(child) and (child.tail or "").isspace()
             ):
                 self._add(child.tail, style, after_sibling=True, before_sibling=child.getnext() is not None)
-        self._position(node, style, self.all[first:])
+        if not self._flowed:
+            self._position(node, style, self.all[first:])
 
-    def _end_line(self, style: Style) -> None:
-        self.all.append(Character("\n", style, self.run_for(style)))
+    def _start_line(self) -> None:
+        last, style, self._ended = self.all[-1] if self.all else None, self._ended, None
+        if last and last.char == "\n" and not last.ends_paragraph:
+            last.ends_paragraph = True
+        elif style := style or (last.style if last and last.char != "\n" else None):
+            self.all.append(Character("\n", style, self.run_for(style), ends_paragraph=True))
 
     def _position(self, node: Node, style: Style, characters: list[Character]) -> None:
         for name in ("x", "y", "dx", "dy"):
@@ -72,7 +85,7 @@ class Characters:
             given = [
                 values.length(part, whole, style.font_size) for part in node.get(name, "").replace(",", " ").split()
             ]
-            if name in "xy" and self._relaid and is_line(node) and len(values.numbers(node.get("x"))) < 2:
+            if name in "xy" and self._relaid and self._is_line(node) and len(values.numbers(node.get("x"))) < 2:
                 continue
             for character, value in zip(characters, given, strict=False):
                 character.place.setdefault(name, value)  # the innermost element wins
@@ -96,9 +109,8 @@ class Characters:
         change = {"uppercase": str.upper, "lowercase": str.lower, "capitalize": str.title}.get(style("text-transform"))
         run = self.run_for(style, checked=not text.isspace())
         space = run.but(letter_spacing=run.letter_spacing + style.length("word-spacing"))
-        self.all += [
-            Character(char, style, space if char == " " else run) for char in (change(text) if change else text)
-        ]
+        special = {" ": space, "\t": space.but(letter_spacing=space.letter_spacing + _TAB_EXTRA * run.size)}
+        self.all += [Character(char, style, special.get(char, run)) for char in (change(text) if change else text)]
 
     def run_for(self, style: Style, checked: bool = False) -> Run:
         unsupported = self._unsupported if checked else lambda _: None
@@ -122,7 +134,7 @@ class Characters:
             weight=style.weight,
             italic=style("font-style") in ("italic", "oblique"),
             color=fill if fill and style("visibility", "visible") == "visible" else "#00000000",
-            letter_spacing=style.length("letter-spacing"),
+            letter_spacing=style.length("letter-spacing") or (0 if style.has_ligatures else _HAIR * style.font_size),
             underline="underline" in style.decoration,
             strike="line-through" in style.decoration,
             rise=style.rise,

@@ -10,9 +10,14 @@ from functools import lru_cache
 import cssselect2
 import tinycss2
 
+from bridge import limits
 from bridge.design import color
+from bridge.errors import TooLarge
 from bridge.formats.svg import values
 from bridge.formats.xml import Node, local_name
+
+MOST_CLONED = 2 * limits.ELEMENTS
+DEEPEST = 150
 
 _INHERITED = {
     "fill", "fill-opacity", "fill-rule", "clip-rule", "color", "visibility", "paint-order",
@@ -22,6 +27,7 @@ _INHERITED = {
     "font-variant-numeric", "font-variant-position", "font-variant-ligatures", "font-feature-settings",
     "font-variation-settings", "letter-spacing", "word-spacing", "line-height", "text-anchor", "text-align",
     "text-transform", "direction", "writing-mode", "white-space", "xml:space",
+    "dominant-baseline", "stroke-miterlimit", "stroke-dashoffset",
 }  # fmt: skip
 _NOT_INHERITED = {
     "opacity", "display", "clip-path", "mask", "filter", "mix-blend-mode", "stop-color", "stop-opacity",
@@ -29,7 +35,8 @@ _NOT_INHERITED = {
     "inline-size", "shape-inside", "shape-subtract", "shape-padding",
 }  # fmt: skip
 _NAMED_SIZES = {"xx-small": 6, "x-small": 8, "small": 10, "medium": 12, "large": 14, "x-large": 18, "xx-large": 24}
-_FONT_SHORTHAND = re.compile(r"(.*?)([\d.]+(?:[a-z]+|%))(?:\s*/\s*(\S+))?\s+(.+)", re.DOTALL)
+_URL = re.compile(r"""url\(\s*["']?#([^"')]+)""")
+_FONT_SHORTHAND = re.compile(r"(.{0,200}?)([\d.]{1,30}(?:[a-z]+|%))(?:\s*/\s*(\S+))?\s+(.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,10 @@ class Style:
 
     def __call__(self, name: str, default: str = "") -> str:
         return self.properties.get(name, default)
+
+    @property
+    def has_ligatures(self) -> bool:
+        return not {"none", "no-common-ligatures"} & set(self("font-variant-ligatures").split())
 
     def length(self, name: str, default: float = 0, whole: float = 0) -> float:
         return values.length(self(name), whole, self.font_size, default)
@@ -96,6 +107,7 @@ class Document:
         self.ids.pop("", None)
         self.viewport = (0.0, 0.0)
         self._from_sheets = self._match_sheets()
+        self._in_place: dict[Node, Style] = {}
 
     def _match_sheets(self) -> dict[Node, list[Declaration]]:
         matcher, any_rule = cssselect2.Matcher(), False
@@ -144,12 +156,14 @@ class Document:
 
     def style_in_place(self, node: Node) -> Style:
         """For what is used by reference, and inherits from where it stands."""
-        parent = node.getparent()
-        return self.style(node, Style() if parent is None else self.style_in_place(parent))
+        if node not in self._in_place:
+            parent = node.getparent()
+            self._in_place[node] = self.style(node, Style() if parent is None else self.style_in_place(parent))
+        return self._in_place[node]
 
     def targets(self, value: str) -> list[Node]:
         """What the url(#id)s of a property point at."""
-        return [self.ids[name] for name in re.findall(r"""url\(\s*["']?#([^"')]+)""", value) if name in self.ids]
+        return [self.ids[name] for name in _URL.findall(value) if name in self.ids]
 
     def target(self, value: str, *tags: str) -> Node | None:
         return next((node for node in self.targets(value) if local_name(node) in tags), None)
@@ -157,6 +171,22 @@ class Document:
     def linked(self, node: Node) -> Node | None:
         link = href(node)
         return self.ids.get(link[1:]) if link.startswith("#") else None
+
+    def check_clones(self) -> None:
+        """Refuses clones of clones that multiply beyond the limit, by counting them without making them."""
+        sizes: dict[Node, int] = {}
+
+        def size(node: Node, depth: int) -> int:
+            if depth > DEEPEST:
+                raise TooLarge(f"the SVG's clones nest deeper than the limit of {DEEPEST} levels")
+            if node not in sizes:
+                sizes[node] = 0  # for a clone of something that holds it
+                source = self.linked(node) if local_name(node) == "use" else None
+                sizes[node] = 1 + sum(size(child, depth + 1) for child in (node if source is None else [source]))
+            return sizes[node]
+
+        if size(self.root, 0) - len(sizes) > MOST_CLONED:
+            raise TooLarge(f"the SVG's clones expand to more than the limit of {MOST_CLONED} objects")
 
     def coordinate(self, node: Node, name: str, style: Style, default: float = 0) -> float:
         width, height = self.viewport

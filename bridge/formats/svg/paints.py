@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 from fontTools.misc.transform import Transform
 
-from bridge.design import Stop, Stroke, geometry, paths
-from bridge.formats.figures import Ink, Ramp
+from bridge.design import Shape, Stop, Stroke, geometry, paths
+from bridge.design.render import stroke_outline
+from bridge.formats.figures import Figure, Ink, Ramp, shapes_of
 from bridge.formats.svg import values
 from bridge.formats.svg.document import Document, Style
 from bridge.formats.xml import Node, local_name
@@ -18,6 +19,34 @@ Unsupported = Callable[[str], None]
 """Called with what a design cannot express. It raises `NeedsPixels`, or returns to let the reader approximate."""
 
 _GRADIENTS = ("linearGradient", "radialGradient")
+
+
+def painted(
+    document: Document, figure: Figure, transform: Transform, style: Style, unsupported: Unsupported
+) -> list[Shape]:
+    """The shapes that draw a figure. A stroke that a design's own cannot match becomes the area that it covers."""
+    bounds = paths.bounds(figure.path)
+    fill, pen = ink_of(document, style, "fill", bounds, unsupported), pen_of(document, style, bounds, unsupported)
+    below = [word for word in style("paint-order").split() if word in ("fill", "stroke")][:1] == ["stroke"]
+    if pen is None:
+        return shapes_of(figure, transform, fill, None)
+    (ink, stroke), area = pen, None
+    if style("vector-effect") == "non-scaling-stroke":
+        if math.isclose(*geometry.scales(transform), rel_tol=0.01):
+            stroke = stroke.but(width=stroke.width / geometry.scales(transform)[0])
+        else:
+            area = paths.transformed(
+                stroke_outline(paths.transformed(figure.path, transform), stroke), transform.inverse()
+            )
+    limit = max(1, style.length("stroke-miterlimit", 4)) if stroke.join == "miter" else 4
+    offset = style.length("stroke-dashoffset") if stroke.dash else 0
+    if area is None and (limit, offset) != (4, 0):
+        exact = stroke_outline(figure.path, stroke, limit, offset)
+        area = None if exact == stroke_outline(figure.path, stroke) else exact
+    if area is None:
+        return shapes_of(figure, transform, fill, (ink, stroke), stroke_below=below)
+    shapes = shapes_of(figure, transform, fill, None) + shapes_of(Figure(area), transform, ink, None)
+    return shapes[::-1] if below else shapes
 
 
 def ink_of(document: Document, style: Style, name: str, bounds: paths.Bounds, unsupported: Unsupported) -> Ink | None:
@@ -55,7 +84,7 @@ def _gradient(
     document: Document, node: Node, opacity: float, bounds: paths.Bounds, unsupported: Unsupported
 ) -> Ink | None:
     chain = [node]
-    while (parent := document.linked(chain[-1])) is not None and parent not in chain:
+    while (parent := document.linked(chain[-1])) is not None and parent not in chain and len(chain) < 50:
         chain.append(parent)
 
     def attribute(name: str, default: str = "") -> str:

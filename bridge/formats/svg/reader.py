@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import base64
-from contextlib import suppress
+import json
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import get_args
 from urllib.parse import unquote
 
@@ -12,24 +13,22 @@ import skia
 from fontTools.misc.transform import Transform
 from lxml import etree
 
-from bridge import limits
 from bridge.design import Design, Element, Image, assets, color, geometry, paths, render
 from bridge.design.model import Blend
 from bridge.errors import InvalidDesign, TooLarge
-from bridge.formats import figures, xml
+from bridge.formats import xml
 from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
 from bridge.formats.svg import values
-from bridge.formats.svg.document import Document, Style, href
+from bridge.formats.svg.document import DEEPEST, MOST_CLONED, Document, Style, href
 from bridge.formats.svg.outlines import SHAPE_TAGS, figure_of, region
-from bridge.formats.svg.paints import ink_of, pen_of
+from bridge.formats.svg.paints import painted
 from bridge.formats.svg.text import TextReader, words_of
 from bridge.formats.xml import Node, local_name
 
 _GROUPS = ("g", "a", "switch", "svg")
 _TEXTS = ("text", "flowRoot")
 _DRAWN = (*_GROUPS, *_TEXTS, *SHAPE_TAGS, "use", "image")
-_MOST_VISITS = 10 * limits.ELEMENTS  # clones of clones multiply
-_DEEPEST = 150
+_MOST_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,9 @@ def read_svg(data: bytes, context: ReadContext | None = None) -> Design:
 class _Reader:
     def __init__(self, root: Node, context: ReadContext) -> None:
         self.document, self.context = Document(root), context
-        self.visits = 0
+        self.document.check_clones()
+        self.cloned = 0
+        self.regions: dict[Node, skia.Path] = {}
         self.left_to_app: dict[Node, str] = {}
         view = values.view_box(root.get("viewBox"))
         width, height = (values.length(root.get(name)) for name in ("width", "height"))
@@ -88,8 +89,9 @@ class _Reader:
         if not (keys := built.pending()):
             return built.finish()
         width, height = built.raster_size()
-        pictures = self.context.borrow("inkscape", self._self_contained(), ids=keys, width=width, height=height)
-        return built.finish(dict(zip(keys, pictures, strict=True)))
+        job = {"ids": keys, "width": width, "height": height, "page": [built.width, built.height]}
+        corners, *pictures = self.context.borrow("inkscape", self._self_contained(), **job)
+        return built.finish(dict(zip(keys, pictures, strict=True)), json.loads(corners))
 
     def _background(self) -> str:
         root = self.document.root
@@ -107,12 +109,13 @@ class _Reader:
             node.addprevious(wrapper)
             wrapper.append(node)
         for node in self.document.root.iter("{*}image"):
-            if not href(node).startswith("data:"):
-                with suppress(InvalidDesign):
-                    data = self._picture(node)
-                    svg = f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}"
-                    node.attrib.pop("href", None)
-                    node.set(f"{{{values.XLINK}}}href", svg if _is_svg(data) else assets.to_uri(data))
+            with self.built.skipping_mistakes(f"a <image> at line {node.sourceline}"):
+                data = self._picture(node)
+                if _is_svg(data):
+                    Document(xml.parse(data, "an SVG placed as a picture")).check_clones()
+                svg = f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}"
+                node.attrib.pop("href", None)
+                node.set(f"{{{values.XLINK}}}href", svg if _is_svg(data) else assets.to_uri(data))
         return etree.tostring(self.document.root)
 
     def _unsupported(self, reason: str) -> None:
@@ -128,9 +131,7 @@ class _Reader:
             tag == "symbol" and outer.clones and self.document.linked(outer.clones[-1]) is node
         ):
             return
-        self.visits += 1
-        if self.visits > _MOST_VISITS or outer.depth > _DEEPEST:
-            raise TooLarge(f"the SVG's clones expand to more than {_MOST_VISITS} objects or {_DEEPEST} levels")
+        self._count(outer.depth, bool(outer.clones))
         style = self.document.style(node, outer.style)
         if style("display") == "none" or not style.fraction("opacity"):
             return
@@ -144,19 +145,25 @@ class _Reader:
                 del self.built.items[first:]
                 self._leave_to_app(node, style, str(need))
 
+    def _count(self, depth: int, is_clone: bool) -> None:
+        """Clones that lead back to each other escape `check_clones`."""
+        self.cloned += is_clone
+        if self.cloned > 2 * MOST_CLONED or depth > DEEPEST:
+            raise TooLarge(f"the SVG's clones expand to more than {MOST_CLONED} objects or {DEEPEST} levels")
+
     def _leave_to_app(self, node: Node, style: Style, reason: str) -> None:
         if not self.context.can_borrow("inkscape"):
             raise ValueError(f"only Inkscape can draw {reason}, and none is at hand")
-        key = f"bridge-raster-{self.visits}"
+        key = f"bridge-raster-{len(self.left_to_app)}"
         self.left_to_app[node] = key
         blend = style("mix-blend-mode") if style("mix-blend-mode") in get_args(Blend) else "normal"
         self.built.add(PendingRaster(key, reason, "\n".join(self._words(node, style)), blend=blend))
 
-    def _words(self, node: Node, style: Style, depth: int = 0) -> list[str]:
+    def _words(self, node: Node, style: Style, path: tuple[Node, ...] = ()) -> list[str]:
         tag = local_name(node)
-        self.visits += 1
-        if style("display") == "none" or depth > _DEEPEST or self.visits > _MOST_VISITS:
+        if style("display") == "none" or node in path:
             return []
+        self._count(len(path), any(local_name(outer) == "use" for outer in path))
         if tag in _TEXTS:
             return [words] if (words := words_of(self.document, node, style, self.context.fonts)) else []
         inside = [self.document.linked(node)] if tag == "use" else list(node) if tag in (*_GROUPS, "symbol") else []
@@ -164,7 +171,7 @@ class _Reader:
             words
             for child in inside
             if child is not None
-            for words in self._words(child, self.document.style(child, style), depth + 1)
+            for words in self._words(child, self.document.style(child, style), (*path, node))
         ]
 
     def _enter(self, node: Node, style: Style, outer: _Place) -> _Place:
@@ -182,7 +189,9 @@ class _Reader:
             if clip_path.get("clipPathUnits") == "objectBoundingBox":
                 x, y, width, height = self._bounds(node, style)
                 frame = frame.transform((width, 0, 0, height, x, y))
-            clip = _both(clip, paths.transformed(region(self.document, clip_path), frame))
+            if clip_path not in self.regions:
+                self.regions[clip_path] = region(self.document, clip_path)
+            clip = _both(clip, paths.transformed(self.regions[clip_path], frame))
         return _Place(transform, style, outer.opacity * style.fraction("opacity"), clip, outer.clones, outer.depth + 1)
 
     def _bounds(self, node: Node, style: Style) -> paths.Bounds:
@@ -228,10 +237,12 @@ class _Reader:
                 and "en" in child.get("systemLanguage", "en")
             ][:1]
         elif local_name(node) in ("svg", "symbol"):
-            sized = place.clones[-1] if local_name(node) == "symbol" else node
             x, y = (self.document.coordinate(node, name, place.style) for name in "xy")
-            width = self.document.coordinate(sized, "width", place.style, viewport[0])
-            height = self.document.coordinate(sized, "height", place.style, viewport[1])
+            width, height = viewport
+            clones = [clone for clone in place.clones[-1:] if self.document.linked(clone) is node]
+            for sized in (node, *clones):
+                width = self.document.coordinate(sized, "width", place.style, width)
+                height = self.document.coordinate(sized, "height", place.style, height)
             view = values.view_box(node.get("viewBox")) or [0, 0, width, height]
             inner = values.fit(view, width, height, node.get("preserveAspectRatio"))
             place = replace(place, transform=place.transform.translate(x, y).transform(inner))
@@ -242,8 +253,14 @@ class _Reader:
                 self._visit(child, place)
         finally:
             self.document.viewport = viewport
-        if place.style.fraction("opacity") < 1 and len(self.built.items) - first > 1:
+        if place.style.fraction("opacity") < 1 and self._overlap(self.built.items[first:]):
             self.built.warn("a group's opacity was given to each of its members, which differs where they overlap")
+
+    def _overlap(self, items: list[Element | PendingRaster]) -> bool:
+        if len(items) > _MOST_COMPARED or any(isinstance(item, PendingRaster) for item in items):
+            return len(items) > 1
+        inks = (render.canvas_ink(item, self.context.fonts) for item in items if not isinstance(item, PendingRaster))
+        return any(a.intersects(b) for a, b in combinations([skia.Rect.MakeXYWH(*ink) for ink in inks], 2))
 
     def _draw_shape(self, node: Node, place: _Place) -> None:
         style = place.style
@@ -252,13 +269,7 @@ class _Reader:
         markers = (style(name) for name in ("marker", "marker-start", "marker-mid", "marker-end"))
         if any(self.document.target(marker, "marker") is not None for marker in markers):
             self._unsupported("markers, such as arrowheads")
-        bounds = paths.bounds(figure.path)
-        fill = ink_of(self.document, style, "fill", bounds, self._unsupported)
-        pen = pen_of(self.document, style, bounds, self._unsupported)
-        if pen and style("vector-effect") == "non-scaling-stroke":
-            pen = pen[0], pen[1].but(width=pen[1].width / abs(geometry.determinant(place.transform)) ** 0.5)
-        order = [word for word in style("paint-order").split() if word in ("fill", "stroke")]
-        for shape in figures.shapes_of(figure, place.transform, fill, pen, stroke_below=order[:1] == ["stroke"]):
+        for shape in painted(self.document, figure, place.transform, style, self._unsupported):
             self._add(shape, place)
 
     def _picture(self, node: Node) -> bytes:

@@ -23,6 +23,10 @@ from bridge.formats.svg.paints import Unsupported
 from bridge.formats.xml import Node, local_name
 
 _NORMAL_LINE_HEIGHT = 1.25
+_ALIGNS: dict[str, Align] = {
+    "middle": "center", "center": "center", "justify": "justify", "left": "left", "right": "right",
+}  # fmt: skip
+_SPLITS_WORDS = 4  # in a frame at least this many line heights wide; a narrower one hides a word that does not fit
 _FITS = 0.9  # Inkscape keeps a line if this much of its height is inside the frame
 
 
@@ -37,14 +41,11 @@ class _Line:
 
 @dataclass(frozen=True)
 class _Block:
-    """A paragraph: its characters, and the newline that stands for it when it has none."""
+    """Characters up to a newline. `style`, that of the paragraph's first character, sets direction and alignment."""
 
     characters: list[Character]
-    end: Character
-
-    @property
-    def style(self) -> Style:
-        return (self.characters or [self.end])[0].style
+    style: Style
+    end: Character | None  # None at the end of the text
 
     @property
     def rtl(self) -> bool:
@@ -52,14 +53,7 @@ class _Block:
 
     def align(self, flowed: bool) -> Align:
         name = self.style.flow_align if flowed else self.style("text-anchor")
-        names: dict[str, Align] = {
-            "middle": "center",
-            "center": "center",
-            "justify": "justify",
-            "left": "left",
-            "right": "right",
-        }
-        return names.get(name) or ("right" if (name == "end") != self.rtl else "left")
+        return _ALIGNS.get(name) or ("right" if (name == "end") != self.rtl else "left")
 
 
 def words_of(document: Document, node: Node, style: Style, fonts: FontSet) -> str:
@@ -74,11 +68,15 @@ class TextReader:
         self._unsupported = unsupported
         # Releases before 0.92 spaced lines another way, and Inkscape keeps the look of their files.
         release = values.numbers(document.root.get(f"{{{values.INKSCAPE}}}version"))[:1]
-        characters = Characters(document, fonts, unsupported, relaid=not release or release[0] >= 0.92)
+        self._frame = self._find_frame()
+        self._inline_size = style.length("inline-size", whole=document.viewport[0])
+        self._flowed = self._frame is not None or self._inline_size > 0
+        characters = Characters(document, fonts, unsupported, not release or release[0] >= 0.92, self._flowed)
         characters.collect(node, style)
         self._strut = Character("\n", style, characters.run_for(style))
-        self._blocks = list(_blocks(characters.all, self._strut))
-        self._origin = document.coordinate(node, "x", style), document.coordinate(node, "y", style)
+        self._blocks = list(_blocks(characters.all))
+        first_span = next(node.iterchildren("{*}tspan"), node) if self._flowed else node
+        self._origin = [document.coordinate(node if node.get(name) else first_span, name, style) for name in "xy"]
         self._justified_to: float | None = None
         self._hidden_below: float | None = None
 
@@ -88,35 +86,45 @@ class TextReader:
             return None, None
         if geometry.is_skewed(transform):
             self._unsupported("skewed text")
-        frame, width = self._frame(), self._style.length("inline-size", whole=self._document.viewport[0])
-        flowed = frame is not None or width > 0
-        lines = list(self._flow(frame, width) if flowed else self._point_lines())
+        lines = list(self._flow() if self._flowed else self._point_lines())
         text, styles, placed = "", [], []
         for line in lines:
-            placed.append(Line(start=len(text), x=line.left, baseline=line.baseline))
+            placed.append(Line(start=len(text), x=line.left, baseline=line.baseline + self._drop(line)))
             text += "".join(char.char for char in line.characters) + "\n" * line.ends_paragraph
             styles += [char.run for char in line.characters]
             styles += [styles[-1] if styles else self._strut.run] * line.ends_paragraph
         inked = [block for block in self._blocks if block.characters] or self._blocks
-        natural = all(block.rtl == starts_right_to_left(part) for block in inked for part in [_text(block.characters)])
+        direction = "rtl" if inked[0].rtl else "ltr"
+        if len({block.rtl for block in inked}) > 1:
+            if not all(block.rtl == starts_right_to_left(_text(block.characters)) for block in inked):
+                self._unsupported("paragraphs that run against their letters' direction")
+            direction = "auto"
         element = layout.from_lines(
             runs_of(text, styles),
             placed,
             transform,
             self._fonts,
-            align=inked[0].align(flowed),
-            direction="auto"
-            if natural and len({block.rtl for block in inked}) > 1
-            else "rtl"
-            if inked[0].rtl
-            else "ltr",
+            align=inked[0].align(self._flowed),
+            direction=direction,
             justified_to=self._justified_to,
         )
         if self._hidden_below is None:
             return element, None
         return element, paths.transformed(paths.rect(-1e5, self._hidden_below - 1e5, 2e5, 1e5), transform)
 
-    def _frame(self) -> skia.Path | None:
+    def _drop(self, line: _Line) -> float:
+        """How far `dominant-baseline` lowers a line."""
+        run = (line.characters or [self._strut])[0].run
+        face = self._fonts.face(run.font, run.weight, run.italic)
+        ascent = face.typo_extents[0] / sum(face.typo_extents)
+        drops = {
+            "hanging": 0.8 * ascent, "central": ascent - 0.5, "middle": face.x_height / 2,
+            "mathematical": 0.6 * face.x_height, "text-before-edge": ascent,
+            "text-after-edge": ascent - 1, "ideographic": ascent - 1,
+        }  # fmt: skip
+        return run.size * drops.get(self._blocks[0].style("dominant-baseline"), 0)
+
+    def _find_frame(self) -> skia.Path | None:
         if local_name(self._node) == "flowRoot":
             shapes, holes = self._node.findall("{*}flowRegion/*"), self._node.findall("{*}flowRegionExclude/*")
         else:
@@ -142,7 +150,8 @@ class TextReader:
                 id(c.style): c.style for c in block.characters[max(start, item.start) : min(end, item.end)]
             }.values()
         ]
-        for char in [self._strut] if spans else [self._strut, block.end]:
+        counts_end = block.end and end == len(block.characters) and (block.end.ends_paragraph or not spans)
+        for char in [self._strut, block.end] if block.end and counts_end else [self._strut]:
             spans.append((char.style, self._fonts.face(char.run.font, char.run.weight, char.run.italic)))
         boxes = [_inline_box(style, face) for style, face in spans]
         return max(above for above, _ in boxes), max(below for _, below in boxes)
@@ -167,75 +176,102 @@ class TextReader:
         for start, end in pairwise([*starts, len(characters)]):
             place = characters[start].place
             baseline = place.get("y", y) + place.get("dy", 0)
-            chunk = _kerned(characters[start:end])
+            chunk = self._ligated(_kerned(characters[start:end]))
             y = baseline + sum(char.place.get("dy", 0) for char in chunk[1:])
             paragraph = self._paragraph(chunk, block.rtl)
-            # Inkscape anchors a line without one of its trailing spaces.
-            anchored = paragraph.shape(0, len(chunk) - (chunk[-1].char == " ")).width
-            left = (
-                place.get("x", x)
-                + place.get("dx", 0)
-                - anchored * layout.ANCHORS[_Block(chunk, block.end).align(False)]
-            )
             whole = paragraph.shape(0, len(chunk)).width
-            x = left + whole
+            advance = whole + chunk[-1].run.letter_spacing
+            aligned = _aligned_width(block, paragraph, 0, len(chunk)) if end == len(characters) else advance
+            left = place.get("x", x) + place.get("dx", 0) - aligned * layout.ANCHORS[block.align(False)]
+            x = left + advance
             previous = lines[-1] if lines else None
             if previous and abs(previous.baseline - baseline) < 1e-3 and left > previous.left and not block.rtl:
                 last = previous.characters[-1]
                 previous.characters[-1] = replace(last, run=last.run.but(letter_spacing=left - previous.right))
                 previous.characters += chunk
-                previous.right = x
+                previous.right = left + whole
                 continue
             if block.rtl:  # trailing spaces are on the left, and the element's lines start after them
-                left += anchored - paragraph.shape(0, paragraph.visible_end(0, len(chunk))).width
-            lines.append(_Line(chunk, left, baseline, right=x))
+                left += aligned - paragraph.shape(0, paragraph.visible_end(0, len(chunk))).width
+            lines.append(_Line(chunk, left, baseline, right=left + whole))
         return lines or [_Line([], x, y)]
 
-    def _flow(self, frame: skia.Path | None, inline_size: float) -> Iterator[_Line]:
+    def _flow(self) -> Iterator[_Line]:
         top: float | None
-        shown = False
-        if frame is None:
-            anchor = layout.ANCHORS[_Block([], self._strut).align(False)]
-            left, top, width, bottom = self._origin[0] - inline_size * anchor, None, inline_size, math.inf
+        if self._frame is None:
+            anchor = layout.ANCHORS[_Block([], self._style, None).align(False)]
+            left, top, width, bottom = self._origin[0] - self._inline_size * anchor, None, self._inline_size, math.inf
         else:
-            left, top, width, height = paths.bounds(frame)
+            left, top, width, height = paths.bounds(self._frame)
             bottom = top + height
+        shown = False
         for block in self._blocks:
-            characters = _kerned(block.characters)
+            characters = self._ligated(block.characters)
             paragraph, align = self._paragraph(characters, block.rtl), block.align(True)
-            for start, end in pairwise([*paragraph.wrap(width), len(characters)]):
+            for start, end in self._wrap(block, paragraph, width):
                 above, below = self._room(block, paragraph, start, end)
                 top = self._origin[1] - above if top is None else top
-                shaped = paragraph.shape(start, paragraph.visible_end(start, end))
-                overflows = top + _FITS * (above + below) > bottom or (
-                    frame is not None and shaped.width > width + 0.01
-                )
-                if overflows and self._hidden_below is None:
+                inked = paragraph.shape(start, paragraph.visible_end(start, end)).width
+                if (top + _FITS * (above + below) > bottom or inked > width + 1) and self._hidden_below is None:
                     # The hidden lines are kept, but moved clear of the last visible line's descenders.
-                    gap = 2 * max(char.run.size for char in [*characters, block.end])
+                    gap = 2 * max(char.run.size for char in [*characters, self._strut])
                     self._hidden_below, top = top + gap / 2 * shown, top + gap
-                shown = True
-                justified = align == "justify" and end < len(characters)
-                if justified:
+                shown, x = True, left
+                if align == "justify" and end < len(characters):
                     self._justified_to = left + width
-                spare = 0 if justified else width - shaped.width
-                x = left + spare * (1 if align == "justify" and block.rtl else layout.ANCHORS[align])
+                else:
+                    aligned = _aligned_width(block, paragraph, start, end)
+                    x += (width - aligned) * (1 if align == "justify" and block.rtl else layout.ANCHORS[align])
+                    x += (aligned - inked) * block.rtl
                 yield _Line(characters[start:end], x, top + above, end == len(characters))
                 top += above + below
+
+    def _wrap(self, block: _Block, paragraph: Paragraph, width: float) -> Iterator[tuple[int, int]]:
+        start, length = 0, len(paragraph.text)
+        while True:
+            height = sum(self._room(block, paragraph, start, min(length, start + 1)))
+            end = paragraph.line_end(start, width, split_words=width >= _SPLITS_WORDS * height)
+            yield start, end
+            if (start := end) >= length:
+                return
+
+    def _ligated(self, characters: list[Character]) -> list[Character]:
+        """Inkscape keeps a ligature in spaced text, and puts all its letters' spacing after it."""
+        if not any(char.run.letter_spacing and char.style.has_ligatures for char in characters):
+            return characters
+        tight = [char.run.but(letter_spacing=0) for char in characters]
+        places = Paragraph(_text(characters), tight, "ltr", self._fonts).shape(0, len(characters)).chars
+        result = list(characters)
+        for index, char in enumerate(characters[1:], 1):
+            before = result[index - 1]
+            if places[index] == places[index - 1] and char.char.isascii() and char.style.has_ligatures:
+                spacing = before.run.letter_spacing + char.run.letter_spacing
+                result[index - 1] = replace(before, run=tight[index - 1])
+                result[index] = replace(char, run=char.run.but(letter_spacing=spacing))
+        return result
+
+
+def _aligned_width(block: _Block, paragraph: Paragraph, start: int, end: int) -> float:
+    """What Inkscape aligns a line by: it leaves out one last space or newline, except before a line element."""
+    if end == len(paragraph.text) and block.end:
+        spacing = paragraph.styles[end - 1].letter_spacing if end > start and block.end.ends_paragraph else 0
+        return paragraph.shape(start, end).width + spacing
+    return paragraph.shape(start, end - paragraph.text.endswith(" ", start, end)).width
 
 
 def _text(characters: Sequence[Character]) -> str:
     return "".join(char.char for char in characters)
 
 
-def _blocks(characters: list[Character], last: Character) -> Iterator[_Block]:
-    start = 0
+def _blocks(characters: list[Character]) -> Iterator[_Block]:
+    start = lead = 0
     for index, char in enumerate(characters):
         if char.char == "\n":
-            yield _Block(characters[start:index], char)
+            yield _Block(characters[start:index], characters[lead].style, char)
             start = index + 1
+            lead = start if char.ends_paragraph else lead
     if start < len(characters):
-        yield _Block(characters[start:], last)
+        yield _Block(characters[start:], characters[lead].style, None)
 
 
 def _kerned(characters: Sequence[Character]) -> list[Character]:

@@ -32,9 +32,11 @@ def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
     if text.align == "justify" and lines[0].paragraph.rtl:
         anchor = 1
     even = even and all(abs(line.x - (room - line.shaped.width) * anchor) < _EVEN for line in lines if line.text)
-    wrapped = any(line.wrapped for line in lines)
-    frame = _frame_width(text, lines) if even and wrapped else None
+    wrapped, one_way = any(line.wrapped for line in lines), len({line.paragraph.rtl for line in lines}) == 1
+    frame = _frame_width(text, lines) if even and wrapped and one_way else None
     even = even and (frame is not None or not wrapped or text.align != "justify")
+    # Inkscape counts the spacing after a line's last letter when it aligns any line element but the last.
+    nudges = [line.styles[-1].letter_spacing * (anchor - line.paragraph.rtl) if line.text else 0 for line in lines[:-1]]
 
     base = _run_style(tallest.but(underline=False, strike=False, rise=0)) | _side(anchor, lines[0].paragraph.rtl)
     style = base | {"line-height": pitches[0] / tallest.size, "stroke": "none"}
@@ -52,20 +54,23 @@ def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
         else {}
     )
 
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
-        span = add(node, "tspan", x=text.x + line.x + line.shaped.width * anchor, y=text.y + line.baseline)
+    for line, following, nudge in zip(lines, [*lines[1:], None], [*nudges, 0], strict=True):
+        place = {"x": text.x + line.x + line.shaped.width * anchor, "y": text.y + line.baseline}
+        span = add(node, "tspan", **place)
         words, styles = line.text, list(line.styles)
         own = _side(anchor, line.paragraph.rtl) if line.paragraph.rtl != lines[0].paragraph.rtl else {}
         if frame is not None and following:
             words = text.text[line.start : following.start]
             styles += line.paragraph.styles[line.end - line.paragraph_start :][: len(words) - len(styles)]
             styles += [styles[-1] if styles else tallest.but(text="")] * (len(words) - len(styles))
-        elif frame is None and even:
+        elif frame is None:
             span.set(ROLE, "line")
+            if not even or any(nudges):  # Inkscape places a line element itself, but not the spans inside it
+                span = add(span, "tspan", x=place["x"] + nudge, y=place["y"])
         if frame is None and text.align == "justify" and line.wrapped and " " in words:
             natural = line.paragraph.shape(line.start - line.paragraph_start, line.end - line.paragraph_start).width
             own["word-spacing"] = f"{number((line.shaped.width - natural) / words.count(' '))}px"
-        runs = runs_of(words, styles)
+        runs = runs_of(words.replace("\t", " "), styles)
         for run in runs:
             changes = {name: value for name, value in _run_style(run).items() if value != base.get(name)} | flat
             if len(runs) == 1 and not changes:
@@ -105,7 +110,7 @@ def _run_style(run: Run) -> dict[str, object]:
         "font-weight": min(900, max(100, round(run.weight, -2))),  # Inkscape reads no other weights
         "font-style": "italic" if run.italic else "normal",
         "letter-spacing": f"{number(run.letter_spacing)}px",
-        "font-variant-ligatures": "none" if run.letter_spacing else "normal",
+        "font-variant-ligatures": "no-common-ligatures" if run.letter_spacing else "normal",
         **solid("fill", "fill-opacity", run.color),
     }
     if run.underline or run.strike:
