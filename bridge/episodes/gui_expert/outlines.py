@@ -8,7 +8,8 @@ import numpy as np
 import skia
 from fontTools.misc.transform import Transform
 
-from bridge.design import Image, Shape, geometry, paths
+from bridge.design import Image, Shape, Text, geometry, layout, paths, render
+from bridge.design.fonts import FontSet
 from bridge.design.model import Box, Crop
 from bridge.design.paths import Bounds
 from bridge.episodes.gui_expert.sight import Area, Point
@@ -33,6 +34,40 @@ def whole_picture(image: Image) -> Bounds:
     return -crop.x * width, -crop.y * height, width, height
 
 
+def window_of(image: Image) -> skia.Path | None:
+    """What the crop and the clip leave of the whole picture, in the element's own frame."""
+    box = paths.rect(0, 0, image.width, image.height)
+    if image.clip:
+        return paths.combine(paths.parse(image.clip), box)
+    return box if image.crop and image.crop != Crop() else None
+
+
+def to_trace(shape: Shape) -> skia.Path:
+    """A filled outline comes without crossings, so that the app's fill rule does not matter."""
+    outline = geometry.outline(shape)
+    if shape.fill and not (plain := paths.combine(outline, outline)).isEmpty():
+        return plain
+    return outline
+
+
+def overlap(first: Bounds, second: Bounds) -> Bounds:
+    return paths.bounds(paths.combine(paths.rect(*first), paths.rect(*second)))
+
+
+def painted_bounds(shape: Shape) -> Bounds:
+    """With the stroke, in the shape's own frame."""
+    outline = geometry.outline(shape)
+    if shape.stroke and shape.stroke.width:
+        outline.addPath(render.stroke_outline(outline, shape.stroke.but(dash=())))
+    return paths.bounds(outline)
+
+
+def letter_bounds(text: Text, fonts: FontSet) -> Bounds:
+    """Without any line under or through the letters, in the text's own frame."""
+    plain = tuple(run.but(underline=False, strike=False) for run in text.runs)
+    return layout.ink_bounds(text.but(runs=plain), fonts)
+
+
 def levelled(line: Shape) -> Shape:
     """The same line as a horizontal one that is turned."""
     frame = geometry.placement(line)
@@ -44,13 +79,12 @@ def levelled(line: Shape) -> Shape:
     )  # fmt: skip
 
 
-def as_ellipse(path: skia.Path) -> Bounds | None:
+def is_ellipse(path: skia.Path) -> bool:
     bounds = paths.bounds(path)
     inner = paths.ellipse(bounds[0] + 0.5, bounds[1] + 0.5, bounds[2] - 1, bounds[3] - 1)
     outer = paths.ellipse(bounds[0] - 0.5, bounds[1] - 0.5, bounds[2] + 1, bounds[3] + 1)
     without = skia.PathOp.kDifference_PathOp
-    fits = paths.combine(inner, path, without).isEmpty() and paths.combine(path, outer, without).isEmpty()
-    return bounds if fits else None
+    return bool(paths.combine(inner, path, without).isEmpty() and paths.combine(path, outer, without).isEmpty())
 
 
 def fitted(bounds: Bounds, area: Area) -> Transform:

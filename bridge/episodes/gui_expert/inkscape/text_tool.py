@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from itertools import product
 
 import skia
 from fontTools.misc.transform import Transform
 
-from bridge.design import Run, Text, paths, render
+from bridge.design import Run, Text, layout, paths, render
 from bridge.episodes.gui_expert import outlines, sight
 from bridge.episodes.gui_expert.builder import Job
 from bridge.episodes.gui_expert.inkscape.window import CANVAS, TOOL_OPTIONS, Window
@@ -17,9 +18,9 @@ from bridge.episodes.gui_expert.typing_plan import plan_typing
 
 _NEW_TEXT = Run(text="", font="Lato", size=40)  # as the profile has it
 _WEIGHTS = ("Thin", "Ultra-Light", "Light", "Normal", "Medium", "Semi-Bold", "Bold", "Ultra-Bold", "Heavy")
-_ALIGNMENTS = ("left", "center", "right", "justify")
 # From the left of the label "lines". Most of the toolbar has no words.
-_FAMILY, _STYLE, _SIZE, _LINE_HEIGHT, _ALIGN = -620, -440, -280, -80, 95
+_FAMILY, _STYLE, _SIZE, _LINE_HEIGHT, _ALIGN, _SPACING = -620, -440, -280, -80, 95, 420
+_DIRECTION = {True: 420, False: 358}  # by whether the toolbar says "Spacing"
 
 
 def _style_name(style: Run) -> str:
@@ -53,13 +54,25 @@ class TextTool:
 
     async def write(self, text: Text) -> None:
         """Leaves it selected, wherever it happens to be."""
-        hands, plan = self._hands, plan_typing(text, self._job.fonts, break_lines=True)
-        hands.press("F8")
-        hands.click(self._free_spot())
+        hands = self._hands
+        flowed = text.align == "justify" and any(line.wrapped for line in layout.lay_out(text, self._job.fonts))
+        plan = plan_typing(text, self._job.fonts, break_lines=not flowed)
+        hands.press("F1", "Escape", "5", "F8")
+        x, y = self._free_spot()
+        if flowed:  # only text in a frame can be justified
+            hands.drag((x, y), (x + math.ceil(self._to_screen.xx * text.width / text.stretch), CANVAS.bottom - 30))
+        else:
+            hands.click((x, y))
+        await hands.send()
         hands.type(plan.text)
         self._lines_label = await hands.find("lines", TOOL_OPTIONS)
         self._spacing_label = await hands.sees("Spacing", TOOL_OPTIONS)
+        if plan.right_to_left:
+            await self._pick(_DIRECTION[bool(self._spacing_label)], 1, 2)
         if plan.lines > 1:
+            sides = ("right", "center", "left") if plan.right_to_left else ("left", "center", "right")
+            if choice := 3 * flowed if text.align == "justify" else sides.index(text.align):
+                await self._pick(_ALIGN, choice, 4)
             hands.fill(self._field(_LINE_HEIGHT), text.line_height)
         await self._restyle(_NEW_TEXT, plan.base)
         for span in plan.spans:
@@ -71,6 +84,30 @@ class TextTool:
         ink = paths.transformed(paths.rect(*render.canvas_ink(text, self._job.fonts)), self._to_screen)
         self._written.append(ink.getBounds().makeOutset(30, 30))
 
+    async def _pick(self, offset: int, index: int, count: int) -> None:
+        """From a drop-down of icons."""
+        hands, (x, y) = self._hands, self._field(offset)
+        hands.click((x, y))
+        await hands.send()
+        if self._spacing_label:
+            hands.press("Home", *["Down"] * index, "Return")
+        else:
+            hands.click((x + round(39 * (index - (count - 1) / 2)), y + 53))
+        await hands.send()
+
+    async def _set_letter_spacing(self, pixels: float) -> None:
+        hands = self._hands
+        if self._spacing_label:
+            hands.click(self._spacing_label.centre)
+            await hands.send()
+            hands.fill((self._spacing_label.left - 130, self._spacing_label.bottom + 42), pixels, end="\t")
+        else:
+            hands.click(self._field(_SPACING))
+            await hands.send()
+            hands.enter(pixels, end="\t")
+        await hands.send()
+        hands.press("Escape")
+
     async def _restyle(self, old: Run, new: Run) -> None:
         hands = self._hands
         if new.underline or new.strike:
@@ -81,5 +118,9 @@ class TextTool:
             hands.fill(self._field(_FAMILY), new.font)
         if _style_name(new) != _style_name(old):
             hands.fill(self._field(_STYLE), _style_name(new))
+        if new.letter_spacing != old.letter_spacing:
+            await self._set_letter_spacing(new.letter_spacing)
+        if new.rise != old.rise:
+            self._leave_out("the raised letters")
         hands.fill(self._field(_SIZE), new.size)  # changed or not, to take the keyboard back from the panel
         await hands.send()

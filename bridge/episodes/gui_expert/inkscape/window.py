@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from bridge.design import geometry
+from bridge.design import Stroke, geometry
 from bridge.design.paths import Bounds
 from bridge.episodes.gui_expert.hands import Hands
 from bridge.episodes.gui_expert.sight import Area
 
 TOOL_OPTIONS = Area(0, 70, 1280, 106)
 CANVAS = Area(56, 138, 920, 700)
-SKETCHPAD = Area(130, 190, 730, 630)  # far enough from the canvas's edges that a drag does not scroll it
+SKETCHPAD = Area(270, 200, 710, 640)  # a square, far enough from the canvas's edges not to scroll it
 DOCK = Area(860, 110, 1280, 740)
 _STATUS_BAR = Area(0, 760, 400, 800)
+_MENU_BAR = Area(0, 0, 600, 28)
+_OBJECT_MENU = Area(150, 28, 800, 500)
+
+FILL, STROKE, _STROKE_STYLE = "Fill", "Stroke paint", "Stroke style"
+_JOINS, _CAPS = ("bevel", "round", "miter"), ("butt", "round", "square")
 
 
 def rgba(color: str) -> str:
@@ -21,7 +26,7 @@ def rgba(color: str) -> str:
 class Window:
     def __init__(self, hands: Hands) -> None:
         self._hands = hands
-        self._panel = ""
+        self._panel, self._tab = "", FILL
 
     async def open_panels(self) -> None:
         if not await self._hands.sees("Stroke paint", DOCK):
@@ -36,14 +41,46 @@ class Window:
             self._hands.press(f"ctrl+shift+{key}")
             self._panel = key
 
-    async def set_colour(self, color: str) -> None:
-        """The keyboard stays in the panel."""
+    async def _show_tab(self, tab: str) -> Area:
+        """Of the Fill and Stroke panel. Returns the first tab's label, from which the unlabelled buttons are measured."""
         self._show_panel("f")
+        first = await self._hands.find("Stroke paint", DOCK)
+        if tab != self._tab:
+            self._hands.click({FILL: first.before(50), STROKE: first.centre}.get(tab, first.after(70)))
+            self._tab = tab
+        return first
+
+    async def set_paint_kind(self, tab: str, flat: bool) -> None:
+        """No paint, or a flat colour."""
+        label = await self._show_tab(tab)
+        self._hands.click((label.left - (47 if flat else 75), label.centre[1] + 31))
+
+    async def set_colour(self, color: str, tab: str = FILL) -> None:
+        """The keyboard stays in the panel."""
+        if (self._panel, self._tab) != ("f", tab):
+            await self._show_tab(tab)
         self._hands.fill((await self._hands.find("RGBA:", DOCK)).after(40), rgba(color))
 
-    async def set_fill(self, color: str | None) -> None:
-        if color:
-            await self.set_colour(color)
+    async def set_stroke(self, stroke: Stroke, color: str) -> None:
+        await self.set_paint_kind(STROKE, flat=True)
+        await self.set_colour(color, STROKE)
+        await self._show_tab(_STROKE_STYLE)
+        self._hands.fill((await self._hands.find("Width:", DOCK)).after(30), stroke.width)
+        for label, choices, choice in (("Join:", _JOINS, stroke.join), ("Cap:", _CAPS, stroke.cap)):
+            if choice not in ("miter", "butt"):
+                self._hands.click((await self._hands.find(label, DOCK)).before(-73 - 40 * choices.index(choice)))
+
+    async def focus_canvas(self) -> None:
+        """For the selector's one-letter keys, which a panel's field would take as text."""
+        self._hands.click((await self._hands.find("X:", TOOL_OPTIONS)).after(35))
+        self._hands.press("Return")
+        await self._hands.send()
+
+    async def clip(self) -> None:
+        """The upper of the two selected objects cuts the lower."""
+        await self._hands.choose("Object", _MENU_BAR)
+        await self._hands.choose("Clip", _OBJECT_MENU)
+        await self._hands.choose("Set Clip", _OBJECT_MENU)
 
     async def place(self, bounds: Bounds, resize: bool = True) -> None:
         """Takes the selector, and sets the selection's box."""
@@ -70,3 +107,4 @@ class Window:
     async def set_opacity(self, opacity: float) -> None:
         if opacity < 1:
             self._hands.fill((await self._hands.find("O:", _STATUS_BAR)).after(18), round(100 * opacity))
+            await self.focus_canvas()

@@ -18,6 +18,10 @@
   </group>
   <group id="tools">
     <eventcontext id="text" usecurrent="0" style="font-size:40px;font-family:Lato;line-height:1.25;fill:#000000;stroke:none"/>
+    <eventcontext id="freehand">
+      <eventcontext id="pen" usecurrent="0" style="fill:none;stroke:#000000;stroke-width:2"/>
+      <eventcontext id="pencil" usecurrent="0" style="fill:none;stroke:#000000;stroke-width:2"/>
+    </eventcontext>
     <eventcontext id="shapes">
       <eventcontext id="rect" usecurrent="0" style="fill:#808080;stroke:none"/>
       <eventcontext id="arc" usecurrent="0" style="fill:#808080;stroke:none"/>
