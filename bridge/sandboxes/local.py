@@ -18,10 +18,13 @@ from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
+from pydantic import Field
+from pydantic_settings import SettingsConfigDict
+
 from bridge import resources
 from bridge.errors import SetupError
 from bridge.sandboxes.channel import Channel
-from bridge.sandboxes.provider import Check
+from bridge.sandboxes.provider import Check, Provider, ProviderSettings
 
 _PYTHON = "/usr/bin/python3"
 _PROGRAMS = ("Xvfb", "openbox", "dbus-daemon", "python3")
@@ -37,8 +40,13 @@ _MADE_UP_FILES = {
     "/etc/hosts": "127.0.0.1 localhost desktop\n",
     "/etc/machine-id": "b" * 32 + "\n",
 }
-_SCRATCH_BYTES = 2 << 30
 _INSTALL = "run scripts/setup, or install the packages that `bridge doctor` lists"
+
+
+class LocalSettings(ProviderSettings):
+    model_config = SettingsConfigDict(env_prefix="BRIDGE_LOCAL_")
+
+    scratch_mib: int = Field(2048, ge=64)
 
 
 class LocalSandbox:
@@ -85,15 +93,16 @@ class LocalSandbox:
             await self._process.wait()
 
 
-class LocalProvider:
+class LocalProvider(Provider):
     """`root` is the system whose programs run: `/`, or an unpacked Debian or Ubuntu tree."""
 
     name = "local"
 
-    def __init__(self, root: Path = Path("/")) -> None:
-        self._root = root
+    def __init__(self, root: Path = Path("/"), settings: LocalSettings | None = None) -> None:
+        self._root, self._settings = root, settings or LocalSettings.load()
 
-    def _jail(self) -> list[str]:
+    def jail(self) -> list[str]:
+        """The start of a command line that runs a program in an empty sandbox."""
         if not (bwrap := shutil.which("bwrap")):
             raise SetupError(f"bubblewrap is not installed; {_INSTALL}")
         words = [bwrap, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "desktop"]
@@ -117,11 +126,14 @@ class LocalProvider:
                 words += ["--tmpfs", f"/{name}", "--remount-ro", f"/{name}"]
         words += ["--proc", "/proc", "--dev", "/dev"]
         for name in ("/tmp", "/home/user"):
-            words += ["--size", str(_SCRATCH_BYTES)] * _knows_flag(bwrap, "--size") + ["--tmpfs", name]
+            words += ["--size", str(self._settings.scratch_mib << 20)] * _knows_flag(bwrap, "--size") + [
+                "--tmpfs",
+                name,
+            ]
         return words
 
     async def start(self, fonts: Sequence[Path]) -> LocalSandbox:
-        words = [*self._jail(), "--ro-bind", str(resources.APPS / "desktop"), "/opt/bridge/desktop"]
+        words = [*self.jail(), "--ro-bind", str(resources.APPS / "desktop"), "/opt/bridge/desktop"]
         for index, font in enumerate(fonts):
             words += ["--ro-bind", str(font), f"/opt/bridge/fonts/{index}{font.suffix}"]
         # A socket, unlike a pipe, cannot be opened again through /proc by the app's file dialogs.
@@ -147,17 +159,9 @@ class LocalProvider:
             on_failure.pop_all()
         return LocalSandbox(process, streams, info_fd)
 
-    async def close(self) -> None:
-        pass
-
-    async def remove_all(self) -> int:
-        return 0  # they die with their service
-
     async def check(self, programs: Sequence[str]) -> list[Check]:
         if sys.platform != "linux":
-            return [
-                Check("Linux", False, f"local desktops need Linux, and this is {sys.platform}", "use a Linux machine")
-            ]
+            return [Check("Linux", False, f"local desktops need Linux, not {sys.platform}", "use --provider docker")]
         checks = [_installed("bwrap", bool(shutil.which("bwrap")))]
         checks += [_installed(name, os.path.lexists(self._root / "usr/bin" / name)) for name in (*_PROGRAMS, *programs)]
         if not all(check.ok for check in checks if check.name in ("bwrap", "python3")):
@@ -165,7 +169,7 @@ class LocalProvider:
         probe = f"import importlib.util as u; print(*(m for m in {_MODULES} if u.find_spec(m)))"
         result = await asyncio.to_thread(
             subprocess.run,
-            [*self._jail(), _PYTHON, "-s", "-c", probe],
+            [*self.jail(), _PYTHON, "-s", "-c", probe],
             capture_output=True,
             text=True,
             env={},

@@ -25,8 +25,9 @@ _LONGEST_RETRY_AFTER_S = 60
 class Pool(Generic[T]):
     """`min_size` items wait ready, and at most `max_size` exist. Callers are served in the order they came.
 
-    Once every item is spoken for, `max_waiting` more callers may queue. `create` must clean up after itself when it
-    is cancelled. If it raises `AtCapacity`, callers keep their places; after other errors they get the error.
+    Once every item is spoken for, `max_waiting` more callers may queue. At most `max_refills` items that nobody waits
+    for start at once. `create` must clean up after itself when it is cancelled. If it raises `AtCapacity`, callers keep
+    their places; after other errors they get the error.
     """
 
     def __init__(
@@ -40,11 +41,12 @@ class Pool(Generic[T]):
         max_size: int,
         max_waiting: int = 256,
         max_idle_s: float = 300,
+        max_refills: int | None = None,
         check_every_s: float = 5,
     ) -> None:
         self.name, self.min_size, self.max_size, self.max_waiting = name, min_size, max_size, max_waiting
         self._create, self._check, self._destroy = create, check, destroy
-        self._max_idle_s, self._check_every_s = max_idle_s, check_every_s
+        self._max_idle_s, self._max_refills, self._check_every_s = max_idle_s, max_refills, check_every_s
         self._ready: dict[T, float] = {}  # each with the time since which it has been so, oldest first
         self._leased: dict[T, float] = {}
         self._waiters: deque[asyncio.Future[T]] = deque()
@@ -75,6 +77,11 @@ class Pool(Generic[T]):
 
     def open(self) -> None:
         self._watcher = asyncio.create_task(self._watch())
+        self._grow()
+
+    def resize(self, min_size: int) -> None:
+        """Ready items above the new size go after `max_idle_s`."""
+        self.min_size = min_size
         self._grow()
 
     async def lease(self, timeout_s: float) -> T:
@@ -177,6 +184,8 @@ class Pool(Generic[T]):
 
     def _grow(self) -> None:
         wanted = self.min_size + self.waiting - len(self._ready) - len(self._starters)
+        if self._max_refills is not None:
+            wanted = min(wanted, self.waiting + self._max_refills - len(self._starters))
         room = self.max_size - sum(self.counts.values()) - len(self._enders)
         if self._failures:  # one attempt at a time, until one works
             room = min(room, 1 - len(self._starters))

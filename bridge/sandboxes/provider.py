@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
-from bridge.errors import SetupError
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bridge.errors import SetupError, describe_problems
 from bridge.sandboxes.channel import Channel
 
 
@@ -36,20 +39,68 @@ class Sandbox(Protocol):
         """Ends everything in the sandbox and leaves nothing behind. It never fails, and may be called twice."""
 
 
+@dataclass(frozen=True)
+class SandboxInfo:
+    """A sandbox of this home, as its provider lists it. `kind` is "desktop" or a stack's name."""
+
+    id: str
+    provider: str
+    kind: str
+    state: str
+
+
 class Provider(Protocol):
+    """A subclass needs `name`, `check` and `start`. Making one is cheap: it imports no SDK and contacts nothing."""
+
     name: str
 
     async def check(self, programs: Sequence[str]) -> list[Check]:
-        """Whether sandboxes can start here and would have these programs."""
+        """Whether sandboxes can start here and would have these programs. Nothing is built or started."""
 
     async def start(self, fonts: Sequence[Path]) -> Sandbox:
         """A new sandbox that has these font files and no others. It ends by itself if this process dies.
 
-        Raises `SetupError` when trying again cannot help, and `SandboxLost` when it can.
+        Raises `SetupError` when trying again cannot help, `AtCapacity` when it can once another sandbox has gone,
+        and `SandboxLost` otherwise. A start that fails or is cancelled leaves nothing behind.
         """
+
+    async def choose(self, programs: Sequence[str]) -> Provider:
+        """The provider that runs these programs, which is another only for `auto`."""
+        return self
+
+    async def prepare(self) -> None:
+        """Does the slow work of a first start, such as building the image. `start` does it if nobody has."""
+        return
+
+    async def recover(self) -> None:
+        """Takes back or removes what a dead service left. The home's next service calls it once. It never fails."""
+        return
+
+    async def list_sandboxes(self) -> list[SandboxInfo]:
+        """This home's sandboxes that can be found without their service."""
+        return []
+
+    async def remove_all(self) -> int:
+        """Removes those sandboxes, and counts them."""
+        return 0
 
     async def close(self) -> None:
         """Frees connections, once the sandboxes have been destroyed."""
+        return
 
-    async def remove_all(self) -> int:
-        """Removes this home's sandboxes that outlived their service, and counts them."""
+
+class ProviderSettings(BaseSettings):
+    """Each provider reads its own variables, under its own prefix."""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True, extra="forbid", frozen=True)
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            problems = [
+                {**problem, "loc": (f"{cls.model_config['env_prefix']}{problem['loc'][0]}".upper(),)}
+                for problem in error.errors()
+            ]
+            raise SetupError(f"bad setting: {describe_problems(problems)}") from None

@@ -220,6 +220,18 @@ async def test_items_above_the_warm_size_go_when_idle(things):
     assert pool.counts == {"ready": 1, "leased": 0, "starting": 0}
 
 
+async def test_refills_are_few_at_a_time_but_callers_are_not_held_back(things):
+    things.create_gate.clear()
+    pool = things.pool(max_size=9, max_refills=2)
+    pool.resize(5)
+    assert pool.counts["starting"] == 2
+    tasks = await queue_up(pool, 3)
+    assert pool.counts["starting"] == 5
+    things.create_gate.set()
+    await asyncio.gather(*tasks)
+    await until(lambda: pool.counts == {"ready": 5, "leased": 3, "starting": 0})
+
+
 async def test_a_drain_lets_leases_finish_and_takes_no_more(things):
     pool = things.pool(min_size=1, max_size=3)
     first, second = await pool.lease(60), await pool.lease(60)

@@ -1,0 +1,229 @@
+"""This home's images and sandboxes at Daytona, with the SDK's errors turned into ours."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import daytona
+from daytona import v2 as sdk
+
+from bridge.errors import AtCapacity, BridgeError, SandboxLost, SetupError
+from bridge.sandboxes.chores import Chores, in_thread
+from bridge.sandboxes.daytona.settings import DaytonaSettings
+from bridge.sandboxes.image import BuildContext
+from bridge.sandboxes.image import log as build_log
+from bridge.sandboxes.ownership import DESKTOP, HOME_LABEL, KIND_LABEL, Ownership
+
+log = logging.getLogger(__name__)
+
+SPEC_LABEL = "bridge.spec"  # a digest of image and sizes: a sandbox is taken back only if it is what we would start
+GONE = ("destroying", "destroyed")
+AT_REST = ("stopped", "paused", "error")
+
+_CREATE_ATTEMPTS = 3
+_CREATE_WAIT_S = 10  # the SDK's own retries of a rate limit fit in it; a cancelled start waits this long at most
+_DELETE_WAIT_S = 30
+_BUILD_S = 3600
+_DELETIONS_AT_ONCE = 16
+
+
+class QuotaFull(Exception):
+    """Unlike a rate limit, it does not pass with time, but deleting sandboxes helps."""
+
+
+@contextmanager
+def asking(what: str) -> Iterator[None]:
+    try:
+        yield
+    except sdk.LimitExceededError as error:
+        advice = "lower --max or --warm, or raise the limit at Daytona"
+        raise AtCapacity(f"Daytona's quota is used up, so it would not {what} ({error}); {advice}") from QuotaFull()
+    except sdk.RateLimitError as error:
+        busy = AtCapacity(f"Daytona is limiting the rate of requests, and did not {what} ({error}); it will pass")
+        busy.retry_after_s = math.ceil(error.retry_after_seconds or 1)
+        raise busy from None
+    except (sdk.AuthenticationError, sdk.ForbiddenError) as error:
+        raise SetupError(f"Daytona refused to {what} ({error}); check DAYTONA_API_KEY and its permissions") from None
+    except (sdk.BadRequestError, sdk.OrgSuspendedError, sdk.ProjectBudgetExceededError) as error:
+        raise SetupError(f"Daytona refused to {what}: {error}") from None
+    except daytona.DaytonaError as error:
+        raise SandboxLost(f"Daytona did not {what}: {error}") from None
+
+
+class Cloud:
+    def __init__(self, settings: DaytonaSettings, ownership: Ownership) -> None:
+        self.settings, self.ownership = settings, ownership
+        self._root = daytona.AsyncDaytona(daytona.DaytonaConfig(events=sdk.SandboxEventsConfig(enabled=False)))
+        self._doomed: dict[str, float] = {}  # names still to delete, each with the time of giving up
+        self._deleting = asyncio.Semaphore(_DELETIONS_AT_ONCE)
+        self._chores = Chores()
+        self._sweeper: asyncio.Task[None] | None = None
+        self.held: set[str] = set()
+        """The names of the sandboxes in use, which no sweep touches."""
+
+    async def ping(self) -> None:
+        with asking("list sandboxes"):
+            await self._root.v2.search(labels={HOME_LABEL: self.ownership.home}, limit=1)
+
+    async def sandboxes(self) -> list[sdk.AsyncSandbox]:
+        """The list lags by seconds, so it is used to clean up and never to count."""
+        with asking("list sandboxes"):
+            found = self._root.v2.search_iter(labels={HOME_LABEL: self.ownership.home})
+            return [sandbox async for sandbox in found if sandbox.state not in GONE]
+
+    async def ensure_image(self, context: BuildContext) -> str:
+        name, images = f"bridge-{context.title}-{context.digest}", self._root.v2.images
+        with asking(f"build the image {name}"):
+            try:
+                image = await images.get(name)
+            except sdk.NotFoundError:
+                image = await self._build(context, name)
+            else:
+                if image.status == "failed":  # an earlier attempt, which holds the name
+                    await images.delete(image.id)
+                    image = await self._build(context, name)
+            started = time.monotonic()
+            while image.status in ("pending", "building") and (taken_s := time.monotonic() - started) < _BUILD_S:
+                build_log.info("%s is %s at Daytona (%d s)", name, image.status, taken_s)
+                with suppress(sdk.RequestTimeoutError):
+                    image = await images.get(image.id, wait="ready", timeout=15)
+        if image.status != "ready":
+            raise SetupError(f"Daytona did not build the image {name}: {image.error or f'it is {image.status}'}")
+        return name
+
+    async def _build(self, context: BuildContext, name: str) -> sdk.Image:
+        build_log.info("building the image %s at Daytona; the first time, this takes a few minutes", name)
+        images = self._root.v2.images
+        with tempfile.TemporaryDirectory() as folder:
+            with (path := Path(folder, "context.tar")).open("wb") as archive:
+                await in_thread(lambda: context.write_tar(archive))
+            try:
+                return await images.build_from_context(path, name=name, region=self.settings.region)
+            except sdk.ImageNameTakenError:  # another service was quicker
+                return await images.get(name)
+
+    async def create(self, name: str, image: str, labels: Mapping[str, str], **options: Any) -> sdk.AsyncSandbox:
+        """A started sandbox, which is held. After a failure or a cancellation, none is left."""
+        try:
+            return await self._create(name, image, labels, options)
+        except AtCapacity as error:
+            if not (isinstance(error.__cause__, QuotaFull) and await self.sweep(stacks_too=True)):
+                raise
+        return await self._create(name, image, labels, options)
+
+    async def _create(
+        self, name: str, image: str, labels: Mapping[str, str], options: dict[str, Any]
+    ) -> sdk.AsyncSandbox:
+        self.held.add(name)
+        self._doomed.pop(name, None)
+        request = self._chores.start(self._request(name, image, labels, options))
+        try:
+            with asking("start a sandbox"):
+                sandbox = await asyncio.shield(request)
+                if sandbox.state != "started":  # `create` also returns when its wait runs out
+                    await sandbox.wait(timeout=self.settings.start_timeout_s)
+        except BaseException:
+            await self._chores.do(self._undo(name, request))
+            raise
+        return sandbox
+
+    async def _request(
+        self, name: str, image: str, labels: Mapping[str, str], options: dict[str, Any]
+    ) -> sdk.AsyncSandbox:
+        attempts = 0
+        while True:
+            try:
+                return await self._root.v2.create(
+                    image, name=name, labels=labels, region=self.settings.region, wait_seconds=_CREATE_WAIT_S, **options
+                )
+            except (sdk.SandboxCreateConnectionError, sdk.SandboxCreateRequestTimeoutError):
+                # It may exist now. The name makes the repeat return that one.
+                if (attempts := attempts + 1) == _CREATE_ATTEMPTS:
+                    raise
+
+    async def _undo(self, name: str, request: asyncio.Task[sdk.AsyncSandbox]) -> None:
+        try:
+            await self.delete(await request)
+        except sdk.SandboxTerminalStateError as error:
+            self._doom(name)
+            with suppress(daytona.DaytonaError):
+                await self.delete(await self._root.v2.get(error.sandbox_id))
+        except daytona.DaytonaError as error:
+            if not 400 <= (error.status_code or 0) < 500 or isinstance(error, sdk.ClientTimeoutError):
+                self._doom(name)  # it was not refused, so it may exist
+        finally:
+            self.held.discard(name)
+
+    async def delete(self, sandbox: sdk.AsyncSandbox) -> bool:
+        """Whether this removed it. If Daytona refuses, it is tried again later."""
+        self.held.discard(name := name_of(sandbox))
+        try:
+            async with self._deleting:
+                await sandbox.delete(timeout=_DELETE_WAIT_S)
+        except sdk.NotFoundError:
+            self._doomed.pop(name, None)
+            return False
+        except daytona.DaytonaError as error:
+            log.warning("Daytona did not delete %s, so that will be tried again: %s", name, error)
+            self._doom(name)
+            return False
+        self._doomed.pop(name, None)
+        return True
+
+    @property
+    def undeleted(self) -> list[str]:
+        return sorted(self._doomed)
+
+    def _doom(self, name: str) -> None:
+        self._doomed.setdefault(name, time.monotonic() + 2 * max(self.settings.lifetime_s, self.settings.idle_s))
+        if not self._sweeper or self._sweeper.done():
+            self._sweeper = asyncio.create_task(self._sweep_until_clean())
+
+    async def _sweep_until_clean(self) -> None:
+        while self._doomed:
+            await asyncio.sleep(self.settings.sweep_every_s)
+            await self.sweep()
+            self._doomed = {name: until for name, until in self._doomed.items() if until > time.monotonic()}
+
+    async def sweep(self, stacks_too: bool = False) -> int:
+        """Deletes what is of no more use, since stopped sandboxes also count against the quota."""
+
+        def is_waste(sandbox: sdk.AsyncSandbox) -> bool:
+            resting = sandbox.state in AT_REST and (stacks_too or kind_of(sandbox) == DESKTOP)
+            return name_of(sandbox) not in self.held and (resting or name_of(sandbox) in self._doomed)
+
+        try:
+            return await self.delete_where(is_waste)
+        except BridgeError as error:
+            log.warning("could not look for sandboxes to delete: %s", error)
+            return 0
+
+    async def delete_where(self, test: Callable[[sdk.AsyncSandbox], bool]) -> int:
+        return sum(await asyncio.gather(*map(self.delete, filter(test, await self.sandboxes()))))
+
+    async def close(self) -> None:
+        await self._chores.finish()
+        if self._sweeper:
+            self._sweeper.cancel()
+        if self._doomed:
+            await self.sweep()
+        if self._sweeper:
+            self._sweeper.cancel()
+            await asyncio.wait([self._sweeper])
+        await self._root.close()
+
+
+def kind_of(sandbox: sdk.AsyncSandbox) -> str:
+    return (sandbox.labels or {}).get(KIND_LABEL, "")
+
+
+def name_of(sandbox: sdk.AsyncSandbox) -> str:
+    return sandbox.name or sandbox.id
