@@ -1,0 +1,146 @@
+"""LibreOffice Impress, controlled over UNO."""
+
+from __future__ import annotations
+
+import base64
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from ..app import App, scratch_file
+from ..faults import Fault
+from ..processes import ASSETS
+from .office import FLAT_ODF, Office, UnoError, properties
+
+_FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "pptx": "Impress MS PowerPoint 2007 XML"}
+_GALLERY = "0 Assets"  # sorts first
+_WHOLE_PAGE = 2
+_LINKED_PICTURE = re.compile(rb'<draw:image xlink:href="file://([^"]*)"[^>]*?(/?)>')
+_PLACEHOLDER = (
+    b'<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" office:version="1.3" '
+    b'office:mimetype="application/vnd.oasis.opendocument.presentation">'
+    b"<office:body><office:presentation/></office:body></office:document>"
+)
+
+
+def _embed(link: re.Match[bytes]) -> bytes:
+    """The host cannot see the files that the agent linked to."""
+    path = Path(unquote(html.unescape(link[1].decode()))).resolve()
+    if path.parent != ASSETS or not path.is_file():
+        return link[0]
+    content = b"<office:binary-data>%s</office:binary-data>" % base64.b64encode(path.read_bytes())
+    return b"<draw:image>" + content + b"</draw:image>" * len(link[2])
+
+
+def _leaves(shapes: Any) -> Iterator[Any]:
+    for index in range(shapes.Count):
+        shape = shapes.getByIndex(index)
+        if shape.ShapeType == "com.sun.star.drawing.GroupShape":
+            yield from _leaves(shape)
+        else:
+            yield shape
+
+
+class Impress(App):
+    name = "Impress"
+    quiet_s = 0.35  # toolbars and the sidebar follow the canvas after 0.3 s
+
+    _office: Office | None = None
+    _document: Any = None
+
+    def start(self) -> str:
+        self._office = Office(headless=False)
+        self.process = self._office.process
+        with self._calling() as office:
+            self._show(office, _PLACEHOLDER)
+            self.desktop.window = self.wait_for(self.desktop.windows.ids, "Impress's window")[0]
+            self.desktop.settle(deadline_s=60)
+            return office.version()
+
+    @contextmanager
+    def _calling(self) -> Iterator[Office]:
+        self._office = self._office or Office(headless=True)
+        try:
+            with self._office.deadline():
+                yield self._office
+        except UnoError as error:
+            fault = Fault(f"Impress refused: {str(error) or type(error).__name__}")
+            raise (self.fault_once_dead(fault) if self.process else fault) from None
+
+    def _show(self, office: Office, content: bytes) -> None:
+        """In the window that is there, which is faster than a new one."""
+        folder = scratch_file("")
+        folder.mkdir()
+        (path := folder / "design.fodp").write_bytes(content)
+        loader, target = office.desktop, "_blank"
+        if self._document is not None:
+            self._document.setModified(False)
+            loader, target = self._document.CurrentController.Frame, "_self"
+        document = loader.loadComponentFromURL(path.as_uri(), target, 0, properties(FilterName=FLAT_ODF))
+        if document is None:
+            raise Fault("Impress could not open the document")
+        self._document = document
+        office.dispatch(document.CurrentController.Frame, "LeftPaneImpress", LeftPaneImpress=False)
+
+    def load(self, document: bytes, untouched: bool) -> None:
+        if not untouched:
+            self.desktop.dismiss_dialogs()
+        with self._calling() as office:
+            if untouched:
+                self._fill_gallery(office)
+            self._show(office, document)
+            self.desktop.settle()  # the panes take their places first
+            self._document.CurrentController.ZoomType = _WHOLE_PAGE
+
+    def _fill_gallery(self, office: Office) -> None:
+        themes = office.service("gallery.GalleryThemeProvider")
+        if (files := sorted(ASSETS.iterdir())) and not themes.hasByName(_GALLERY):
+            theme = themes.insertNewByName(_GALLERY)
+            for index, path in enumerate(files):
+                theme.insertURLByIndex(path.as_uri(), index)
+
+    def read(self) -> tuple[dict[str, Any], bytes]:
+        with self._calling() as office:
+            content = _LINKED_PICTURE.sub(_embed, office.flat_copy(self._document))
+            others = office.desktop.Frames.Count > 1
+        return {"warnings": ["another document is open; only the episode's own is read"] * others}, content
+
+    def export(self, width: int, height: int) -> bytes:
+        with self._calling() as office:
+            return office.picture(self._document.DrawPages.getByIndex(0), width, height)
+
+    def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
+        """Opens a file of some `format`, and gives it as flat ODF.
+
+        With a `width` and `height` it gives pictures of slide `page` instead: one for each of `names`, with that
+        object alone on it, or else one of the whole slide. The name "" stands for the background.
+        """
+        with self._calling() as office, office.opened_unseen(document, _FILTERS[job["format"]]) as opened:
+            if "width" not in job:
+                return [office.flat_copy(opened)]
+            page, size = opened.DrawPages.getByIndex(job.get("page", 0)), (job["width"], job["height"])
+            if not job.get("names"):
+                return [office.picture(page, *size)]
+            shapes = [*_leaves(page.MasterPage), *_leaves(page)]
+            by_name = {shape.Name: shape for shape in shapes}
+            for shape in shapes:
+                shape.Visible = False
+            pictures = {"": office.picture(page, *size)} if "" in job["names"] else {}
+            page.Background = opened.createInstance("com.sun.star.drawing.Background")
+            page.Background.FillStyle = page.MasterPage.Background.FillStyle = "NONE"
+            for name in filter(None, job["names"]):
+                alone = [by_name[name]] if name in by_name else []
+                for shape in alone:
+                    shape.Visible = True
+                pictures[name] = office.picture(page, *size, translucent=True)
+                for shape in alone:
+                    shape.Visible = False
+            return [pictures[name] for name in job["names"]]
+
+
+def create() -> App:
+    return Impress()

@@ -1,0 +1,122 @@
+"""One LibreOffice process, and the UNO calls that a desktop makes to it."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .. import processes
+from ..app import scratch_file, take
+from ..faults import Fault, Lost
+from .settings import write_settings
+
+try:
+    import uno
+except ImportError:
+    raise Lost("python3-uno is not installed") from None
+
+UnoError: type[Exception] = uno.getClass("com.sun.star.uno.Exception")
+FLAT_ODF = "OpenDocument Presentation Flat XML"
+
+_PIPE = "pipe,name=bridge"
+_WANTS_RESTART = 81  # the exit status after it has set up a new profile
+_CALL_TIMEOUT_S = 120
+
+
+def properties(**values: object) -> tuple[Any, ...]:
+    return tuple(
+        uno.createUnoStruct("com.sun.star.beans.PropertyValue", name, 0, value, 0) for name, value in values.items()
+    )
+
+
+class Office:
+    process: subprocess.Popen[bytes]
+
+    def __init__(self, headless: bool) -> None:
+        if not (launcher := shutil.which("soffice")):
+            raise Lost("soffice is not installed")
+        write_settings(processes.HOME / ".config/libreoffice/4")
+        # The launcher would hide how the real program ended.
+        self._command = [str(Path(launcher).resolve().with_name("soffice.bin")), f"--accept={_PIPE};urp;"]
+        self._command += ["--nologo", "--norestore", "--nodefault", "--nolockcheck", *["--headless"] * headless]
+        self._env = {"SAL_USE_VCLPLUGIN": "svp" if headless else "gtk3", "SAL_DISABLE_OPENCL": "1", "TZ": "UTC"}
+        self.process = processes.spawn(self._command, self._env)
+        local = uno.getComponentContext()
+        self._resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
+        self.desktop = processes.wait_for(self._connect, "LibreOffice's channel", self._keep_starting)
+
+    def _keep_starting(self) -> None:
+        if self.process.poll() == _WANTS_RESTART:
+            self.process = processes.spawn(self._command, self._env)
+        elif self.process.returncode is not None:
+            raise Lost(f"LibreOffice ended with status {self.process.returncode}: {processes.last_output()}")
+
+    def _connect(self) -> Any:
+        with suppress(UnoError):
+            self._context = self._resolver.resolve(f"uno:{_PIPE};urp;StarOffice.ComponentContext")
+            return self.service("frame.Desktop")
+        return None
+
+    def service(self, name: str) -> Any:
+        return self._context.ServiceManager.createInstanceWithContext(f"com.sun.star.{name}", self._context)
+
+    def version(self) -> str:
+        product = self.service("configuration.ConfigurationProvider").createInstanceWithArguments(
+            "com.sun.star.configuration.ConfigurationAccess", properties(nodepath="/org.openoffice.Setup/Product")
+        )
+        return str(product.ooSetupVersionAboutBox)
+
+    @contextmanager
+    def deadline(self) -> Iterator[None]:
+        """A UNO call has no timeout, but it fails once the process is gone."""
+        watchdog = threading.Timer(_CALL_TIMEOUT_S, self.process.kill)
+        watchdog.start()
+        try:
+            yield
+        except UnoError:
+            if watchdog.finished.is_set():
+                raise Lost(f"Impress did not answer in {_CALL_TIMEOUT_S} s") from None
+            raise
+        finally:
+            watchdog.cancel()
+
+    def dispatch(self, frame: Any, command: str, **arguments: object) -> None:
+        self.service("frame.DispatchHelper").executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments))
+
+    @contextmanager
+    def opened_unseen(self, content: bytes, filter_name: str) -> Iterator[Any]:
+        path = scratch_file(".slides", content)
+        try:
+            options = properties(Hidden=True, FilterName=filter_name)
+            if (document := self.desktop.loadComponentFromURL(path.as_uri(), "_blank", 0, options)) is None:
+                raise Fault("it is damaged, or is not a presentation")
+            try:
+                yield document
+            finally:
+                document.dispose()
+        finally:
+            path.unlink()
+
+    def flat_copy(self, document: Any) -> bytes:
+        path = scratch_file(".fodp")
+        document.storeToURL(path.as_uri(), properties(FilterName=FLAT_ODF))
+        return take(path)
+
+    def picture(self, page: Any, width: int, height: int, translucent: bool = False) -> bytes:
+        path = scratch_file(".png")
+        options = properties(PixelWidth=width, PixelHeight=height, Translucent=translucent, Compression=1)
+        exporter = self.service("drawing.GraphicExportFilter")
+        exporter.setSourceDocument(page)
+        exporter.filter(
+            properties(
+                URL=path.as_uri(),
+                MediaType="image/png",
+                FilterData=uno.Any("[]com.sun.star.beans.PropertyValue", options),
+            )
+        )
+        return take(path)

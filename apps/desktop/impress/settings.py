@@ -1,0 +1,75 @@
+"""LibreOffice's settings: no dialogs at start, no autocorrection or snapping, and no way out of the document."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from ..processes import ASSETS
+
+_FAR_FUTURE = 4_000_000_000
+_POINTS = 6
+_AUTOCORRECTIONS = (
+    "UseReplacementTable", "TwoCapitalsAtStart", "CapitalAtStartSentence", "ChangeUnderlineWeight", "SetInetAttribute",
+    "SetDOIAttribute", "ChangeOrdinalNumber", "AddNonBreakingSpace", "ChangeDash", "RemoveDoubleSpaces",
+    "ReplaceSingleQuote", "ReplaceDoubleQuote", "ReplaceDoubleAngleQuote", "CorrectAccidentalCapsLock",
+)  # fmt: skip
+_DISABLED_COMMANDS = (
+    "Quit", "CloseDoc", "CloseWin", "Open", "OpenRemote", "AddDirect", "NewDoc", "NewWindow", "Reload", "AutoPilotMenu",
+    "MacroDialog", "ScriptOrganizer", "RunMacro", "BasicIDEAppear", "MacroOrganizer", "DevelopmentToolsDockingWindow",
+    "OptionsTreeDialog", "ConfigureDialog", "Presentation", "PresentationCurrentSlide", "RehearseTimings", "HelpIndex",
+    "SafeMode", "EditDoc",
+)  # fmt: skip
+_PATH = "Office.Paths/Paths/org.openoffice.Office.Paths:NamedPath['{}']"
+_SETTINGS: dict[str, dict[str, object]] = {
+    "Setup/Office": {"ooSetupInstCompleted": True},
+    "Setup/Product": {
+        "ooSetupLastVersion": "99.9",
+        "LastTimeDonateShown": _FAR_FUTURE,
+        "LastTimeGetInvolvedShown": _FAR_FUTURE,
+    },
+    "Office.Common/Misc": {
+        "ShowTipOfTheDay": False,
+        "FirstRun": False,
+        "UseLocking": False,
+        "UseSystemFileDialog": True,
+        "UseOpenCL": False,
+    },
+    "Office.Common/Help": {"Tip": False},
+    "Office.Common/History": {"PickListSize": 0},
+    "Office.Common/Save/Document": {"WarnAlienFormat": False, "CreateBackup": False, "GenerateThumbnail": False},
+    "Office.Common/Save/URL": {"FileSystem": False},  # so that a link names its file in full
+    "Office.Common/Security/Scripting": {"DisableMacrosExecution": True, "MacroSecurityLevel": 3},
+    "Office.Common/AutoCorrect": dict.fromkeys(_AUTOCORRECTIONS, False),
+    "Office.Common/Path/Info": {"WorkPathChanged": True},
+    "Office.Recovery/RecoveryInfo": {"Enabled": False},
+    "Office.Recovery/AutoSave": {"Enabled": False},
+    "Office.Impress/Misc/NewDoc": {"AutoPilot": False},
+    "Office.Impress/Layout/Other/MeasureUnit": {"Metric": _POINTS, "NonMetric": _POINTS},
+    "Office.Impress/Snap/Object": {"Grid": False, "PageMargin": False},
+    "Office.Impress/Grid/Option": {"SnapToGrid": False},
+    "Office.Linguistic/SpellChecking": {"IsSpellAuto": False},
+    _PATH.format("Work"): {"WritePath": ASSETS.as_uri()},
+    _PATH.format("Graphic"): {"WritePath": ASSETS.as_uri()},
+}
+
+
+def _property(name: str, value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else escape(str(value))
+    return f'<prop oor:name="{name}" oor:op="fuse"><value>{text}</value></prop>'
+
+
+def write_settings(profile: Path) -> None:
+    items = [(path, _property(name, value)) for path, values in _SETTINGS.items() for name, value in values.items()]
+    items += [
+        (
+            "Office.Commands/Execute/Disabled",
+            f'<node oor:name="{command}" oor:op="replace">{_property("Command", command)}</node>',
+        )
+        for command in _DISABLED_COMMANDS
+    ]
+    body = "\n".join(f'<item oor:path="/org.openoffice.{path}">{content}</item>' for path, content in items)
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    (profile / "user/registrymodifications.xcu").write_text(
+        f'<?xml version="1.0"?>\n<oor:items xmlns:oor="http://openoffice.org/2001/registry">\n{body}\n</oor:items>\n'
+    )

@@ -1,0 +1,168 @@
+"""Reads one slide of an OpenDocument presentation: its background, its master's objects, and its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from fontTools.misc.transform import Transform
+
+from bridge.design import Design, Element, Text, color, paths
+from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
+from bridge.formats.slides import paints, values
+from bridge.formats.slides.custom_shapes import Part
+from bridge.formats.slides.document import Document
+from bridge.formats.slides.objects import Sheet, SlideObject
+from bridge.formats.slides.paragraphs import PARAGRAPH_TAGS
+from bridge.formats.slides.pictures import Pictures
+from bridge.formats.slides.styles import Style
+from bridge.formats.slides.values import get, qualified, tag_of
+from bridge.formats.xml import Node
+
+_APP = "impress"
+_BACKGROUND = ""  # its name for the app
+_GROUPS = ("draw:g", "draw:a")
+_FOOTERS = ("footer", "header", "date-time", "page-number")
+_DEFAULT_PAGE = ("28cm", "15.75cm")
+_ROUNDING = 0.03  # of a page's side, in Impress's own unit
+
+
+def read_odf(data: bytes, context: ReadContext | None = None, px_per_pt: float = values.PX_PER_PT) -> Design:
+    """Takes a flat file or an archive."""
+    context = context or ReadContext()
+    return _Reader(Document(data, context.folder), context, px_per_pt).read()
+
+
+def _tidy(side: float) -> float:
+    return round(side * 4) / 4 if abs(round(side * 4) / 4 - side) < _ROUNDING and side > 1 else side
+
+
+class _Reader:
+    def __init__(self, document: Document, context: ReadContext, px_per_pt: float) -> None:
+        self.document, self.context, self.px_per_pt = document, context, px_per_pt
+        self.slide = document.slides[context.page_index(len(document.slides))]
+        self.master = document.master_of(self.slide)
+        named = "" if self.master is None else get(self.master, "style:page-layout-name")
+        page = document.master_styles.own(document.master_styles.find("style:page-layout", named))
+        sides = zip(("fo:page-width", "fo:page-height"), _DEFAULT_PAGE, strict=True)
+        self.built = Builder(
+            context, *(_tidy(page.length(name, values.length(usual)) * px_per_pt) for name, usual in sides)
+        )
+        self.page_style = document.slide_styles.flat("drawing-page", get(self.slide, "draw:style-name"))
+
+    def read(self) -> Design:
+        document, built = self.document, self.built
+        if len(document.slides) > 1:
+            built.warn(f"only slide {self.context.page} of {len(document.slides)} is read")
+        sheet = Sheet(document, document.slide_styles, built, Pictures(built), self.px_per_pt, "#ffffff", self._field)
+        sheet = replace(sheet, backdrop=self._background(sheet))
+        if self.master is not None and self.page_style.flag("presentation:background-objects-visible", True):
+            shown = (node for node in self._objects(self.master) if self._shows_from_master(node))
+            self._add_all(shown, replace(sheet, styles=document.master_styles))
+        self._add_all(self._objects(self.slide), sheet)
+        self._warn_of_faked_styles()
+        if not (names := built.pending()):
+            return built.finish()
+        width, height = built.raster_size()
+        job = {"format": document.format, "page": self.context.page - 1, "width": width, "height": height}
+        pictures = self.context.borrow(_APP, document.for_app(), names=names, **job)
+        return built.finish(dict(zip(names, pictures, strict=True)))
+
+    def _field(self, node: Node) -> str | None:
+        prefix, _, name = tag_of(node).partition(":")
+        if prefix == "presentation":
+            return self.document.declared(self.slide, name) if name in _FOOTERS else ""
+        return {"page-number": str(self.context.page), "page-count": str(len(self.document.slides))}.get(name)
+
+    def _background(self, sheet: Sheet) -> str:
+        """Sets or adds it, and returns its overall colour."""
+        style, built = self.page_style, self.built
+        if not style.is_on("draw:fill") and self.master is not None:
+            sheet = replace(sheet, styles=self.document.master_styles)
+            style = sheet.styles.flat("drawing-page", get(self.master, "draw:style-name"))
+            if not self.page_style.flag("presentation:background-visible", True):
+                style = Style()
+        if not style.is_on("draw:fill"):
+            return built.background
+        overall = color.over(
+            color.faded(paints.plain_fill(style, sheet.styles) or "#ffffff", paints.fill_opacity(style))
+        )
+        if style["draw:fill"] == "solid" and not style.get("draw:opacity-name"):
+            built.background = overall
+            return overall
+        with built.skipping_mistakes("the background"):
+            try:
+                page = Part(paths.rect(0, 0, built.width, built.height), stroked=False)
+                self._add(sheet.painted(page, style, Transform()))
+            except NeedsPixels as reason:
+                self._leave_to_app(_BACKGROUND, f"{reason} as the background")
+        return overall
+
+    def _objects(self, parent: Node) -> Iterator[Node]:
+        nodes = [node for node in parent if tag_of(node).startswith(("draw:", "dr3d:"))]
+        if any(get(node, "draw:z-index") for node in nodes):
+            places = {node: values.share(get(node, "draw:z-index"), index) for index, node in enumerate(nodes)}
+            nodes.sort(key=places.__getitem__)
+        for node in nodes:
+            tag = tag_of(node)
+            hidden = {get(node, "draw:display"), get(node, "drawooo:display")} & {"none", "printer"}
+            if hidden or get(node, "draw:layer") in self.document.hidden_layers:
+                continue
+            if tag in _GROUPS:
+                yield from self._objects(node)
+            elif tag not in ("draw:layer-set", "draw:glue-point") and get(node, "presentation:placeholder") != "true":
+                yield node
+
+    def _shows_from_master(self, node: Node) -> bool:
+        role = get(node, "presentation:class")
+        return (
+            self.page_style.flag(f"presentation:display-{role}", role != "page-number")
+            if role in _FOOTERS
+            else not role
+        )
+
+    def _add(self, elements: Iterable[Element | None]) -> None:
+        for element in elements:
+            self.built.add(element)
+
+    def _add_all(self, nodes: Iterable[Node], sheet: Sheet) -> None:
+        for node in nodes:
+            with self.built.skipping_mistakes(f"a {tag_of(node)}"):
+                self._add_object(SlideObject(node, sheet))
+
+    def _add_object(self, found: SlideObject) -> None:
+        name = f"bridge-{len(self.built.items)}"
+        if (reason := found.whole_needs_pixels()) and self.context.can_borrow(_APP):
+            found.node.set(qualified("draw:name"), name)
+            self.built.add(PendingRaster(name, reason, found.words))
+            return
+        if reason:
+            self.built.warn(f"{reason} is drawn plain, because Impress is not installed")
+        setting = found.setting()
+        words = found.sheet.lettered(setting, found.frame) if setting else []
+        try:
+            body = found.body(setting)
+        except NeedsPixels as why:
+            found.node.set(qualified("draw:name"), name)
+            for paragraph in [node for node in found.content if tag_of(node) in PARAGRAPH_TAGS]:
+                found.content.remove(paragraph)  # its text stays text
+            self._leave_to_app(name, str(why))
+            self._add(words)
+        else:
+            self._add([found.shadow(body, words), *body, *words])
+
+    def _leave_to_app(self, name: str, reason: str) -> None:
+        if self.context.can_borrow(_APP):
+            self.built.add(PendingRaster(name, reason))
+        else:
+            self.built.warn(f"{reason} was left out, because Impress is not installed")
+
+    def _warn_of_faked_styles(self) -> None:
+        """Impress slants or thickens letters where a font has no such face. A design never does."""
+        for run in (run for item in self.built.items if isinstance(item, Text) for run in item.runs):
+            face = self.context.fonts.face(run.font, run.weight, run.italic)
+            for name, faked in (("italic", run.italic > face.italic), ("bold", face.weight <= 500 < run.weight)):
+                if faked:
+                    self.built.warn(
+                        f"{face.family} has no {name}; Impress imitates one, and the design is drawn without"
+                    )

@@ -1,0 +1,159 @@
+"""Places a shape's text in its area, and makes elements of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from fontTools.misc.transform import Transform
+
+from bridge.design import Element, Line, Run, Text, color, geometry, layout, paths
+from bridge.design.fonts import FontSet
+from bridge.design.itemize import has_right_to_left, runs_of, starts_right_to_left
+from bridge.design.shaping import Paragraph
+from bridge.formats import figures
+from bridge.formats.slides.paragraphs import Passage
+from bridge.formats.slides.styles import Style
+from bridge.formats.slides.typesetting import Column, SetLine, alignment, shrunk_to_fit, typeset
+
+_ACROSS = {"left": 0, "center": 0.5, "right": 1}
+_DOWN = {"middle": 0.5, "bottom": 1}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Text that is set in a column. `frame` maps the column to the shape's box."""
+
+    column: Column
+    frame: Transform
+    needed_height: float
+
+
+def words_of(passages: Sequence[Passage]) -> str:
+    return "\n".join(passage.text for passage in passages).strip()
+
+
+def beyond_a_design(passages: Sequence[Passage], style: Style, frame: Transform) -> str:
+    """Why the text must be pixels, or "" if it need not be."""
+    looks = {id(look): look for passage in passages for look in passage.looks}.values()
+    reasons = {
+        "slanted text": geometry.is_skewed(frame),
+        "vertical text": any(style.get(f"{at}:writing-mode", "")[:2] in ("tb", "bt") for at in ("style", "loext")),
+        "text in columns": style.share("columns") > 1,
+        "letters of mixed widths": len({look.stretch for look in looks}) > 1,
+        **{look.effect: True for look in looks if look.effect},
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
+
+
+def set_in(passages: Sequence[Passage], style: Style, area: paths.Bounds, wraps: bool, fonts: FontSet) -> Setting:
+    left, top, right, bottom = (style.length(f"fo:padding-{side}") for side in ("left", "top", "right", "bottom"))
+    stretch = next((look.stretch for passage in passages for look in passage.looks), 1)
+    width, height = (area[2] - left - right) / stretch, area[3] - top - bottom
+    frame = Transform().translate(area[0] + left, area[1] + top).scale(stretch, 1)
+    fit = style.get("draw:fit-to-size", "false")
+    shrinks = fit == "shrink-to-fit" or style.flag("style:shrink-to-fit")
+    stretches = fit in ("true", "all") and not shrinks
+    room = max(1, width) if wraps and not stretches else math.inf
+    column = typeset(passages, room, fonts)
+    if shrinks and column.height > height:
+        column = shrunk_to_fit(passages, room, height, fonts)
+    side = style.get("draw:textarea-horizontal-align", "justify")
+    used = column.width if stretches or side in _ACROSS else max(column.width, width)
+    if wraps and not stretches and not all(line.ends_paragraph or line.align != "justify" for line in column.lines):
+        used = room
+    column.align(used)
+    if stretches and column.width * column.height:
+        return Setting(column, frame.scale(width / used, height / column.height), area[3])
+    across = _ACROSS.get(side, _ACROSS.get(alignment(passages[0].style), 0))
+    down = _DOWN.get(style.get("draw:textarea-vertical-align", "top"), 0)
+    frame = frame.translate((width - used) * across, (height - column.height) * down)
+    return Setting(column, frame, column.height + top + bottom)
+
+
+def elements_of(column: Column, frame: Transform, fonts: FontSet) -> list[Element]:
+    """Highlights, then the bullets or numbers as one element, then the text."""
+    labels = [(line.label, line.baseline) for line in column.lines if line.label]
+    runs, lines, offset = [], [], 0
+    for (run, x), baseline in labels:
+        runs.append(run.but(text=run.text + "\n"))
+        lines.append(Line(start=offset, x=x, baseline=baseline))
+        offset += len(run.text) + 1
+    texts = [layout.from_lines(runs, lines, frame, fonts), _text(column.lines, frame, fonts)]
+    return [*_highlights(column, frame, fonts), *(_with_even_opacity(text) for text in texts if text)]
+
+
+def _highlights(column: Column, frame: Transform, fonts: FontSet) -> list[Element]:
+    made: list[Element] = []
+    for line in (line for line in column.lines if any(look.highlight for look in line.looks)):
+        paragraph, start = Paragraph(line.text, _spread_runs(line), "ltr", fonts), 0
+        x = line.x
+        for fill, group in groupby(look.highlight for look in line.looks):
+            end = start + len(list(group))
+            width = paragraph.shape(start, end).width
+            box = figures.Figure.rect(x, line.baseline - line.ascent, width, line.ascent + line.descent)
+            made += figures.shapes_of(box, frame, fill or None, None)
+            start, x = end, x + width
+    return made
+
+
+def _spread_runs(line: SetLine) -> Sequence[Run]:
+    """A justified line, told as wider spaces."""
+    if not line.spread:
+        return line.runs
+    extra = line.spread / line.text.rstrip().count(" ")
+    pairs = zip(line.text, line.runs, strict=True)
+    return [run.but(letter_spacing=run.letter_spacing + extra) if char == " " else run for char, run in pairs]
+
+
+def _text(lines: Sequence[SetLine], frame: Transform, fonts: FontSet) -> Text | None:
+    if not (inked := [line for line in lines if line.text.strip()]):
+        return None
+    directions = {line.rtl for line in inked}
+    mixed = len(directions) > 1
+    edges = {round(line.x + line.width + line.spread, 1) for line in inked if not line.ends_paragraph}
+    # A design justifies all of its wrapped lines to one edge, or none.
+    justified = not mixed and len(edges) == 1 and all(line.align == "justify" or line.ends_paragraph for line in inked)
+    text, places = "", []
+    runs: list[Run] = []
+    for index, line in enumerate(lines):
+        if index and lines[index - 1].ends_paragraph:
+            # A paragraph that would start in the wrong direction is told as more lines of the one before it.
+            misread = (
+                mixed
+                and line.rtl != starts_right_to_left(line.text)
+                and has_right_to_left(line.text + lines[index - 1].text)
+            )
+            text += (
+                " " if misread and line.rtl == lines[index - 1].rtl and line.text and lines[index - 1].text else "\n"
+            )
+            runs.append(runs[-1] if runs else inked[0].runs[0])
+        hanging = _hanging_width(line, fonts) if line.rtl else 0
+        places.append(Line(start=len(text), x=line.x + hanging, baseline=line.baseline))
+        text += line.text
+        runs += line.runs if justified else _spread_runs(line)
+    aligns = {line.align for line in inked}
+    align = "justify" if justified else aligns.pop() if len(aligns) == 1 else "left"
+    edge = max((line.x + line.width + line.spread for line in inked if not line.ends_paragraph), default=0)
+    return layout.from_lines(
+        runs_of(text, runs), places, frame, fonts,
+        align="left" if align == "justify" and not justified else align,
+        direction="auto" if mixed else "rtl" if inked[0].rtl else "ltr",
+        justified_to=edge if justified else None,
+    )  # fmt: skip
+
+
+def _hanging_width(line: SetLine, fonts: FontSet) -> float:
+    """Spaces that end a right-to-left paragraph lie to the left of its letters."""
+    if not (line.ends_paragraph and line.text.endswith(" ")):
+        return 0
+    return line.width - Paragraph(line.text, line.runs, "rtl", fonts).measure(0, len(line.text))
+
+
+def _with_even_opacity(text: Text) -> Text:
+    alphas = {color.alpha_of(run.color) for run in text.runs}
+    if len(alphas) > 1 or alphas == {1}:
+        return text
+    return text.but(opacity=round(alphas.pop(), 2), runs=tuple(run.but(color=run.color[:7]) for run in text.runs))

@@ -1,0 +1,182 @@
+"""Plans a text box whose lines fall where a design has them, for both writers.
+
+A paragraph is left to wrap if it surely wraps the same way and its lines are evenly spaced. If not, each of its lines
+becomes a paragraph. Line heights are fixed, so that no font's metrics matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from bridge.design import Run, Text, color, layout, paths
+from bridge.design.fonts import FontSet
+from bridge.design.itemize import runs_of
+from bridge.design.layout import ANCHORS, PlacedLine
+from bridge.design.shaping import Paragraph
+from bridge.formats.slides.typesetting import EVEN_DESCENT
+
+_EVEN = 0.05
+_DOUBT = 0.004  # how far the app's measure of a line may be from ours, as a share of it
+
+
+@dataclass(frozen=True)
+class PlannedParagraph:
+    """Each run names the very face that draws it. Edges are in the element's own frame."""
+
+    runs: tuple[Run, ...]  # at least one, which is empty if the paragraph is
+    align: str
+    rtl: bool
+    left: float
+    right: float
+    line_height: float
+    space_before: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    box: paths.Bounds
+    paragraphs: list[PlannedParagraph]
+
+
+def in_points(text: Text, pt_per_px: float) -> Text:
+    def scaled(value: float | None) -> float | None:
+        return value and value * pt_per_px
+
+    return text.but(
+        **{name: getattr(text, name) * pt_per_px for name in ("x", "y", "width", "height")},
+        runs=tuple(
+            run.but(**{name: getattr(run, name) * pt_per_px for name in ("size", "letter_spacing", "rise")})
+            for run in text.runs
+        ),
+        lines=text.lines and tuple(line.but(x=scaled(line.x), baseline=scaled(line.baseline)) for line in text.lines),
+    )
+
+
+def plan(text: Text, fonts: FontSet, size_step: float) -> Plan | None:
+    """For text in points, whose sizes are rounded to `size_step`. None if its lines do not run down the page."""
+    planner = _Planner(text, size_step)
+    for _, group in groupby(layout.lay_out(text, fonts), key=lambda line: line.paragraph_start):
+        lines = list(group)
+        if not (planner.add_wrapping(lines) or all(map(planner.add_line, lines))):
+            return None
+    left, right = min(made.left for made in planner.made), max(made.right for made in planner.made)
+    return Plan((left, planner.top, right - left, planner.bottom - planner.top), planner.made)
+
+
+def with_faces(line: PlacedLine, start: int, end: int) -> Iterator[Run]:
+    """The style of each character of a stretch of the line's paragraph, naming the face that draws it."""
+    for item in line.paragraph.items_in(start, end):
+        face, style = item.face, item.style
+        own = style.but(font=face.family, weight=face.weight, italic=face.italic)
+        yield from [own] * (min(end, item.end) - max(start, item.start))
+
+
+def _descent(styles: Sequence[Run]) -> float:
+    return max(EVEN_DESCENT * style.size - min(0, style.rise) for style in styles)
+
+
+class _Planner:
+    def __init__(self, text: Text, size_step: float) -> None:
+        self.text, self.size_step, self.room = text, size_step, text.width / text.stretch
+        self.made: list[PlannedParagraph] = []
+        self.top = self.bottom = 0.0
+
+    def _rounded(self, styles: Sequence[Run]) -> list[Run]:
+        rounded = {
+            id(style): style.but(
+                size=max(1, round(style.size / self.size_step)) * self.size_step,
+                color=color.faded(style.color, self.text.opacity),
+            )
+            for style in {id(style): style for style in styles}.values()
+        }
+        return [rounded[id(style)] for style in styles]
+
+    def _paragraph(self, line: PlacedLine, start: int, end: int) -> Paragraph:
+        source, styles = line.paragraph, self._rounded(list(with_faces(line, start, end)))
+        return Paragraph(
+            source.text[start:end].replace("\t", " "), styles, "rtl" if source.rtl else "ltr", source.fonts
+        )
+
+    def _anchor(self, line: PlacedLine) -> float:
+        return 1 if self.text.align == "justify" and line.paragraph.rtl else ANCHORS[self.text.align]
+
+    def add_wrapping(self, lines: list[PlacedLine]) -> bool:
+        first, justified = lines[0], self.text.align == "justify"
+        if len(lines) < 2:
+            return False
+        starts = [line.start - first.start for line in lines]
+        paragraph, anchor = self._paragraph(first, 0, lines[-1].end - first.start), self._anchor(first)
+        spans = list(pairwise([*starts, len(paragraph.text)]))
+        if any(start >= end for start, end in spans):
+            return False
+        descents = [_descent(paragraph.styles[start:end]) for start, end in spans]
+        bottoms = [line.baseline + descent for line, descent in zip(lines, descents, strict=True)]
+        pitch = (bottoms[-1] - bottoms[0]) / (len(lines) - 1)
+        gap = bottoms[0] - pitch - self.bottom if self.made else 0
+        at = first.x + first.shaped.width * anchor
+        if (
+            any(abs(bottom - bottoms[0] - index * pitch) > _EVEN for index, bottom in enumerate(bottoms))
+            or any(abs(line.x + line.shaped.width * anchor - at) > _EVEN for line in lines)
+            or gap < -_EVEN
+            or pitch <= max(descents)
+        ):
+            return False
+        least = max(paragraph.measure(start, end) for start, end in spans)
+        most = min(paragraph.measure(start, paragraph.next_break(end)) for start, end in spans[:-1])
+        for width in [first.shaped.width] if justified else [self.room, (least + most) / 2]:
+            if all(paragraph.wrap(width * (1 + way * _DOUBT), split_words=True) == starts for way in (-1, 1)):
+                align = "justify" if justified else self.text.align
+                self._add(paragraph, first, align, at - width * anchor, width, pitch, max(0, gap), bottoms[0])
+                self.bottom = bottoms[-1]
+                return True
+        return False
+
+    def add_line(self, line: PlacedLine) -> bool:
+        start, end = line.start - line.paragraph_start, line.end - line.paragraph_start
+        paragraph, anchor = self._paragraph(line, start, end), self._anchor(line)
+        if line.wrapped and self.text.align == "justify" and " " in paragraph.text:
+            paragraph = _spread(paragraph, line.shaped.width)
+        descent = _descent(paragraph.styles or [line.tallest])
+        bottom, usual = line.baseline + descent, line.tallest.size * max(self.text.line_height, 0.5)
+        height = bottom - self.bottom if self.made else max(usual, 2 * descent)
+        if height <= descent:
+            return False
+        width = max(self.room, line.shaped.width * (1 + 4 * _DOUBT) + 2)
+        align = {0: "left", 0.5: "center", 1: "right"}[anchor]
+        self._add(paragraph, line, align, line.x + (line.shaped.width - width) * anchor, width, height, 0, bottom)
+        self.bottom = bottom
+        return True
+
+    def _add(
+        self,
+        paragraph: Paragraph,
+        line: PlacedLine,
+        align: str,
+        left: float,
+        width: float,
+        pitch: float,
+        gap: float,
+        bottom: float,
+    ) -> None:
+        if not self.made:
+            self.top = bottom - pitch
+        runs = runs_of(paragraph.text, paragraph.styles) or (*self._rounded([line.tallest.but(rise=0.0)]),)
+        stretch = self.text.stretch
+        self.made.append(
+            PlannedParagraph(runs, align, paragraph.rtl, left * stretch, (left + width) * stretch, pitch, gap)
+        )
+
+
+def _spread(paragraph: Paragraph, width: float) -> Paragraph:
+    """The last line of a paragraph is never justified, so its spaces are widened instead."""
+    text, direction = paragraph.text, "rtl" if paragraph.rtl else "ltr"
+    for attempt in range(2):  # a space of its own style is no longer kerned with its neighbours
+        extra = (width - paragraph.measure(0, len(text))) / text.count(" ") + 0.01 * (not attempt)
+        pairs = zip(text, paragraph.styles, strict=True)
+        styles = [
+            style.but(letter_spacing=style.letter_spacing + extra) if char == " " else style for char, style in pairs
+        ]
+        paragraph = Paragraph(text, styles, direction, paragraph.fonts)
+    return paragraph

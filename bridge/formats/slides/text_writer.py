@@ -1,0 +1,82 @@
+"""Writes a planned text as an OpenDocument text box."""
+
+from __future__ import annotations
+
+import re
+
+from fontTools.misc.transform import Transform
+
+from bridge.design import Run, color
+from bridge.design.paths import number
+from bridge.formats.slides.markup import StyleSheet, add, placed
+from bridge.formats.slides.styles import EVEN_SPACING, SCRIPTS, SIDES, script_key
+from bridge.formats.slides.text_plan import Plan
+from bridge.formats.slides.values import cm, percent
+from bridge.formats.xml import Node
+
+_BOX = {
+    "draw:fill": "none", "draw:stroke": "none", "fo:wrap-option": "wrap",
+    **{f"fo:padding-{side}": "0cm" for side in SIDES},
+    "draw:auto-grow-height": "false", "draw:auto-grow-width": "false",
+    "draw:textarea-horizontal-align": "justify", "draw:textarea-vertical-align": "top",
+}  # fmt: skip
+_NO_LIGATURES = ":-liga&-clig"
+
+
+def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: StyleSheet) -> None:
+    x, y, width, height = plan.box
+    attributes = {"draw:style-name": sheet.style("graphic", graphic=_BOX, paragraph={EVEN_SPACING: "true"})} | placed(
+        frame.translate(x, y), width, height
+    )
+    box = add(add(page, "draw:frame", attributes), "draw:text-box")
+    for paragraph in plan.paragraphs:
+        margins = [paragraph.left - x, x + width - paragraph.right]
+        sides = ("right", "left") if paragraph.rtl else ("left", "right")
+        properties = {
+            "fo:text-align": {sides[0]: "start", sides[1]: "end"}.get(paragraph.align, paragraph.align),
+            "style:writing-mode": "rl-tb" if paragraph.rtl else "lr-tb",
+            **{f"fo:margin-{side}": cm(margin) for side, margin in zip(sides, margins, strict=True)},
+            "fo:margin-top": cm(paragraph.space_before),
+            "fo:line-height": cm(paragraph.line_height),
+        }
+        first = font_properties(paragraph.runs[0].font, paragraph.runs[0].size)
+        node = add(box, "text:p", {"text:style-name": sheet.style("paragraph", paragraph=properties, text=first)})
+        for run in paragraph.runs:
+            span = add(node, "text:span", {"text:style-name": sheet.style("text", text=_run_properties(run, stretch))})
+            _put_words(span, run.text)
+
+
+def _put_words(span: Node, words: str) -> None:
+    """Only single spaces between letters survive as they are."""
+    span.text, *rest = re.split(r"(^ +| {2,})", words)
+    for spaces, following in zip(rest[::2], rest[1::2], strict=True):
+        add(span, "text:s", {"text:c": str(len(spaces))}).tail = following
+
+
+def font_properties(family: str, size: float, weight: int = 400, italic: bool = False) -> dict[str, str]:
+    hundreds = min(900, max(100, round(weight, -2)))
+    properties = {
+        "font-family": f"'{family}'",
+        "font-size": f"{number(size)}pt",
+        "font-weight": {400: "normal", 700: "bold"}.get(hundreds, str(hundreds)),
+        "font-style": "italic" if italic else "normal",
+    }
+    return {script_key(name, script): value for script in SCRIPTS for name, value in properties.items()}
+
+
+def _run_properties(run: Run, stretch: float) -> dict[str, str]:
+    properties = font_properties(run.font + _NO_LIGATURES * bool(run.letter_spacing), run.size, run.weight, run.italic)
+    properties["fo:color"] = run.color[:7]
+    if (alpha := color.alpha_of(run.color)) < 1:
+        properties["loext:opacity"] = percent(alpha)
+    if run.letter_spacing:
+        properties["fo:letter-spacing"] = cm(run.letter_spacing * stretch)
+    if run.underline:
+        properties |= {"style:text-underline-style": "solid", "style:text-underline-color": "font-color"}
+    if run.strike:
+        properties["style:text-line-through-style"] = "solid"
+    if run.rise:
+        properties["style:text-position"] = f"{percent(run.rise / run.size)} 100%"
+    if stretch != 1:
+        properties["style:text-scale"] = percent(stretch)
+    return properties
