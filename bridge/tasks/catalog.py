@@ -44,7 +44,7 @@ class Catalog:
             return pack.summaries(own_name, positions.start, positions.stop)
 
     def at(self, split: str, index: int) -> Task:
-        if not 0 <= index < (count := self.count(split)):
+        if index not in range(count := self.count(split)):
             raise NotFound(f"there is no index {index} in {split}, whose {count} tasks are numbered from 0")
         return self.get(self.summaries(split, index, index + 1)[0]["id"])
 

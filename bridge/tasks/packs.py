@@ -6,8 +6,9 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from bridge.tasks.task import Task
 FORMAT_VERSION = 1
 SUFFIX = ".pack"
 
-_font_sets: dict[tuple[Path, ...], FontSet] = {}
+_font_sets: dict[frozenset[Path], FontSet] = {}
 _font_lock = threading.Lock()
 
 
@@ -29,22 +30,25 @@ def packs_folder(home: Path) -> Path:
     return home / "packs"
 
 
-def font_set(database: sqlite3.Connection, home: Path) -> FontSet:
-    """The default fonts and the pack's, unpacked below `home`. Packs with the same fonts get the same object."""
-    names = [name for (name,) in database.execute("SELECT file FROM fonts ORDER BY file")]
-    if not names:
-        return default_fonts()
-    files = tuple(home.absolute() / "fonts" / Path(name).name for name in names)
+def unpack_font(home: Path, name: str, read: Callable[[], bytes]) -> Path:
+    """Fonts are named by their content, so packs share the files."""
+    file = home.absolute() / "fonts" / Path(name).name
     with _font_lock:
-        for name, file in zip(names, files, strict=True):
-            if not file.exists():
-                file.parent.mkdir(exist_ok=True)
-                partial = file.with_name(f".{os.getpid()}.partial")
-                partial.write_bytes(database.execute("SELECT data FROM fonts WHERE file = ?", (name,)).fetchone()[0])
-                partial.replace(file)
-        if files not in _font_sets:
-            _font_sets[files] = FontSet(default_fonts().files + files)
-        return _font_sets[files]
+        if not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            partial_file = file.with_name(f".{os.getpid()}.partial")
+            partial_file.write_bytes(read())
+            partial_file.replace(file)
+    return file
+
+
+def font_set(files: Iterable[Path]) -> FontSet:
+    """The default fonts and these. The same files always give the same object."""
+    key = frozenset(files)
+    with _font_lock:
+        if key not in _font_sets:
+            _font_sets[key] = FontSet([*default_fonts().files, *sorted(key)]) if key else default_fonts()
+        return _font_sets[key]
 
 
 class Pack:
@@ -89,5 +93,9 @@ class Pack:
             name: assets.to_uri(query("SELECT data FROM pictures WHERE digest = ?", (digest,)).fetchone()[0])
             for name, digest in design.assets.items()
         }
-        fonts = font_set(self._database, self._home)
+        names = [name for (name,) in query("SELECT file FROM fonts ORDER BY file")]
+        fonts = font_set([unpack_font(self._home, name, partial(self._font, name)) for name in names])
         return Task(f"{self.name}:{own_id}", design.but(assets=embedded), self.label, fonts)
+
+    def _font(self, name: str) -> bytes:
+        return bytes(self._database.execute("SELECT data FROM fonts WHERE file = ?", (name,)).fetchone()[0])

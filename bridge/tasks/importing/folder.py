@@ -1,0 +1,68 @@
+"""A user's own design files. Each page makes a task."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from bridge.conversion.formats import READERS, reader_for
+from bridge.conversion.lender import read_with_apps
+from bridge.design import Design, assets
+from bridge.errors import InvalidInput
+from bridge.formats.context import ReadContext
+from bridge.sandboxes import make_provider
+from bridge.settings import Settings
+from bridge.tasks.importing.fonts import FONT_SUFFIXES, Typefaces
+from bridge.tasks.importing.source import Item, Part, Skip, files_below, split_of, stamps
+
+
+@dataclass(frozen=True)
+class _CountingContext(ReadContext):
+    """Learns from the reader how many pages its file has."""
+
+    page_counts: list[int] = field(default_factory=list)
+
+    def page_index(self, count: int) -> int:
+        self.page_counts.append(count)
+        return super().page_index(count)
+
+
+class Folder:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self._settings = settings
+        self._folder = path if path.is_dir() else path.parent
+        self._files = files_below(path) if path.is_dir() else [path]
+        self.name, self.origin = path.stem, str(path)
+        self.fingerprint: object = stamps(self._files)
+
+    def add_fonts(self, typefaces: Typefaces) -> None:
+        for file in self._files:
+            if file.suffix.lower() in FONT_SUFFIXES:
+                typefaces.add_file(file)
+
+    def parts(self, typefaces: Typefaces) -> list[Part]:
+        names = [file.relative_to(self._folder) for file in self._files if file.suffix.lower() in READERS]
+        if not names:
+            raise InvalidInput(f"{self.origin} holds no design file ({', '.join(READERS)}) and no Parquet file")
+        return [Part(ascii(str(name)), split_of(name), 1, partial(self._pages, name, typefaces)) for name in names]
+
+    def _pages(self, name: Path, typefaces: Typefaces) -> Iterator[Item]:
+        file, page, pages = self._folder / name, 0, 1
+        while (page := page + 1) <= pages:
+            context = _CountingContext(typefaces.fonts, folder=file.parent, page=page)
+            try:
+                result: Design | Skip = asyncio.run(self._read(file, context))
+            except InvalidInput as error:
+                result = Skip("unreadable file", str(error))
+            pages = max([pages, *context.page_counts])
+            yield f"{name.with_suffix('')}{f'-p{page}' if pages > 1 else ''}", result
+
+    async def _read(self, file: Path, context: ReadContext) -> Design:
+        provider = make_provider(self._settings)
+        try:
+            return await read_with_apps(partial(reader_for(file), assets.read_file(file)), context, provider)
+        finally:
+            await provider.close()

@@ -1,0 +1,64 @@
+"""What the importer needs from a place that holds designs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Protocol
+
+from bridge.design import Design
+from bridge.tasks.importing.fonts import Typefaces
+
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Skip:
+    """Why an item makes no task. Skips are counted by `reason`."""
+
+    reason: str
+    detail: str = ""
+
+
+Item = tuple[str, Design | Skip]  # with its name in the source
+
+
+@dataclass(frozen=True)
+class Part:
+    """What is imported in one transaction, and not again after an interruption: a row group, or a file."""
+
+    key: str
+    split: str
+    size: int  # for the progress bar
+    read: Callable[[], Iterator[Item]]
+
+
+class Source(Protocol):
+    name: str  # the pack's, unless the user gives one
+    origin: str
+    fingerprint: object  # JSON that changes when the content does
+
+    def add_fonts(self, typefaces: Typefaces) -> None: ...
+
+    def parts(self, typefaces: Typefaces) -> list[Part]: ...
+
+
+def split_of(path: PurePath) -> str:
+    """From a folder's name, or from a shard's such as `test-00000-of-00003.parquet`."""
+    shard = re.split("[-_.]", path.name)[:1] if path.suffix == ".parquet" else []
+    return next((name for name in (*shard, *path.parts[:-1]) if name in SPLITS), SPLITS[0])
+
+
+def files_below(folder: Path) -> list[Path]:
+    """In a fixed order, without hidden files and the lock files of office programs."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    )
+
+
+def stamps(files: list[Path]) -> list[tuple[str, int, int]]:
+    return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

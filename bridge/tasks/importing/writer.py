@@ -1,0 +1,107 @@
+"""Builds a pack beside its final place. What was committed survives a kill."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bridge.design import Design, assets
+from bridge.tasks.packs import FORMAT_VERSION
+
+_SCHEMA = f"""
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE IF NOT EXISTS about (json TEXT);
+CREATE TABLE IF NOT EXISTS tasks (
+    id TEXT PRIMARY KEY, split TEXT, position INTEGER, width REAL, height REAL, elements INTEGER,
+    UNIQUE (split, position)
+);
+CREATE TABLE IF NOT EXISTS designs (id TEXT PRIMARY KEY, json TEXT);
+CREATE TABLE IF NOT EXISTS pictures (digest TEXT PRIMARY KEY, data BLOB);
+CREATE TABLE IF NOT EXISTS fonts (file TEXT PRIMARY KEY, data BLOB);
+CREATE TABLE IF NOT EXISTS notes (kind TEXT, subject TEXT, item TEXT, detail TEXT);
+CREATE TABLE IF NOT EXISTS progress (job TEXT, part TEXT);
+"""
+_TABLES = ("about", "tasks", "designs", "pictures", "fonts", "notes", "progress")
+_LISTED_SKIPS = 100
+
+
+class PackWriter:
+    """`job` identifies the source and the options. Work that another job left behind is thrown away."""
+
+    def __init__(self, path: Path, job: str) -> None:
+        self._job, self._database = job, sqlite3.connect(path, timeout=0)
+        self._run = self._database.execute
+        try:
+            self._database.executescript(f"PRAGMA locking_mode = EXCLUSIVE; {_SCHEMA}")
+            if self._run("SELECT 1 FROM progress WHERE job != ?", (job,)).fetchone():
+                self._database.executescript(f"BEGIN; {''.join(f'DELETE FROM {table};' for table in _TABLES)} COMMIT;")
+            self.done = {part for (part,) in self._run("SELECT part FROM progress")}
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def count(self, split: str) -> int:
+        return int(
+            self._run("SELECT coalesce(max(position) + 1, 0) FROM tasks WHERE split = ?", (split,)).fetchone()[0]
+        )
+
+    def add(self, name: str, split: str, design: Design) -> None:
+        task_id, twins = name, 1
+        while self._run("SELECT 1 FROM tasks WHERE id = ?", (task_id,)).fetchone():
+            task_id = f"{name}-{(twins := twins + 1)}"
+        digests = {}
+        for asset, uri in sorted(design.assets.items()):
+            data = assets.from_uri(uri)
+            digests[asset] = hashlib.sha256(data).hexdigest()
+            self._run("INSERT OR IGNORE INTO pictures VALUES (?, ?)", (digests[asset], data))
+        row = task_id, split, self.count(split), design.width, design.height, len(design.elements)
+        self._run("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?)", row)
+        document = design.but(assets=digests).model_dump_json(exclude_none=True)
+        self._run("INSERT INTO designs VALUES (?, ?)", (task_id, document))
+
+    def note(self, kind: str, subjects: Iterable[str], item: str, detail: str = "") -> None:
+        for subject in sorted(set(subjects)):
+            row = [text.encode(errors="replace").decode() for text in (kind, subject, item, detail)]
+            self._run("INSERT INTO notes VALUES (?, ?, ?, ?)", row)
+
+    def commit(self, part: str) -> None:
+        self._run("INSERT INTO progress VALUES (?, ?)", (self._job, part))
+        self._database.commit()
+
+    def _counted(self, kind: str) -> dict[str, int]:
+        return dict(
+            self._run("SELECT subject, count(*) FROM notes WHERE kind = ? GROUP BY 1 ORDER BY 2 DESC, 1", (kind,))
+        )
+
+    def finish(self, fonts: Mapping[Path, list[str]], **more: Any) -> dict[str, Any]:
+        """Takes in the font files whose families are used, and returns what the pack says of itself."""
+        used = self._counted("font").keys()
+        fonts = {file: families for file, families in sorted(fonts.items()) if used & set(families)}
+        content = hashlib.sha256(" ".join(file.name for file in fonts).encode())
+        for file in fonts:
+            self._run("INSERT OR IGNORE INTO fonts VALUES (?, ?)", (file.name, file.read_bytes()))
+        for row in self._run("SELECT id, split, json FROM tasks JOIN designs USING (id) ORDER BY split, position"):
+            content.update(json.dumps(row).encode())
+        skips = self._run("SELECT item, subject, detail FROM notes WHERE kind = 'skip' LIMIT ?", (_LISTED_SKIPS,))
+        about = {
+            "version": content.hexdigest()[:12],
+            **more,
+            "job": self._job,
+            "splits": dict(self._run("SELECT split, count(*) FROM tasks GROUP BY 1 ORDER BY 1")),
+            "fonts": sorted({family for families in fonts.values() for family in families}),
+            "missing_fonts": self._counted("missing font"),
+            "warnings": self._counted("warning"),
+            "skipped": self._counted("skip"),
+            "first_skipped": [dict(zip(("item", "reason", "detail"), row, strict=True)) for row in skips],
+        }
+        self._run("DELETE FROM about")
+        self._run("INSERT INTO about VALUES (?)", (json.dumps(about),))
+        self._database.commit()
+        return about
+
+    def close(self) -> None:
+        self._database.close()
