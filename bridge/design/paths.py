@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice, starmap
 
 import skia
 from fontTools.misc.transform import Transform
@@ -16,6 +18,15 @@ Bounds = tuple[float, float, float, float]  # x, y, width, height
 _KAPPA = 0.5522847498  # a quarter circle's control arm, as a share of the radius
 _STRAY = re.compile(r"[^MmZzLlHhVvCcSsQqTtAa0-9eE+\-.,\s]")
 _BAD_DATA = (ValueError, IndexError, TypeError, ArithmeticError)
+_NUDGES = (0, 0.002, -0.005, 0.013)
+_PROBES = [(index * 0.7548777 % 1, index * 0.5698403 % 1) for index in range(1, 65)]  # evenly spread, on no grid
+_RULES: dict[skia.PathOp, Callable[[bool, bool], bool]] = {
+    skia.PathOp.kIntersect_PathOp: operator.and_,
+    skia.PathOp.kUnion_PathOp: operator.or_,
+    skia.PathOp.kDifference_PathOp: operator.gt,
+    skia.PathOp.kReverseDifference_PathOp: operator.lt,
+    skia.PathOp.kXOR_PathOp: operator.xor,
+}
 
 
 class Pen:
@@ -151,12 +162,52 @@ def ellipse(x: float, y: float, width: float, height: float) -> skia.Path:
     return transformed(unit, Transform(rx, 0, 0, ry, x + rx, y + ry))
 
 
+class TooIntricate(ValueError):
+    """Two outlines could not be combined."""
+
+
 def combine(first: skia.Path, second: skia.Path, operation: skia.PathOp = skia.PathOp.kIntersect_PathOp) -> skia.Path:
-    """The result fills by the nonzero rule, which is all that path data can say."""
-    try:
-        return skia.AsWinding(skia.Op(first, second, operation))
-    except RuntimeError:
-        raise ValueError("two outlines are too intricate to combine") from None
+    """The intersection, union or difference. It fills by the nonzero rule, which is all that path data can say.
+
+    Skia can return nonsense where edges all but coincide, so the result is checked, and tried again after a nudge.
+    """
+    for nudge in _NUDGES:
+        moved = transformed(second, Transform().translate(nudge, nudge * 0.7))
+        with suppress(RuntimeError):
+            result = skia.AsWinding(skia.Op(first, moved, operation))
+            if _is_combination(result, first, moved, operation):
+                return result
+    raise TooIntricate("two outlines are too intricate to combine")
+
+
+def _is_combination(result: skia.Path, first: skia.Path, second: skia.Path, operation: skia.PathOp) -> bool:
+    area = skia.Rect(*first.computeTightBounds())
+    if operation == skia.PathOp.kUnion_PathOp:
+        area.join(second.computeTightBounds())
+    elif operation == skia.PathOp.kIntersect_PathOp and not area.intersect(second.computeTightBounds()):
+        return bool(result.computeTightBounds().isEmpty())
+
+    def is_wrong(x: float, y: float) -> bool:
+        return bool(result.contains(x, y) != _RULES[operation](first.contains(x, y), second.contains(x, y)))
+
+    if min(area.width(), area.height()) < 0.1:
+        return True
+    spread = ((area.x() + across * area.width(), area.y() + down * area.height()) for across, down in _PROBES)
+    # One of many probes may lie on an edge; a small hole may lie between them all.
+    return sum(starmap(is_wrong, spread)) <= 1 and not any(starmap(is_wrong, (*_middles(first), *_middles(second))))
+
+
+def _middles(path: skia.Path) -> Iterator[Point]:
+    """A point near the middle of each of the first few contours."""
+    contours: list[list[Point]] = []
+    for command, points in islice(segments(path), 100):
+        if command == "M":
+            contours.append([])
+        contours[-1] += points
+    for contour in contours:
+        xs, ys = zip(*contour, strict=True)
+        if min(width := max(xs) - min(xs), height := max(ys) - min(ys)) > 1:
+            yield min(xs) + 0.4871 * width, min(ys) + 0.5213 * height
 
 
 def as_rect(path: skia.Path) -> Bounds | None:

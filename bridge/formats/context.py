@@ -141,7 +141,7 @@ class Builder:
                 self.warn(f"kept as pixels: {element.reason}{words}")
             elif isinstance(element, Text):
                 for run in element.runs:
-                    if not self.context.fonts.has(run.font):
+                    if run.text.strip() and not self.context.fonts.has(run.font):
                         self.warn(f"the font {run.font!r} is not available; {DEFAULT_FAMILY} is drawn in its place")
         used = {element.asset for element in elements if isinstance(element, Image | Raster)}
         return Design(width=round(self.width, 4), height=round(self.height, 4), background=self.background).but(

@@ -15,6 +15,7 @@ from bridge.formats.xml import Node, local_name
 
 _CONTAINERS = ("tspan", "a", "textPath", "flowDiv", "flowPara", "flowSpan", "flowLine")
 _TAB_EXTRA = 0.17  # ems by which Inkscape's tab is wider than a space
+_THIN_OUTLINE = 0.03  # ems
 _HAIR = 1e-4  # ems of letter spacing: enough to turn ligatures off
 _OPENTYPE = (
     "font-variant", "font-variant-caps", "font-variant-numeric", "font-variant-position", "font-feature-settings",
@@ -118,8 +119,11 @@ class Characters:
         if isinstance(fill, Ramp):
             unsupported("text with a gradient")
             fill = fill.stops[0].color
-        if pen_of(self._document, style, (0, 0, 1, 1), unsupported):
-            unsupported("outlined text")
+        if checked and (pen := pen_of(self._document, style, (0, 0, 1, 1), unsupported)):
+            if pen[0] != fill or pen[1].width > _THIN_OUTLINE * style.font_size:
+                unsupported("outlined text")
+            else:
+                self._document.warn("a thin outline around text, in the text's own colour, was left out")
         if style("writing-mode").startswith(("tb", "vertical")):
             unsupported("vertical text")
         if any(style(name, "normal") != "normal" for name in _OPENTYPE):

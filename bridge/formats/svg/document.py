@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -101,6 +102,8 @@ def _inline(style: str) -> tuple[Declaration, ...]:
 class Document:
     def __init__(self, root: Node) -> None:
         self.root = root
+        self.warn: Callable[[str], None] = lambda _: None
+        self.release = next(iter(values.numbers(root.get(f"{{{values.INKSCAPE}}}version"))), math.inf)
         self.ids: dict[str, Node] = {}
         for node in root.iter():
             self.ids.setdefault(node.get("id", ""), node)

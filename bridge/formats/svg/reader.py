@@ -75,6 +75,7 @@ class _Reader:
             self.view = Transform().scale(self.view.xx, self.view.yy).translate(-page[0], -page[1])
             root.attrib.update({"viewBox": " ".join(map(str, page)), "width": str(width), "height": str(height)})
         self.built = Builder(context, width, height)
+        self.document.warn = self.built.warn
 
     def read(self) -> Design:
         root, built = self.document.root, self.built
@@ -139,9 +140,9 @@ class _Reader:
         with self.built.skipping_mistakes(f"a <{tag}> at line {node.sourceline}"):
             try:
                 self._draw(node, self._enter(node, style, outer))
-            except NeedsPixels as need:
+            except (NeedsPixels, paths.TooIntricate) as need:
                 if outer.clones:  # the app can draw only the whole clone
-                    raise
+                    raise NeedsPixels(str(need)) from None
                 del self.built.items[first:]
                 self._leave_to_app(node, style, str(need))
 
@@ -292,7 +293,11 @@ class _Reader:
         width, height = width or picture.width(), height or picture.height()
         natural = [0, 0, picture.width(), picture.height()]
         frame = place.transform.translate(x, y)
-        inner = values.fit(natural, width, height, node.get("preserveAspectRatio"))
+        # Releases before 0.91 stretched every picture.
+        aspect = node.get("preserveAspectRatio", "none" if self.document.release < 0.91 else "")
+        inner = values.fit(natural, width, height, aspect)
+        if min(natural[2] * inner.xx / width, natural[3] * inner.yy / height) < 0.98:
+            self.built.warn("a picture does not fill its frame; the rest is left clear, where Inkscape smears its edge")
         image = Image(asset=name, **geometry.box_under(frame.transform(inner), (0, 0, natural[2], natural[3])))
         self._add(
             image, replace(place, clip=_both(place.clip, paths.transformed(paths.rect(0, 0, width, height), frame)))

@@ -12,7 +12,7 @@ from fontTools.misc.transform import Transform
 
 from bridge.design import Line, Text, geometry, layout, paths
 from bridge.design.fonts import Face, FontSet
-from bridge.design.itemize import runs_of, starts_right_to_left
+from bridge.design.itemize import has_right_to_left, runs_of, starts_right_to_left
 from bridge.design.model import Align
 from bridge.design.shaping import Paragraph
 from bridge.formats.svg import values
@@ -66,12 +66,11 @@ class TextReader:
     def __init__(self, document: Document, node: Node, style: Style, fonts: FontSet, unsupported: Unsupported) -> None:
         self._document, self._node, self._style, self._fonts = document, node, style, fonts
         self._unsupported = unsupported
-        # Releases before 0.92 spaced lines another way, and Inkscape keeps the look of their files.
-        release = values.numbers(document.root.get(f"{{{values.INKSCAPE}}}version"))[:1]
         self._frame = self._find_frame()
         self._inline_size = style.length("inline-size", whole=document.viewport[0])
         self._flowed = self._frame is not None or self._inline_size > 0
-        characters = Characters(document, fonts, unsupported, not release or release[0] >= 0.92, self._flowed)
+        # Releases before 0.92 spaced lines another way, and Inkscape keeps the look of their files.
+        characters = Characters(document, fonts, unsupported, document.release >= 0.92, self._flowed)
         characters.collect(node, style)
         self._strut = Character("\n", style, characters.run_for(style))
         self._blocks = list(_blocks(characters.all))
@@ -173,6 +172,8 @@ class TextReader:
         characters, x = block.characters, self._origin[0]
         starts = [i for i, char in enumerate(characters) if i == 0 or "x" in char.place or "y" in char.place]
         lines: list[_Line] = []
+        two_way = len(starts) > 1 and (block.rtl or has_right_to_left(_text(characters)))
+        soft_breaks = set(self._paragraph(characters, block.rtl).breaks[:-1] if two_way else ())
         for start, end in pairwise([*starts, len(characters)]):
             place = characters[start].place
             baseline = place.get("y", y) + place.get("dy", 0)
@@ -189,11 +190,12 @@ class TextReader:
                 last = previous.characters[-1]
                 previous.characters[-1] = replace(last, run=last.run.but(letter_spacing=left - previous.right))
                 previous.characters += chunk
-                previous.right = left + whole
+                previous.right, previous.ends_paragraph = left + whole, end not in soft_breaks
                 continue
             if block.rtl:  # trailing spaces are on the left, and the element's lines start after them
                 left += aligned - paragraph.shape(0, paragraph.visible_end(0, len(chunk))).width
-            lines.append(_Line(chunk, left, baseline, right=left + whole))
+            # The order of two-way text depends on the whole paragraph, so there a new line must not start another.
+            lines.append(_Line(chunk, left, baseline, end not in soft_breaks, left + whole))
         return lines or [_Line([], x, y)]
 
     def _flow(self) -> Iterator[_Line]:

@@ -6,6 +6,7 @@ Evenly spaced lines become a wrapping frame or Inkscape's own lines. Anything el
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from tinycss2.serializer import serialize_string_value
@@ -25,20 +26,16 @@ _WRAP_MARGIN = 0.25  # how far a frame's edge must be from changing a line break
 
 def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
     lines = layout.lay_out(text, fonts)
-    anchor, room = layout.ANCHORS[text.align], text.width / text.stretch
+    rtl, room = lines[0].paragraph.rtl, text.width / text.stretch
+    anchor = 1 if text.align == "justify" and rtl else layout.ANCHORS[text.align]
     pitches = [b.baseline - a.baseline for a, b in pairwise(lines)] or [text.line_height * lines[0].tallest.size]
     tallest = max((line.tallest for line in lines), key=lambda run: run.size)
     even = max(pitches) - min(pitches) < _EVEN and min(pitches) > 0.4 * tallest.size
-    if text.align == "justify" and lines[0].paragraph.rtl:
-        anchor = 1
     even = even and all(abs(line.x - (room - line.shaped.width) * anchor) < _EVEN for line in lines if line.text)
-    wrapped, one_way = any(line.wrapped for line in lines), len({line.paragraph.rtl for line in lines}) == 1
+    wrapped, one_way = any(line.wrapped for line in lines), all(line.paragraph.rtl == rtl for line in lines)
     frame = _frame_width(text, lines) if even and wrapped and one_way else None
-    even = even and (frame is not None or not wrapped or text.align != "justify")
-    # Inkscape counts the spacing after a line's last letter when it aligns any line element but the last.
-    nudges = [line.styles[-1].letter_spacing * (anchor - line.paragraph.rtl) if line.text else 0 for line in lines[:-1]]
 
-    base = _run_style(tallest.but(underline=False, strike=False, rise=0)) | _side(anchor, lines[0].paragraph.rtl)
+    base = _run_style(tallest.but(underline=False, strike=False, rise=0)) | _side(anchor, rtl)
     style = base | {"line-height": pitches[0] / tallest.size, "stroke": "none"}
     if frame is not None:
         style |= {"inline-size": f"{number(frame)}px", "white-space": "pre"}
@@ -48,38 +45,86 @@ def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
     node.set(XML_SPACE, "preserve")
     faces = {(piece.face, piece.style.size) for line in lines for piece in line.shaped.pieces}
     # A span of another font or size would push its line's neighbours away; with no height of its own it cannot.
-    flat = (
-        {"line-height": 0}
-        if faces != {(fonts.face(tallest.font, tallest.weight, tallest.italic), tallest.size)}
-        else {}
-    )
+    flat = faces != {(fonts.face(tallest.font, tallest.weight, tallest.italic), tallest.size)}
+    writer = _LineWriter(text, anchor, base, {"line-height": 0} if flat else {})
+    if frame is None:
+        writer.write_placed(node, lines, even)
+    else:
+        writer.write_flowing(node, lines)
+    return node
 
-    for line, following, nudge in zip(lines, [*lines[1:], None], [*nudges, 0], strict=True):
-        place = {"x": text.x + line.x + line.shaped.width * anchor, "y": text.y + line.baseline}
-        span = add(node, "tspan", **place)
-        words, styles = line.text, list(line.styles)
-        own = _side(anchor, line.paragraph.rtl) if line.paragraph.rtl != lines[0].paragraph.rtl else {}
-        if frame is not None and following:
-            words = text.text[line.start : following.start]
-            styles += line.paragraph.styles[line.end - line.paragraph_start :][: len(words) - len(styles)]
-            styles += [styles[-1] if styles else tallest.but(text="")] * (len(words) - len(styles))
-        elif frame is None:
-            span.set(ROLE, "line")
-            if not even or any(nudges):  # Inkscape places a line element itself, but not the spans inside it
-                span = add(span, "tspan", x=place["x"] + nudge, y=place["y"])
-        if frame is None and text.align == "justify" and line.wrapped and " " in words:
-            natural = line.paragraph.shape(line.start - line.paragraph_start, line.end - line.paragraph_start).width
-            own["word-spacing"] = f"{number((line.shaped.width - natural) / words.count(' '))}px"
+
+@dataclass(frozen=True)
+class _LineWriter:
+    text: Text
+    anchor: float
+    base: dict[str, object]  # the style that spans inherit
+    always: dict[str, object]  # and what each must say all the same
+
+    def write_flowing(self, node: Node, lines: Sequence[PlacedLine]) -> None:
+        """The positions are for viewers that do not wrap."""
+        for line, following in zip(lines, [*lines[1:], None], strict=True):
+            span = self._span(node, line)
+            self._write_runs(span, line, following.start if following else line.end)
+
+    def write_placed(self, node: Node, lines: Sequence[PlacedLine], even: bool) -> None:
+        """Inkscape places a line element itself, but not the spans inside it."""
+        ends, nudges = [], []
+        for line, following in zip(lines, [*lines[1:], None], strict=True):
+            ends.append(following.start if following and _goes_on(line) else line.end)
+            # On any line but the last, Inkscape aligns the spaces and the spacing after the last letter too.
+            start, end = line.start - line.paragraph_start, ends[-1] - line.paragraph_start
+            overhang = _natural_width(line, ends[-1]) - _natural_width(line, line.end)
+            overhang += line.paragraph.styles[end - 1].letter_spacing if following and end > start else 0
+            overhang += self._word_spacing(line) * (ends[-1] - line.end)
+            nudges.append(overhang * (self.anchor - line.paragraph.rtl))
+        plain = even and not any(nudges) and not any(map(_goes_on, lines))
+        holder = node
+        for previous, line, end, nudge in zip([None, *lines[:-1]], lines, ends, nudges, strict=True):
+            if not (previous and _goes_on(previous)):
+                holder = self._span(node, line)
+                holder.set(ROLE, "line")
+            span = holder if plain else self._span(holder, line, nudge)
+            own = _side(self.anchor, line.paragraph.rtl) if line.paragraph.rtl != lines[0].paragraph.rtl else {}
+            if spacing := self._word_spacing(line):
+                own["word-spacing"] = f"{number(spacing)}px"
+            if own:
+                span.set("style", css(own))
+            self._write_runs(span, line, end)
+
+    def _span(self, parent: Node, line: PlacedLine, nudge: float = 0) -> Node:
+        x = self.text.x + line.x + line.shaped.width * self.anchor + nudge
+        return add(parent, "tspan", x=x, y=self.text.y + line.baseline)
+
+    def _word_spacing(self, line: PlacedLine) -> float:
+        if self.text.align != "justify" or " " not in line.text:
+            return 0
+        return (line.shaped.width - _natural_width(line, line.end)) / line.text.count(" ")
+
+    def _write_runs(self, span: Node, line: PlacedLine, end: int) -> None:
+        words = (line.paragraph.text + "\n")[line.start - line.paragraph_start : end - line.paragraph_start]
+        styles = list(line.paragraph.styles[line.start - line.paragraph_start : end - line.paragraph_start])
+        styles += [styles[-1] if styles else line.tallest] * (len(words) - len(styles))
+        inked = line.end - line.start
+        styles[inked:] = [style.but(underline=False, strike=False) for style in styles[inked:]]
         runs = runs_of(words.replace("\t", " "), styles)
         for run in runs:
-            changes = {name: value for name, value in _run_style(run).items() if value != base.get(name)} | flat
-            if len(runs) == 1 and not changes:
-                span.text = run.text
+            changes = {name: value for name, value in _run_style(run).items() if value != self.base.get(name)}
+            if changes := changes | self.always:
+                add(span, "tspan", style=css(changes)).text = run.text
+            elif len(runs) > 1:
+                add(span, "tspan").text = run.text
             else:
-                add(span, "tspan", **({"style": css(changes)} if changes else {})).text = run.text
-        if own:
-            span.set("style", css(own))
-    return node
+                span.text = run.text
+
+
+def _goes_on(line: PlacedLine) -> bool:
+    """Whether the next line must stay in this one's paragraph: the order of two-way text depends on all of it."""
+    return line.wrapped and (line.paragraph.rtl or any(item.level for item in line.paragraph.items))
+
+
+def _natural_width(line: PlacedLine, end: int) -> float:
+    return line.paragraph.shape(line.start - line.paragraph_start, end - line.paragraph_start).width
 
 
 def _frame_width(text: Text, lines: Sequence[PlacedLine]) -> float | None:
