@@ -87,6 +87,7 @@ class AtCapacity(BridgeError):
     code = "at_capacity"
     status = 503
     retryable = True
+    retry_after_s = 1
 
 
 class SandboxLost(BridgeError):

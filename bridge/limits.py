@@ -14,3 +14,6 @@ TYPED_CHARS = 5_000  # in one batch
 WAIT_S = 100  # waits and held keys of one batch, added up
 WHEEL_CLICKS = 100
 KEY_PRESSES = 100  # chords of one action, repeats included
+
+STEPS = 100_000  # of one episode
+REQUEST_BYTES = MIB  # a request or message that holds no design

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -14,6 +15,7 @@ from bridge.errors import SetupError, describe_problems
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 Names = Annotated[tuple[str, ...], NoDecode]
+_SIZE = re.compile(r"(?P<app>[a-z-]+)=(?P<warm>\d+):(?P<max>[1-9]\d*)")
 
 
 class Settings(BaseSettings):
@@ -24,6 +26,8 @@ class Settings(BaseSettings):
     provider: Literal["auto", "local", "docker", "daytona", "attached"] = "auto"
     warm: int = Field(1, ge=0)
     max: int = Field(8, ge=1)
+    sizes: Names = ()  # APP=WARM:MAX, for apps that differ from the two above
+    max_waiting: int = Field(256, ge=0)
     host: str = "127.0.0.1"
     port: int = Field(8007, ge=0, le=65535)
     token: str | None = Field(None, repr=False)
@@ -34,9 +38,13 @@ class Settings(BaseSettings):
     screen_height: int = Field(800, ge=720, le=2160)
     lease_timeout_s: float = Field(120, gt=0)
     idle_timeout_s: float = Field(1800, gt=0)
+    drain_timeout_s: float = Field(30, ge=0)
+    results_days: float = Field(30, gt=0)
+    recordings_mb: float = Field(2048, ge=0)
+    workers: int = Field(default_factory=lambda: min(8, os.cpu_count() or 1), ge=1)
     system_root: Path = Path("/")
 
-    @field_validator("apps", "allowed_hosts", "allowed_origins", mode="before")
+    @field_validator("apps", "sizes", "allowed_hosts", "allowed_origins", mode="before")
     @classmethod
     def _split_commas(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -50,6 +58,10 @@ class Settings(BaseSettings):
     def _is_consistent(self) -> Self:
         if self.warm > self.max:
             raise ValueError(f"warm ({self.warm}) is above max ({self.max})")
+        for entry in self.sizes:
+            found = _SIZE.fullmatch(entry)
+            if not found or int(found["warm"]) > int(found["max"]):
+                raise ValueError(f"sizes: {entry!r:.40} is not APP=WARM:MAX with WARM at most MAX, such as gimp=1:4")
         if self.no_auth and self.host not in LOOPBACK:
             raise ValueError(f"--no-auth is allowed on loopback alone, not on {self.host}")
         return self
@@ -61,6 +73,13 @@ class Settings(BaseSettings):
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
             raise SetupError(f"bad setting: {describe_problems(error.errors())}") from None
+
+    def pool_sizes(self, app: str) -> tuple[int, int]:
+        """Warm and maximum."""
+        for found in filter(None, map(_SIZE.fullmatch, self.sizes)):
+            if found["app"] == app:
+                return int(found["warm"]), int(found["max"])
+        return self.warm, self.max
 
     def environment(self) -> dict[str, str]:
         """Variables that give another process the same settings."""
@@ -82,9 +101,12 @@ class Settings(BaseSettings):
 
     def operator_token(self) -> str:
         """Made on first use."""
-        if token := self.stored_token():
-            return token
-        token = secrets.token_urlsafe(32)
-        with open(self.make_home() / "token", "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(token + "\n")
-        return token
+        return self.token or self.secret("token")
+
+    def secret(self, name: str) -> str:
+        """A random string in a file of the home that only its owner can read, made on first use."""
+        path = self.make_home() / name
+        if not (path.is_file() and path.read_text().strip()):
+            with open(path, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(secrets.token_hex(32) + "\n")
+        return path.read_text().strip()

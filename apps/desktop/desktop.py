@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import select
 import subprocess
 import time
@@ -23,6 +24,8 @@ SETTLE_DEADLINE_S = 10.0
 _POLL_S = 0.008
 _IDLE_CPU_SHARE = 0.03  # of one core; idle toolkits still wake for their timers
 _HUNG_AFTER_S = 45
+_MOST_PAUSES = 40  # in one typed text; longer ones are prose, not a row of fields
+_CLICK_GAP_S = 0.012  # the window manager drops one of two presses that have the same timestamp
 
 
 class Desktop:
@@ -45,7 +48,7 @@ class Desktop:
         self._services["openbox"] = processes.spawn(["openbox", "--sm-disable", "--startup", f"touch {RUN}/managed"])
         processes.wait_for((RUN / "managed").exists, "the window manager", self.check)
         self.keyboard = Keyboard(self.windows.display, lambda: self.settle(quiet_s=0.03))
-        self.pointer = Pointer(self.windows.display, lambda: self.settle(quiet_s=0, deadline_s=1))
+        self.pointer = Pointer(self.windows.display, self.catch_up)
 
     def _start_and_ask(self, command: str) -> str:
         """Starts a service that writes one line to the descriptor at `{}` when it is ready."""
@@ -98,13 +101,23 @@ class Desktop:
                     raise Lost(f"the app has not answered for {_HUNG_AFTER_S} s")
                 return False
 
+    def catch_up(self) -> None:
+        """Waits until the app has taken the input so far, though not for its timers."""
+        self.settle(quiet_s=0, deadline_s=3)
+
     def perform(self, action: dict[str, Any]) -> None:
         """Sends one of the host's validated actions."""
         kind, pointer, keyboard = action["kind"], self.pointer, self.keyboard
         if kind == "type":
-            keyboard.type(action["text"])
+            # A field acts on Tab or Return when the app is next idle, which it never is during a burst of keys.
+            for index, piece in enumerate(re.split(r"(?<=[\t\n])(?=[^\t\n])", action["text"])):
+                if 0 < index <= _MOST_PAUSES:
+                    self.catch_up()
+                keyboard.type(piece)
         elif kind == "keys":
-            for chord in action["chords"]:
+            for index, chord in enumerate(action["chords"]):
+                if index and chord != action["chords"][index - 1]:
+                    self.catch_up()
                 with keyboard.holding(chord):
                     self._pause(action["hold_s"])
         elif kind == "key_state":
@@ -120,7 +133,7 @@ class Desktop:
             pointer.move(action["at"])
         else:
             pointer.move(action["at"])
-            self.settle(quiet_s=0, deadline_s=1)  # tools pick what is under the pointer when it arrives
+            self.catch_up()  # tools pick what is under the pointer when it arrives
             with keyboard.holding(action["held"]):
                 self._use_buttons(action)
 
@@ -130,6 +143,8 @@ class Desktop:
             pointer.scroll(action["button"], action["wheel_clicks"])
             return
         for count in range(action.get("count", 1)):
+            if count:
+                self._pause(_CLICK_GAP_S)
             pointer.press(action["button"], again=count > 0)
             for point in action.get("path", ()):
                 pointer.move(point)

@@ -70,8 +70,8 @@ def wait_for(condition: Callable[[], T | None], what: str, check: Callable[[], N
 
 
 def _others() -> Iterator[int]:
-    """The sandbox has its own process namespace, so these are all ours."""
-    return (int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) != os.getpid())
+    """The sandbox has its own process namespace, so these are all ours. Our parent only passes frames on."""
+    return (pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if pid not in (os.getpid(), os.getppid()))
 
 
 def cpu_seconds() -> float:

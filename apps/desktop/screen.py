@@ -40,12 +40,14 @@ class Screen:
                 self._encoded.clear()
             return self._serial
 
-    def frame(self, kind: str) -> bytes:
+    def frame(self, kind: str, known: int) -> tuple[int, bytes | None]:
+        """The serial number, and the picture unless that number is `known`."""
         with self._lock:
-            self.serial()
+            if self.serial() == known:
+                return known, None
             if kind not in self._encoded:
                 self._encoded[kind] = png.encode(self._seen) if kind == "png" else self._jpeg()
-            return self._encoded[kind]
+            return self._serial, self._encoded[kind]
 
     def _jpeg(self) -> bytes:
         from PIL import Image  # most desktops never need it

@@ -44,6 +44,7 @@ class Session:
     desktop: Desktop
 
     def handle(self, op: str, params: dict[str, Any], blobs: list[bytes]) -> Reply:
+        frame = params.pop("frame", None)
         try:
             reply: Reply = getattr(self, f"op_{op}")(*blobs, **params)
         except Closed:
@@ -51,6 +52,9 @@ class Session:
             if op in ("start", "load"):
                 raise Lost(f"{self.app.name} quit while opening its document") from None
             raise
+        if frame:
+            serial, picture = self.desktop.screen.frame(**frame)
+            return reply[0] | {"serial": serial}, [picture] if picture else []
         return reply
 
     def op_prepare(self, app: str, font_rules: str) -> Reply:
@@ -76,7 +80,7 @@ class Session:
     def op_load(self, document: bytes, untouched: bool) -> Reply:
         self.desktop.release_all()
         self.app.load(document, untouched)
-        return {"settled": self.desktop.settle()}, [self.desktop.screen.frame("png")]
+        return {"settled": self.desktop.settle()}, []
 
     def op_act(self, actions: list[dict[str, Any]]) -> Reply:
         desktop, settled = self.desktop, True
@@ -90,15 +94,14 @@ class Session:
                 desktop.release_all()
             raise
         self.app.check_document()
-        return {"settled": settled, "cursor": desktop.pointer.position()}, [desktop.screen.frame("png")]
+        return {"settled": settled, "cursor": desktop.pointer.position()}, []
 
     def op_release(self) -> Reply:
         self.desktop.release_all()
         return {}, []
 
-    def op_frame(self, kind: str) -> Reply:
-        self.op_health()
-        return {}, [self.desktop.screen.frame(kind)]
+    def op_frame(self) -> Reply:
+        return self.op_health()
 
     def op_health(self) -> Reply:
         with suppress(Closed):

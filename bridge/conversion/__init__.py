@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from bridge.conversion.formats import reader_for, writer_for
 from bridge.conversion.lender import read_with_apps
-from bridge.design import Design, assets
+from bridge.design import Design
+from bridge.design.assets import read_file
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.errors import InvalidDesign, InvalidInput
 from bridge.formats.context import ReadContext
@@ -26,14 +28,15 @@ async def load_async(
     page: int = 1,
     board: str | None = None,
     fonts: FontSet | None = None,
+    assets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
 ) -> Design:
-    """A sandboxed app is started only if the file holds something that needs one."""
+    """`assets` are pictures to look for in the file. A sandboxed app is started only if the file needs one."""
     path = Path(path)
     read = reader_for(path)
-    if not (data := assets.read_file(path)):
+    if not (data := read_file(path)):
         raise InvalidDesign(f"{path}: the file is empty")
-    context = ReadContext(fonts or default_fonts(), folder=path.parent, page=page, board=board)
+    context = ReadContext(fonts or default_fonts(), assets or {}, folder=path.parent, page=page, board=board)
     provider = make_provider(settings or Settings.load())
     try:
         return await read_with_apps(partial(read, data), context, provider)
@@ -49,9 +52,10 @@ def load(
     page: int = 1,
     board: str | None = None,
     fonts: FontSet | None = None,
+    assets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
 ) -> Design:
-    work = load_async(path, page=page, board=board, fonts=fonts, settings=settings)
+    work = load_async(path, page=page, board=board, fonts=fonts, assets=assets, settings=settings)
     try:
         asyncio.get_running_loop()
     except RuntimeError:

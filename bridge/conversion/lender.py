@@ -1,4 +1,4 @@
-"""Lends sandboxed apps to readers, which run in a thread and know nothing of sandboxes."""
+"""Lends sandboxed apps to readers, which know nothing of sandboxes."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from bridge.design import Design
+from bridge.design.fonts import FontSet
 from bridge.drivers import Driver, get_app
 from bridge.drivers.desktop import DesktopDriver
 from bridge.errors import InvalidDesign, ReadFailed, SetupError
@@ -17,38 +18,50 @@ from bridge.sandboxes import Provider
 T = TypeVar("T")
 
 
+class Lender:
+    """An app that a reader asks for is `running`, or is started for it and ends with `close`."""
+
+    def __init__(self, provider: Provider, fonts: FontSet, running: Driver | None = None) -> None:
+        self._provider, self._fonts, self._running = provider, fonts, running
+        self._started: dict[str, Driver] = {}
+        self._lendable = {running.app.name: True} if running else {}
+
+    async def can_lend(self, name: str) -> bool:
+        if name not in self._lendable:
+            try:
+                self._lendable[name] = all(check.ok for check in await self._provider.check(get_app(name).programs))
+            except SetupError:
+                self._lendable[name] = False
+        return self._lendable[name]
+
+    async def convert(self, name: str, document: bytes, job: dict[str, Any]) -> list[bytes]:
+        if self._running and self._running.app.name == name:
+            return await self._running.convert(document, job)
+        if name not in self._started:
+            self._started[name] = await DesktopDriver.start(get_app(name), self._provider, self._fonts, screen=None)
+        try:
+            return await self._started[name].convert(document, job)
+        except ReadFailed as error:
+            raise InvalidDesign(f"{get_app(name).title} could not open the file: {error}") from None
+
+    async def close(self) -> None:
+        while self._started:
+            await self._started.popitem()[1].destroy()
+
+
 async def read_with_apps(
     read: Callable[[ReadContext], Design], context: ReadContext, provider: Provider, running: Driver | None = None
 ) -> Design:
-    """Runs a reader off the event loop. An app that it asks for is `running`, or is started for this one read."""
-    loop = asyncio.get_running_loop()
-    started: dict[str, Driver] = {}
-    lendable = {running.app.name: True} if running else {}
+    """Runs a reader in a thread, with a `Lender` at hand."""
+    loop, lender = asyncio.get_running_loop(), Lender(provider, context.fonts, running)
 
     def wait(work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, loop).result()
 
-    def can_lend(name: str) -> bool:
-        if name not in lendable:
-            try:
-                lendable[name] = all(check.ok for check in wait(provider.check(get_app(name).programs)))
-            except SetupError:
-                lendable[name] = False
-        return lendable[name]
-
-    async def convert(name: str, document: bytes, job: dict[str, Any]) -> list[bytes]:
-        if running and running.app.name == name:
-            return await running.convert(document, job)
-        if name not in started:
-            started[name] = await DesktopDriver.start(get_app(name), provider, context.fonts, screen=None)
-        try:
-            return await started[name].convert(document, job)
-        except ReadFailed as error:
-            raise InvalidDesign(f"{get_app(name).title} could not open the file: {error}") from None
-
-    lending = replace(context, lend=lambda *request: wait(convert(*request)), lendable=can_lend)
+    lending = replace(
+        context, lend=lambda *request: wait(lender.convert(*request)), lendable=lambda app: wait(lender.can_lend(app))
+    )
     try:
         return await asyncio.to_thread(read, lending)
     finally:
-        for driver in started.values():
-            await driver.destroy()
+        await lender.close()

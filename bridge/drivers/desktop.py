@@ -26,10 +26,12 @@ class DesktopDriver:
         self.app, self.sandbox, self.screen = app, sandbox, screen
         self.version = ""
         self._fonts, self._request = fonts, sandbox.channel.request
+        self._frames: dict[str, tuple[int, bytes]] = {}  # the latest of each kind, with its serial number
 
     @classmethod
     async def start(cls, app: App, provider: Provider, fonts: FontSet, screen: Screen | None) -> DesktopDriver:
         """With no screen the app is not launched, and only `convert` works."""
+        provider = await provider.choose(app.programs)
         driver = cls(app, await provider.start(fonts.files), fonts, screen or Screen(0, 0))
         try:
             await driver._request("prepare", app=app.name, font_rules=fonts.fontconfig_rules())
@@ -51,19 +53,30 @@ class DesktopDriver:
         return await self._load(await asyncio.to_thread(self.app.write, design, self._fonts), untouched=False)
 
     async def _load(self, document: bytes, untouched: bool) -> Frame:
-        result, (png,) = await self._request("load", [document], timeout_s=_SLOWEST_S, untouched=untouched)
+        result, png = await self._framed("load", "png", [document], timeout_s=_SLOWEST_S, untouched=untouched)
         return Frame(png, result["settled"])
 
     async def act(self, actions: Sequence[Input]) -> Frame:
         timeout_s = _SLOWEST_S + waiting_s(actions) + _PER_ACTION_S * len(actions)
-        result, (png,) = await self._request("act", timeout_s=timeout_s, actions=list(map(asdict, actions)))
+        result, png = await self._framed("act", "png", timeout_s=timeout_s, actions=list(map(asdict, actions)))
         return Frame(png, result["settled"], tuple(result["cursor"]))
 
     async def release(self) -> None:
         await self._request("release")
 
     async def screenshot(self, kind: FrameKind) -> bytes:
-        return (await self._request("frame", timeout_s=_HEALTH_S, kind=kind))[1][0]
+        return (await self._framed("frame", kind, timeout_s=_HEALTH_S))[1]
+
+    async def _framed(
+        self, op: str, kind: FrameKind, blobs: Sequence[bytes] = (), **params: Any
+    ) -> tuple[dict[str, Any], bytes]:
+        """A request whose reply holds the screen, unless we have that frame already."""
+        serial, frame = self._frames.get(kind, (-1, b""))
+        result, sent = await self._request(op, blobs, frame={"kind": kind, "known": serial}, **params)
+        if sent:
+            frame = sent[0]
+            self._frames[kind] = result["serial"], frame
+        return result, frame
 
     async def read(self) -> Native:
         notes, (data,) = await self._request("read", timeout_s=_SLOWEST_S)
@@ -94,7 +107,9 @@ class DesktopLauncher:
         return await self._provider.check(self._app.programs)
 
     async def open(self) -> None:
+        self._provider = await self._provider.choose(self._app.programs)
         require(await self.check(), self._app.title)
+        await self._provider.prepare()
 
     async def start(self, fonts: FontSet, screen: Screen) -> DesktopDriver:
         return await DesktopDriver.start(self._app, self._provider, fonts, screen)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from bridge.actions.types import Input, Point, Screen
-from bridge.design import Design, assets
+from bridge.design import Design, Element, assets
 from bridge.design.fonts import FontSet
 from bridge.formats.context import ReadContext
 from bridge.sandboxes.provider import Check, Provider
@@ -29,6 +29,8 @@ class App:
     write: Callable[[Design, FontSet], bytes]
     read: Callable[[bytes, ReadContext], Design]
     asset_file: Callable[[str], tuple[bytes, str]] = assets.portable  # from a data: URI to bytes and an extension
+    round_trip: float = 0.999  # the least reward that `bridge verify` accepts
+    keeps: Callable[[Element], bool] = lambda _: True  # the elements that this figure covers
     launcher: Callable[[Settings, Provider], Launcher] | None = None  # for an app that does not run on a desktop
 
 

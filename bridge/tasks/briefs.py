@@ -7,17 +7,29 @@ from collections.abc import Mapping
 from bridge.design.fonts import FontSet
 
 
-def reference_brief(
-    app: str, hint: str, size: tuple[float, float], files: Mapping[str, tuple[int, int]], fonts: FontSet, max_steps: int
+def brief(
+    app: tuple[str, str] | None,
+    size: tuple[float, float],
+    files: Mapping[str, tuple[int, int]],
+    fonts: FontSet,
+    description: str | None,
 ) -> str:
-    """It says nothing of the target that the reference picture would not show."""
+    """`app` is a title and a hint, or None for the tools surface. Only `description` tells of the target."""
+    goal = "Build the design described below" if description else "Rebuild the reference design"
+    where, pictures, hint = (
+        (f"in {app[0]}", "in the assets folder", app[1]) if app else ("with the tools", "at hand", "")
+    )
     listed = ", ".join(f"{name} ({width} x {height})" for name, (width, height) in files.items())
-    return "\n".join(
-        [
-            f"Rebuild the reference design in {app}, on the open {size[0]:g} x {size[1]:g} px canvas.",
-            "Use real text, shapes and pictures: each is scored on its content, place, size, angle and style.",
-            f"Its pictures are in the assets folder: {listed}. {hint}" if files else "It needs no picture files.",
-            f"Fonts: {', '.join(fonts.families)}.",
-            f"Submit when you are done; there is no need to save. After {max_steps} steps it is submitted as it is.",
-        ]
+    lines = [
+        f"{goal} {where}, on the open {size[0]:g} x {size[1]:g} px canvas.",
+        "Use real text, shapes and pictures: each is scored on its content, place, size, angle and style.",
+        f"Its pictures are {pictures}: {listed}. {hint}".strip() if files else "It needs no picture files.",
+        f"Fonts: {', '.join(fonts.families)}.",
+    ]
+    return "\n".join([*lines, "", description, ""] if description else lines)
+
+
+def with_budget(text: str, max_steps: int) -> str:
+    return (
+        f"{text}\nSubmit when you are done; there is no need to save. After {max_steps} steps it is submitted as it is."
     )

@@ -1,0 +1,1 @@
+"""Episodes: reset, act, submit. `bridge.episodes.service.Episodes` is the way in."""

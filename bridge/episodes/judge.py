@@ -1,0 +1,68 @@
+"""Reads what a surface holds and grades it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from bridge.design import Design
+from bridge.episodes import jobs
+from bridge.episodes.surfaces import Surface
+from bridge.episodes.workers import Workers
+from bridge.errors import InvalidInput, ReadFailed, SandboxLost, TooLarge
+from bridge.sandboxes.channel import DocumentClosed
+from bridge.scoring.fidelity import TRUSTED
+from bridge.scoring.grade import Grade
+
+
+@dataclass(frozen=True)
+class Reading:
+    design: Design
+    grade: Grade
+    warnings: tuple[str, ...]
+    native: bytes = b""
+    closed: bool = False
+    export: bytes | None = None  # the app's own picture
+    fidelity: float | None = None
+    trusted: bool | None = None
+
+
+class Judge:
+    def __init__(self, target: jobs.Target, surface: Surface, workers: Workers) -> None:
+        self.target, self._surface, self._workers = target, surface, workers
+        self._last: Reading | None = None
+
+    async def read(self) -> Reading:
+        """What the agent did always has a grade. What we failed to do raises `ReadFailed` or `SandboxLost`."""
+        try:
+            native = await self._surface.native()
+        except DocumentClosed as error:
+            return replace(await self._nothing(str(error)), closed=True)
+        if not self._last or self._last.native != native.data:
+            try:
+                design = await self._surface.read(native.data)
+                grade = await self._workers.run(jobs.grade, self.target, design)
+            except TooLarge as error:
+                return await self._nothing(f"the document is over a limit ({error})")
+            except InvalidInput as error:
+                raise ReadFailed(f"the app's document could not be read: {error}") from None
+            self._last = Reading(design, grade, design.warnings, native.data)
+        warnings = tuple(dict.fromkeys((*native.warnings, *self._last.warnings)))
+        return replace(self._last, design=self._last.design.but(warnings=warnings), warnings=warnings)
+
+    async def _nothing(self, why: str) -> Reading:
+        blank = self.target.design.blank().but(warnings=(f"{why}, which scores 0",))
+        return Reading(blank, await self._workers.run(jobs.grade, self.target, blank), blank.warnings)
+
+    async def checked(self, reading: Reading) -> Reading:
+        """With the likeness of the read-back to the app's own export."""
+        if not reading.native:
+            return reading
+        try:
+            if (export := await self._surface.export(reading.design)) is None:
+                return reading
+            fidelity = await self._workers.run(jobs.likeness, reading.design, export, self.target.fonts)
+        except (ReadFailed, SandboxLost, DocumentClosed, InvalidInput) as error:  # the grade itself stands
+            return replace(reading, trusted=False, warnings=(*reading.warnings, f"fidelity was not measured: {error}"))
+        doubt = f"the read-back differs from what the app draws (fidelity {fidelity:.2f}), so the grade is untrusted"
+        warnings = reading.warnings if fidelity >= TRUSTED else (*reading.warnings, doubt)
+        return replace(reading, export=export, fidelity=fidelity, trusted=fidelity >= TRUSTED, warnings=warnings)

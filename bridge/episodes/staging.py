@@ -1,0 +1,154 @@
+"""From a caller's options to an open canvas."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import random
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bridge.design.files import parse_design
+from bridge.episodes import jobs
+from bridge.episodes.fleet import Fleet
+from bridge.episodes.options import EpisodeOptions
+from bridge.episodes.surfaces import AppSurface, Surface, ToolSurface
+from bridge.episodes.workers import Workers
+from bridge.errors import BridgeError, NotFound, ReadFailed, SandboxLost
+from bridge.sandboxes import Provider
+from bridge.scoring import DEFAULT_VERSION
+from bridge.settings import Settings
+from bridge.tasks import Catalog, Task
+
+_MATERIALS_KEPT = 32
+_ATTEMPTS = 3  # a desktop can die between its last check and its first document
+_ANNOUNCED_FOR_S = 600
+
+
+@dataclass(frozen=True)
+class Stage:
+    """An episode that has not begun."""
+
+    app: str
+    task: Task
+    target: jobs.Target
+    materials: jobs.Materials
+    surface: Surface
+    first_frame: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class _Announced:
+    options: EpisodeOptions
+    stage: asyncio.Task[Stage]
+    since: float
+
+
+class Stagehand:
+    def __init__(self, settings: Settings, fleet: Fleet, workers: Workers, provider: Provider) -> None:
+        self.catalog = Catalog(settings.home)
+        self._settings, self._fleet, self._workers, self._provider = settings, fleet, workers, provider
+        self._materials: OrderedDict[tuple[jobs.Target, str | None], jobs.Materials] = OrderedDict()
+        self._announced: list[_Announced] = []
+
+    def _app(self, options: EpisodeOptions) -> str | None:
+        if options.surface == "tools":
+            return None
+        return self._fleet[options.app or (*self._settings.apps, "inkscape")[0]].app.name
+
+    def _essence(self, options: EpisodeOptions) -> EpisodeOptions:
+        """Without the options that matter only once the episode has begun."""
+        later = {"max_steps": 1, "reward_mode": "sparse", "fidelity": True, "record": True}
+        return options.model_copy(update={"app": self._app(options), **later})
+
+    async def announce(self, options: EpisodeOptions) -> bool:
+        """Sets a stage ahead of time, if there is a seat free for it."""
+        app = self._app(options)
+        task = await self._task(options)
+        if not app or self._fleet[app].full:
+            return False
+        stage = asyncio.create_task(self._set(options, task, self._settings.lease_timeout_s))
+        stage.add_done_callback(lambda done: done.cancelled() or done.exception())
+        self._announced.append(_Announced(self._essence(options), stage, time.monotonic()))
+        return True
+
+    @property
+    def announced(self) -> dict[str, int]:
+        ready = sum(entry.stage.done() for entry in self._announced)
+        return {"ready": ready, "starting": len(self._announced) - ready}
+
+    async def stage(self, options: EpisodeOptions, timeout_s: float, task: Task | None = None) -> Stage:
+        """`task` replaces the one that the options name."""
+        essence = self._essence(options)
+        if not task and (entry := next((entry for entry in self._announced if entry.options == essence), None)):
+            self._announced.remove(entry)
+            with suppress(BridgeError):  # then it is set afresh
+                stage = await entry.stage
+                try:
+                    await stage.surface.check()
+                except BaseException:
+                    stage.surface.close()
+                    raise
+                return stage
+        task = task or await self._task(options)
+        if essence.app and self._fleet[essence.app].full:  # a caller that is here comes before one that may come
+            self._withdraw([entry for entry in self._announced if entry.options.app == essence.app][-1:])
+        return await self._set(options, task, timeout_s)
+
+    def withdraw(self, everything: bool = False) -> None:
+        """Frees the desktops of announced episodes that nobody came for."""
+        oldest = time.monotonic() - _ANNOUNCED_FOR_S
+        self._withdraw([entry for entry in self._announced if everything or entry.since < oldest])
+
+    def _withdraw(self, entries: list[_Announced]) -> None:
+        for entry in entries:
+            self._announced.remove(entry)
+            if not (entry.stage.cancel() or entry.stage.exception()):
+                entry.stage.result().surface.close()
+
+    async def _task(self, options: EpisodeOptions) -> Task:
+        if options.design is not None:
+            digest = await asyncio.to_thread(lambda: hashlib.sha256(json.dumps(options.design).encode()).hexdigest())
+            return Task(f"inline-{digest[:16]}", await self._workers.run(parse_design, options.design))
+        return await asyncio.to_thread(self._from_catalog, options)
+
+    def _from_catalog(self, options: EpisodeOptions) -> Task:
+        if options.split is None:
+            return self.catalog.get(options.task or "")
+        if not (count := self.catalog.count(options.split)):
+            raise NotFound(f"the split {options.split} is empty")
+        index = random.Random(options.seed).randrange(count) if options.index is None else options.index
+        return self.catalog.at(options.split, index)
+
+    async def _set(self, options: EpisodeOptions, task: Task, timeout_s: float) -> Stage:
+        deadline, app = time.monotonic() + timeout_s, self._app(options)
+        version = DEFAULT_VERSION if options.reward_version is None else options.reward_version
+        target = jobs.Target(f"{task.pack}/{task.id}", options.mode, version, task.design, task.fonts)
+        materials, blank = await self._materials_for(target, app), task.design.blank()
+        if not app:
+            pictures = {name: task.design.assets[asset] for asset, name in materials.names.items()}
+            tools = ToolSurface(blank, pictures, task.fonts, self._workers)
+            return Stage("tools", task, target, materials, tools, await tools.look("png"))
+        for _ in range(_ATTEMPTS):
+            driver, give_back = await self._fleet[app].lease(task.fonts, max(1, deadline - time.monotonic()))
+            surface = AppSurface(driver, give_back, options, target, self._workers, self._provider)
+            try:
+                frame = await driver.open(blank, materials.files)
+                return Stage(app, task, target, materials, surface, await surface.seen(frame.png))
+            except (SandboxLost, ReadFailed) as error:
+                surface.close()
+                failure = str(error)
+            except BaseException:
+                surface.close()
+                raise
+        raise SandboxLost(f"{app} did not open the canvas: {failure}")
+
+    async def _materials_for(self, target: jobs.Target, app: str | None) -> jobs.Materials:
+        materials = self._materials.pop((target, app), None) or await self._workers.run(jobs.prepare, target, app)
+        self._materials[target, app] = materials
+        if len(self._materials) > _MATERIALS_KEPT:
+            self._materials.popitem(last=False)
+        return materials

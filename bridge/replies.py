@@ -1,0 +1,59 @@
+"""What the service says about episodes. The client shares these types, so they import nothing heavy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from bridge.design import Design
+
+Ending = Literal["submit", "max_steps", "closed"]
+State = Literal["running", "submitted", "abandoned", "lost"]
+
+STEP_HEADER = "Bridge-Step"
+"""Holds a step's JSON when the reply's body is its PNG."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """`reward` is None until the episode is done, unless rewards are dense: then it is the change in score."""
+
+    step: int
+    screenshot: bytes = field(repr=False)  # PNG; empty after a tool that shows nothing
+    settled: bool = True
+    done: bool = False
+    reward: float | None = None
+    cursor: tuple[int, int] | None = None
+    text: str | None = None  # what a tool of the tools surface answered
+    warnings: tuple[str, ...] = ()
+
+
+def design_from(document: dict[str, Any]) -> Design:
+    from bridge.design import Design  # it loads the renderer, which a trainer's process may never need
+
+    return Design.model_validate(document)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A submitted episode, as the client sees it. docs/api.md explains the fields."""
+
+    reward: float
+    grade: dict[str, Any]
+    warnings: list[str]
+    fidelity: float | None
+    trusted: bool | None
+    ended_by: Ending
+    step_reward: float | None
+    app: str
+    task: str
+    steps: int
+    expert: bool
+    versions: dict[str, Any]
+    document: dict[str, Any] = field(repr=False)  # `design`, as JSON
+
+    @cached_property
+    def design(self) -> Design:
+        return design_from(self.document)
