@@ -1,0 +1,1 @@
+"""HTTP, WebSocket, MCP, OpenEnv and the console: thin adapters over `bridge.episodes`."""

@@ -1,0 +1,129 @@
+"""One client's tool calls, on one episode at a time. A tool's content is for a model, so it never holds an answer."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bridge.episodes.episode import Episode
+from bridge.episodes.options import EpisodeOptions
+from bridge.episodes.result import Result
+from bridge.episodes.service import Episodes
+from bridge.errors import InvalidAction, InvalidInput, NotFound
+from bridge.server.tool_specs import BY_SURFACE, Spec
+from bridge.server.wire import encoded
+from bridge.tasks.task import SAMPLES_SPLIT
+
+Block = dict[str, Any]
+
+
+class UnknownTool(NotFound):
+    code = "unknown_tool"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """All but `content` is for the trainer."""
+
+    content: list[Block]
+    reward: float | None = None
+    done: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+def text_block(text: str) -> Block:
+    return {"type": "text", "text": text}
+
+
+def image_blocks(png: bytes) -> list[Block]:
+    return [{"type": "image", "data": encoded(png), "mimeType": "image/png"}] if png else []
+
+
+def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
+    """`task_id` names the task and outranks `split`. With neither, a sample is drawn."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if "task_id" in given:
+        given = {name: value for name, value in given.items() if name not in ("split", "index")}
+        given["task"] = given.pop("task_id")
+    elif not given.keys() & {"task", "design"}:
+        given.setdefault("split", SAMPLES_SPLIT)
+    return EpisodeOptions.parse(given)
+
+
+def _ending(result: Result) -> Block:
+    told = result.for_agent()
+    return text_block(
+        json.dumps({"done": True, **{name: told[name] for name in ("reward", "grade", "warnings", "ended_by")}})
+    )
+
+
+class ToolSession:
+    def __init__(self, episodes: Episodes) -> None:
+        self._episodes = episodes
+        self.episode: Episode | None = None
+        self.surface = "gui"
+        self._owned = self._paid = False
+
+    @property
+    def tools(self) -> list[Spec]:
+        return BY_SURFACE[self.surface]
+
+    def attach(self, episode: Episode) -> None:
+        self.episode, self.surface, self._paid = episode, episode.info.surface, False
+
+    async def start(self, options: EpisodeOptions, timeout_s: float) -> Episode:
+        await self.close()
+        episode = await self._episodes.create(options, timeout_s=timeout_s)
+        self.attach(episode)
+        self._owned = True
+        return episode
+
+    async def close(self) -> None:
+        """Frees the desktop of an episode that this session started."""
+        episode, self.episode = self.episode, None
+        if episode and self._owned:
+            await episode.give_up("the episode's client left or started another")
+
+    def brief(self) -> str:
+        info = self._current().info
+        grid = "from 0 to 1000 across and down" if info.coordinates == "normalized" else "in pixels"
+        screen = f"The screen is {info.screen['width']} x {info.screen['height']} px; give points {grid}."
+        look = "`view_reference` shows the design."
+        extra = [screen] * (info.surface == "gui") + [look] * (info.mode == "reference")
+        return "\n".join([info.instructions, *extra])
+
+    def _current(self) -> Episode:
+        if not self.episode:
+            raise InvalidInput("no task has been started; call `start_task` (or `reset`) first")
+        return self.episode
+
+    async def call(self, name: str, arguments: Mapping[str, Any]) -> Answer:
+        if name not in (names := [tool["name"] for tool in self.tools]):
+            raise UnknownTool(f"there is no tool {name!r:.40}; choose from {', '.join(names)}")
+        episode = self._current()
+        info, done = episode.info, not episode.running
+        if name == "get_task":
+            return Answer([text_block(f"{self.brief()}\nSteps used: {info.step} of {info.max_steps}.")], done=done)
+        if name == "view_reference":
+            return Answer(image_blocks(episode.reference()), done=done)
+        if name == "submit":
+            return self._last_answer([], await episode.submit())
+        if "action" in arguments:
+            raise InvalidAction(f"`{name}` has no field `action`")
+        step = await episode.act([{"action": name, **arguments}])
+        notes = [step.text, None if step.settled else "The app is still busy, so the screen may yet change."]
+        if name == "cursor_position" and step.cursor:
+            notes.append(f"X={step.cursor[0]},Y={step.cursor[1]}")
+        content = [*map(text_block, filter(None, notes)), *image_blocks(step.screenshot)]
+        metadata = {"step": step.step, "settled": step.settled}
+        if step.done and episode.result:
+            return self._last_answer(content, episode.result, metadata)
+        return Answer(content, step.reward, metadata=metadata)
+
+    def _last_answer(self, content: list[Block], result: Result, metadata: dict[str, Any] | None = None) -> Answer:
+        """A repeated submit gives the same score, but no second dense reward: those must sum to the score."""
+        reward = result.reward if result.step_reward is None else 0.0 if self._paid else result.step_reward
+        self._paid = True
+        return Answer([*content, _ending(result)], reward, True, (metadata or {}) | result.for_agent())

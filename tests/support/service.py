@@ -1,0 +1,83 @@
+"""Real services and commands, each in a home of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import psutil
+
+from bridge.client import Client
+
+COMMAND = [sys.executable, "-m", "bridge"]
+
+
+def environment(home, **settings):
+    given = {"home": home, "port": 0, **settings}
+    return os.environ | {f"BRIDGE_{name.upper()}": str(value) for name, value in given.items()}
+
+
+def run_bridge(*words, home, cwd=None, **settings):
+    env = environment(home, **settings)
+    return subprocess.run([*COMMAND, *map(str, words)], env=env, cwd=cwd, capture_output=True, text=True)
+
+
+def eventually(condition, timeout_s=120):
+    deadline = time.monotonic() + timeout_s
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return found
+
+
+@dataclass
+class Service:
+    url: str
+    home: Path
+    process: subprocess.Popen
+
+    @property
+    def token(self):
+        return (self.home / "token").read_text().strip()
+
+    def client(self, token=None):
+        return Client(self.url, token or self.token)
+
+    def http(self, token=None):
+        headers = {"Authorization": f"Bearer {token or self.token}"}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=300, trust_env=False)
+
+    def descendants(self, name=None):
+        found = []
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            try:
+                if name in (None, process.name()):
+                    found.append(process)
+            except psutil.NoSuchProcess:
+                continue
+        return found
+
+
+@contextmanager
+def running_service(home, **settings):
+    home.mkdir(exist_ok=True)
+    env = environment(home, **{"apps": ",", "provider": "local", **settings})
+    with (home / "test.log").open("ab") as log:
+        process = subprocess.Popen([*COMMAND, "serve", "--json"], env=env, stdout=subprocess.PIPE, stderr=log)
+    try:
+        with process.stdout:
+            told = json.loads(process.stdout.readline() or "{}")
+        assert "url" in told, (home / "test.log").read_text()
+        yield Service(told["url"], home, process)
+    finally:
+        process.send_signal(signal.SIGINT)
+        try:
+            process.wait(120)
+        finally:
+            process.kill()
