@@ -1,0 +1,58 @@
+"""`demo`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridge.cli.common import FELL_SHORT, AsJson, ProviderName, console, make_folder, print_json, show_log
+from bridge.errors import SandboxLost
+
+_APP, _TASK, _LEAST_REWARD = "inkscape", "postcard", 0.95
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="A folder for the pictures.")] = Path("bridge-demo"),
+    provider: ProviderName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rebuild a sample in real Inkscape by mouse and keyboard, and score it."""
+    import asyncio
+
+    from bridge.episodes import jobs
+    from bridge.episodes.service import Episodes
+    from bridge.episodes.verify import Trip, round_trip
+    from bridge.settings import Settings
+    from bridge.tasks import get_task
+
+    show_log()
+    task = get_task(_TASK)
+    settings = Settings.load(provider=provider, warm=0, screen_width=1280, screen_height=800)  # the expert's screen
+    make_folder(out)
+
+    async def play() -> Trip:
+        async with Episodes(settings) as episodes:
+            return await round_trip(episodes, _APP, task, gui=True)
+
+    console(stderr=True).print(f"Rebuilding the sample '{_TASK}' in Inkscape, by mouse and keyboard...")
+    trip = asyncio.run(play())
+    if not (reading := trip.reading):
+        raise SandboxLost(f"the demo did not finish: {trip.error}")
+    pictures = {
+        "target": jobs.picture(task.design, task.fonts),
+        "screen": trip.screen,
+        "read-back": jobs.picture(reading.design, task.fonts),
+    }
+    paths = {name: out.absolute() / f"{name}.png" for name in pictures}
+    for name, png in pictures.items():
+        paths[name].write_bytes(png)
+    if as_json:
+        print_json(trip.summary() | {"pictures": {name: str(path) for name, path in paths.items()}})
+    else:
+        console().print(f"Reward: {reading.grade.reward:.3f} after {trip.steps} steps", style="bold")
+        for name, path in paths.items():
+            console().print(f"  {name:<10}{path}")
+    if reading.grade.reward < _LEAST_REWARD:
+        raise typer.Exit(FELL_SHORT)

@@ -1,0 +1,67 @@
+"""`convert` and `score`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridge.cli.common import AsJson, Board, Page, RewardVersion, console, print_json, warn
+
+
+def convert(
+    source: Annotated[Path, typer.Argument(help=".json, .svg, .fodp, .odp, .pptx, .xcf or .penpot")],
+    output: Annotated[Path, typer.Argument(help="Any of those, or .png")],
+    page: Page = 1,
+    board: Board = None,
+    as_json: AsJson = False,
+) -> None:
+    """Convert a design from one format to another."""
+    from bridge import conversion
+    from bridge.conversion.formats import writer_for
+
+    writer_for(output)  # refuses an unknown format before the reading, which may be slow
+    design = conversion.load(source, page=page, board=board)
+    conversion.save(design, output)
+    for warning in design.warnings:
+        warn(warning)
+    if as_json:
+        size = {"width": design.width, "height": design.height, "elements": len(design.elements)}
+        print_json({"output": str(output), **size, "warnings": design.warnings})
+    else:
+        console().print(f"{output}: {design.width:g} x {design.height:g} px, {len(design.elements)} elements")
+
+
+def score(
+    submission: Annotated[Path, typer.Argument(help="A file in any readable format.")],
+    target: Annotated[Path, typer.Argument(help="Another, or a task's id.")],
+    reward: RewardVersion = None,
+    mode: Annotated[str, typer.Option(help="reference or description.")] = "reference",
+    page: Page = 1,
+    board: Board = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a design against a target. --page and --board apply to the submission."""
+    from bridge import conversion
+    from bridge.episodes.options import EpisodeOptions
+    from bridge.episodes.verify import task_from
+    from bridge.scoring import DEFAULT_VERSION, Scorer
+    from bridge.settings import Settings
+
+    task = task_from(str(target), Settings.load())
+    checked_mode = EpisodeOptions.parse({"task": task.id, "mode": mode}).mode
+    scorer = Scorer(task.design, task.fonts, DEFAULT_VERSION if reward is None else reward, checked_mode)
+    design = conversion.load(submission, page=page, board=board, fonts=task.fonts, assets=task.design.assets)
+    grade = scorer.grade(design)
+    warnings = [*design.warnings, *(f"target: {warning}" for warning in task.design.warnings)]
+    for warning in warnings:
+        warn(warning)
+    if as_json:
+        print_json(grade.model_dump() | {"warnings": warnings})
+        return
+    terms = ", ".join(f"{name} {getattr(grade, name):.3f}" for name in ("structure", "visual", "order", "background"))
+    console().print(f"reward {grade.reward:.4f} (version {grade.version}: {terms})")
+    for word, elements in (("missing", grade.missing), ("extra", grade.extra)):
+        for element in elements:
+            console().print(f"  {word}: {element.type} {element.label}")

@@ -1,0 +1,154 @@
+"""`verify`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bridge.cli import common
+from bridge.cli.common import FELL_SHORT, AsJson, ProviderName, RewardVersion
+from bridge.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from bridge.episodes.service import Episodes
+    from bridge.settings import Settings
+    from bridge.tasks import Task
+
+
+@dataclass(frozen=True)
+class _Plan:
+    gui: bool
+    reward: int | None
+    threshold: float | None
+    report: Path | None
+    jobs: int
+
+    def threshold_for(self, app: str) -> float:
+        from bridge.drivers import get_app
+        from bridge.episodes.verify import GUI_MEANS
+
+        if self.gui and app not in GUI_MEANS:
+            raise InvalidInput(f"there is no GUI expert for {app}; choose from {', '.join(GUI_MEANS)}")
+        if self.threshold is not None:
+            return self.threshold
+        return GUI_MEANS[app] if self.gui else get_app(app).round_trip
+
+
+def verify(
+    apps: Annotated[list[str] | None, typer.Option("--app", help="Default: every desktop app that can run.")] = None,
+    tasks: Annotated[list[str] | None, typer.Option("--task", help="An id or a file. Default: the samples.")] = None,
+    split: Annotated[str | None, typer.Option(help="Every task of this split.")] = None,
+    random: Annotated[int, typer.Option(min=0, help="This many seeded random designs.")] = 0,
+    gui: Annotated[bool, typer.Option("--gui", help="Build by mouse and keyboard, and record it.")] = False,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, help="The least reward; with --gui, the least mean. Default: the app's own.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(help="A folder for an HTML report.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="Episodes at once.")] = 1,
+    reward: RewardVersion = None,
+    provider: ProviderName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put each target into a real app, read it back and score it."""
+    import asyncio
+
+    from bridge.episodes.verify import task_from
+    from bridge.settings import Settings
+    from bridge.tasks import Catalog, Task
+    from bridge.tasks.random_designs import random_design
+
+    common.show_log()
+    settings = Settings.load(provider=provider, warm=0, max=jobs + 1, sizes=())
+    split = split or (None if tasks or random else "samples")
+    names = [*(tasks or ()), *(task["id"] for task in (Catalog(settings.home).summaries(split) if split else ()))]
+    chosen = [task_from(name, settings) for name in names]
+    chosen += [Task(f"random-{seed}", random_design(seed)) for seed in range(random)]
+    plan = _Plan(gui, reward, threshold, report and common.make_folder(report), jobs)
+    results = asyncio.run(_run(settings, apps, chosen, plan))
+    summaries = [_summary(app, results, plan) for app in dict.fromkeys(result["app"] for result in results)]
+    passed = all(summary["passed"] for summary in summaries)
+    if as_json:
+        common.print_json({"passed": passed, "apps": summaries, "results": results})
+    else:
+        _show(results, summaries, plan)
+    if not passed:
+        raise typer.Exit(FELL_SHORT)
+
+
+async def _usable_apps(episodes: Episodes) -> list[str]:
+    from bridge.drivers import DESKTOP_APPS
+
+    usable = []
+    for app in DESKTOP_APPS:
+        if (status := await episodes.fleet[app].checked_status())["up"]:
+            usable.append(app)
+        else:
+            common.warn(f"{app} is left out: {status['error']}")
+    return usable or [DESKTOP_APPS[0]]  # whose start then names the fix
+
+
+async def _run(settings: Settings, apps: list[str] | None, tasks: list[Task], plan: _Plan) -> list[dict[str, Any]]:
+    import asyncio
+
+    from bridge.episodes.report import Report, pictures_of
+    from bridge.episodes.service import Episodes
+    from bridge.episodes.verify import round_trip, with_covered_reward
+
+    report, turns = plan.report and Report(plan.report), asyncio.Semaphore(plan.jobs)
+    results: list[dict[str, Any]] = []
+
+    async def one(app: str, task: Task) -> dict[str, Any]:
+        async with turns:
+            trip = await round_trip(episodes, app, task, gui=plan.gui, reward_version=plan.reward)
+            if not (plan.gui or trip.passes(thresholds[app])):
+                trip = await with_covered_reward(episodes, trip, plan.reward)
+            if report:
+                report.add(trip, trip.passes(thresholds[app]), await episodes.workers.run(pictures_of, trip))
+            progress.advance(bar)
+            return trip.summary() | {"passed": trip.passes(thresholds[app])}
+
+    async with Episodes(settings) as episodes:
+        names = [episodes.fleet[app].app.name for app in apps or await _usable_apps(episodes)]
+        thresholds = {app: plan.threshold_for(app) for app in names}
+        with common.progress_bar() as progress:
+            for app in thresholds:
+                bar = progress.add_task(app, total=len(tasks))
+                await episodes.fleet.warm_up(app, int(len(tasks) > 1))
+                results += await asyncio.gather(*(one(app, task) for task in tasks))
+                await episodes.fleet.warm_up(app, 0)
+    return results
+
+
+def _summary(app: str, results: list[dict[str, Any]], plan: _Plan) -> dict[str, Any]:
+    own = [result for result in results if result["app"] == app]
+    rewards = [result["reward"] for result in own if result["reward"] is not None]
+    mean, threshold = round(fmean(rewards), 6) if rewards else None, plan.threshold_for(app)
+    passed = len(rewards) == len(own) and (mean or 0) >= threshold if plan.gui else all(one["passed"] for one in own)
+    figures = {"mean": mean, "least": min(rewards, default=None), "errors": len(own) - len(rewards)}
+    return {"app": app, "trips": len(own), **figures, "threshold": threshold, "passed": passed}
+
+
+def _show(results: list[dict[str, Any]], summaries: list[dict[str, Any]], plan: _Plan) -> None:
+    def figure(number: float | None) -> str:
+        return "-" if number is None else f"{number:.4f}"
+
+    def note(result: dict[str, Any]) -> str:
+        if result["covered_reward"] is not None:
+            return f"{figure(result['covered_reward'])} on the covered elements"
+        causes = [result["error"], *result["drift"], *result["warnings"]]
+        return "" if result["passed"] else next(filter(None, causes), "below the threshold")
+
+    rows = [[one["app"], one["task"], figure(one["reward"]), figure(one["fidelity"]), note(one)] for one in results]
+    common.print_table(["app", "task", "reward", "fidelity", ""], rows)
+    for one in summaries:
+        common.console().print(
+            f"{one['app']}: {'passed' if one['passed'] else 'fell short'} (mean {figure(one['mean'])}, "
+            f"least {figure(one['least'])}, {one['errors']} errors, threshold {one['threshold']:g})",
+            style="green" if one["passed"] else "red",
+        )
+    if plan.report:
+        common.console().print(f"Report: {plan.report / 'index.html'}")
