@@ -1,0 +1,87 @@
+"""GIMP 2.10 and 3, controlled through Script-Fu."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from typing import Any
+
+from Xlib import XK
+
+from .. import processes
+from ..app import App, scratch_file, take
+from ..faults import Closed, Lost
+from .script import Script
+from .settings import write_settings
+
+_DOCUMENT = processes.HOME / "design.xcf"
+_FIT_IN_WINDOW = [XK.XK_Control_L, XK.XK_Shift_L, XK.XK_j]
+_MOVE_TOOL = [XK.XK_m]
+
+
+class Gimp(App):
+    name = "GIMP"
+    quiet_s = 0.1
+
+    _image = 0
+    _open_images = 0
+
+    def _launch(self, screen: tuple[int, int] | None) -> str:
+        found = re.search(r"\b(2\.10|3\.\d+)\.\d+", said := subprocess.getoutput("gimp --version"))
+        if not found:
+            raise Lost(f"GIMP 2.10 or 3 is needed, but `gimp --version` says: {said[-200:]}")
+        self._script = Script(self.check)
+        options = ["--new-instance", "--no-splash", "--console-messages", "--stack-trace-mode=never"]
+        options += [] if screen else ["--no-interface", "--no-data"]
+        environment = write_settings(found[0], *(screen or (0, 0)))
+        self.launch(["gimp", *options, *self._script.options(int(found[0][0]))], environment)
+        return self._script.call("version")
+
+    def start(self) -> str:
+        root = self.desktop.windows.root.get_geometry()
+        version = self._launch((root.width, root.height))
+        self.desktop.window = self.wait_for(self.desktop.windows.ids, "GIMP's window")[0]
+        self.desktop.settle(deadline_s=60)
+        return version
+
+    def load(self, document: bytes, untouched: bool) -> None:
+        if not untouched:
+            self.desktop.dismiss_dialogs()
+        _DOCUMENT.write_bytes(document)
+        self._image = int(self._script.call("show", _DOCUMENT))
+        self.desktop.windows.activate(self.desktop.window)
+        self.desktop.settle()
+        self.desktop.keyboard.tap(_FIT_IN_WINDOW)
+        self.desktop.keyboard.tap(_MOVE_TOOL)
+
+    def check_document(self) -> None:
+        super().check_document()
+        self._open_images = int(self._script.call("look-after", self._image))
+        if not self._open_images:
+            raise Closed("the document was closed")
+
+    def read(self) -> tuple[dict[str, Any], bytes]:
+        warnings = ["another document is open; only the episode's own is read"] * (self._open_images > 1)
+        self._script.call("save-copy", self._image, path := scratch_file(".xcf"))
+        return {"warnings": warnings}, take(path)
+
+    def export(self, width: int, height: int) -> bytes:
+        self._script.call("export", self._image, path := scratch_file(".png"))
+        return take(path)
+
+    def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
+        """A picture of the canvas for each list in `hidden`, without the layers that it numbers."""
+        if self.process is None:
+            self._launch(None)
+        source, pictures = scratch_file(".xcf", document), []
+        try:
+            for hidden in job["hidden"]:
+                self._script.call("draw", source, hidden, path := scratch_file(".png"))
+                pictures.append(take(path))
+        finally:
+            source.unlink()
+        return pictures
+
+
+def create() -> App:
+    return Gimp()

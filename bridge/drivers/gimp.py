@@ -1,0 +1,15 @@
+"""GIMP, as the host sees it."""
+
+from bridge.drivers.driver import App
+from bridge.formats.xcf import read_xcf, write_xcf
+
+APP = App(
+    name="gimp",
+    title="GIMP",
+    programs=("gimp",),
+    extension="xcf",
+    media_type="image/x-xcf",
+    hint="File > Open as Layers (Ctrl+Alt+O) opens that folder.",
+    write=write_xcf,
+    read=read_xcf,
+)

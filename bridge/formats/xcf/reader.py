@@ -1,0 +1,214 @@
+"""An XCF file as a design."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import skia
+
+from bridge.design import Design, Element, Shape, assets, geometry, render
+from bridge.design.assets import Pixels
+from bridge.errors import TooLarge
+from bridge.formats.context import Builder, NeedsPixels, ReadContext
+from bridge.formats.xcf import flats, outlines, parasite, registration
+from bridge.formats.xcf.decode import decode
+from bridge.formats.xcf.flats import Sides
+from bridge.formats.xcf.layers import (
+    LEGACY_BLENDS,
+    MODERN_BLENDS,
+    NORMAL,
+    NORMAL_LEGACY,
+    PASS_THROUGH,
+    Layer,
+    Picture,
+    Plane,
+)
+from bridge.formats.xcf.lettering import read_text
+from bridge.formats.xcf.pictures import aligned
+from bridge.formats.xcf.recovery import Recovery, moved
+from bridge.formats.xcf.typeset import SPACER, Typeset
+
+_CLEAR = "#ffffff00"
+_MOST_DRAWN_BY_GIMP = 40
+
+
+def read_xcf(data: bytes, context: ReadContext) -> Design:
+    context.page_index(1)
+    picture = decode(data)
+    return _Reader(data, picture, Builder(context, picture.width, picture.height)).design()
+
+
+@dataclass(frozen=True)
+class _Mask:
+    x: int
+    y: int
+    plane: Plane
+
+    def over(self, layer: Layer) -> Plane:
+        return _window(self.plane, layer.x - self.x, layer.y - self.y, layer.width, layer.height)
+
+
+def _window(plane: Plane, x: int, y: int, width: int, height: int) -> Plane:
+    """Zero beyond the plane's edges."""
+    out = np.zeros((height, width), np.uint8)
+    part = plane[max(0, y) : max(0, y + height), max(0, x) : max(0, x + width)]
+    out[max(0, -y) :, max(0, -x) :][: part.shape[0], : part.shape[1]] = part
+    return out
+
+
+def _times(first: Plane, second: Plane) -> Plane:
+    return np.asarray((first.astype(np.uint16) * second + 127) // 255, np.uint8)
+
+
+def _all(layers: Sequence[Layer]) -> Iterator[Layer]:
+    """In the order in which they are drawn, each group after its members."""
+    for layer in layers:
+        yield from _all(layer.members or ())
+        yield layer
+
+
+class _Reader:
+    def __init__(self, data: bytes, picture: Picture, builder: Builder) -> None:
+        self._data, self._picture, self._builder = data, picture, builder
+        self._fonts, self._recovery = builder.context.fonts, Recovery(builder)
+        self._at_bottom, self._drawn_by_gimp = True, 0
+
+    def design(self) -> Design:
+        self._builder.background = _CLEAR
+        self._add(self._picture.layers, 1, ())
+        return self._builder.finish()
+
+    def _add(self, layers: Sequence[Layer], opacity: float, masks: tuple[_Mask, ...]) -> None:
+        for layer in layers:
+            if not (layer.visible and layer.opacity):
+                continue
+            if self._at_bottom and layer.members is None:  # there is nothing to blend with
+                layer = replace(layer, mode=NORMAL_LEGACY, cuts_backdrop=False, mixes_linearly=False)
+            if (reason := _beyond_design(layer)) and self._add_as_gimp_draws(layer, reason):
+                continue
+            own = (*masks, _Mask(layer.x, layer.y, layer.mask())) if layer.mask else masks
+            if layer.mixes_linearly and layer.opacity < 1:
+                self._builder.warn(
+                    f"GIMP mixes the layer {layer.name!r:.40} in linear light, so it looks lighter there"
+                )
+            if layer.members is not None:
+                if layer.opacity < 1 and len(layer.members) > 1:
+                    self._builder.warn(f"the opacity of the group {layer.name!r:.40} is given to each of its layers")
+                self._add(layer.members, opacity * layer.opacity, own)
+                continue
+            with self._builder.skipping_mistakes(f"the layer {layer.name!r:.40}"):
+                for element in self._elements(layer, opacity * layer.opacity, own):
+                    faded = element.but(opacity=round(element.opacity * opacity * layer.opacity, 4))
+                    self._builder.add(moved(faded, layer.x, layer.y))
+                    self._at_bottom = False
+
+    def _elements(self, layer: Layer, opacity: float, masks: tuple[_Mask, ...]) -> list[Element]:
+        """In the layer's own pixels, and without its opacity."""
+        mask = None
+        for each in masks:
+            mask = each.over(layer) if mask is None else _times(mask, each.over(layer))
+        if mask is not None and not mask.any():
+            return []
+        typeset = self._typeset(layer)
+        try:
+            if blend := (LEGACY_BLENDS | MODERN_BLENDS).get(layer.mode):
+                return [raster.but(blend=blend) for raster in self._raster(layer, mask, f"the blend mode {blend}")]
+            window = None if mask is None or mask.min() == 255 else _mask_outline(mask)
+            found = self._text(layer, typeset) if typeset else self._painted(layer, opacity == 1 and window is None)
+            return [kept for element in found if (kept := self._clipped(element, window))]
+        except NeedsPixels as reason:
+            return self._raster(layer, mask, str(reason))
+
+    def _raster(self, layer: Layer, mask: Plane | None, reason: str) -> list[Element]:
+        pixels = layer.pixels()
+        if mask is not None:
+            pixels[..., 3] = _times(pixels[..., 3], mask)
+        return self._recovery.raster(pixels, reason, self._words(layer))
+
+    def _typeset(self, layer: Layer) -> Typeset | None:
+        if layer.text is None:
+            return None
+        try:
+            return Typeset(parasite.parse(layer.text, self._picture.resolution), self._fonts)
+        except TooLarge:
+            raise
+        except (ValueError, ArithmeticError) as error:
+            self._builder.warn(f"the text layer {layer.name!r:.40} is read as pixels: {str(error).splitlines()[0]}")
+            return None
+
+    def _words(self, layer: Layer) -> str:
+        typesets = (self._typeset(each) for each in _all([layer]) if each.visible)
+        return "\n".join(typeset.settings.text.replace(SPACER, "") for typeset in typesets if typeset)
+
+    def _text(self, layer: Layer, typeset: Typeset) -> list[Element]:
+        ink = registration.Ink(registration.premultiplied(layer.pixels())) if layer.text_modified else None
+        text = None if ink and not ink.area else read_text(typeset, ink)
+        return [text] if text else []
+
+    def _painted(self, layer: Layer, solid: bool) -> list[Element]:
+        pixels, (width, height) = layer.pixels(), (self._picture.width, self._picture.height)
+        if not pixels[..., 3].any():
+            return []
+        right, bottom = layer.x + layer.width, layer.y + layer.height
+        if self._at_bottom and solid and max(layer.x, layer.y, width - right, height - bottom) <= 0:
+            # A picture that overhangs the canvas is no background, unless it is of one colour.
+            same_size = (layer.width, layer.height) == (width, height)
+            if (same_size or np.ptp(flats.packed(pixels)) == 0) and (found := self._recovery.background(pixels)):
+                self._builder.background, self._at_bottom = found[0], False
+                return found[1]
+        cut: Sides = layer.y == 0, bottom == height, layer.x == 0, right == width
+        return self._recovery.layer(pixels, cut)
+
+    def _clipped(self, element: Element, window: Shape | skia.Path | None) -> Element | None:
+        if isinstance(window, Shape):
+            window = aligned(window, element.rotation)
+        return geometry.clipped(element, window, render.own_ink(element, self._fonts))
+
+    def _add_as_gimp_draws(self, layer: Layer, reason: str) -> bool:
+        """Adds what the layer changes in GIMP's own picture of the canvas, or warns that this cannot be had."""
+        context = self._builder.context
+        self._drawn_by_gimp += 1
+        if self._drawn_by_gimp > _MOST_DRAWN_BY_GIMP or not context.can_borrow("gimp"):
+            self._builder.warn(f"the layer {layer.name!r:.40} is only approximate: it takes GIMP to draw {reason}")
+            return False
+        order = list(_all(self._picture.layers))
+        place = next(index for index, each in enumerate(order) if each.number == layer.number)
+        above = [each.number for each in order[place + 1 :] if each.members is None]
+        own = [each.number for each in _all([layer])]
+        before, after = map(assets.decode, context.borrow("gimp", self._data, hidden=[above + own, above]))
+        for element in self._recovery.raster(_changes(before, after), reason, self._words(layer)):
+            self._builder.add(element)
+            self._at_bottom = False
+        return True
+
+
+def _changes(before: Pixels, after: Pixels) -> Pixels:
+    """Pixels that turn one picture into the other. Where that takes erasing, they are as the canvas shows: on white."""
+    changed, out = (before != after).any(axis=-1), after.copy()
+    covering = changed & (before[..., 3] > 0)
+    alpha = after[covering, 3:] / 255
+    out[covering] = np.rint(np.append(after[covering, :3] * alpha + 255 * (1 - alpha), alpha * 0 + 255, axis=1))
+    out[~changed] = 0
+    return out
+
+
+def _beyond_design(layer: Layer) -> str:
+    """What only GIMP can draw."""
+    if layer.filtered:
+        return "a filter"
+    if layer.cuts_backdrop:
+        return "a composite mode"
+    if layer.members is None:
+        return "" if layer.mode in (NORMAL, NORMAL_LEGACY, *LEGACY_BLENDS) else "a blend mode"
+    blends = any(each.visible and each.mode not in (NORMAL, NORMAL_LEGACY) for each in layer.members)
+    if layer.mode == PASS_THROUGH:
+        return ""
+    return "a blend mode in a group" if blends or layer.mode not in (NORMAL, NORMAL_LEGACY) else ""
+
+
+def _mask_outline(mask: Plane) -> Shape | skia.Path:
+    if (outline := flats.outline_in(mask, (False,) * 4) or outlines.traced(mask)) is None:
+        raise NeedsPixels("a soft mask")
+    return outline
