@@ -133,6 +133,6 @@ def _bracket_directions(text: str, kinds: list[str], base: str) -> dict[int, str
         elif opened and _BRACKETS.get(char) == text[opened[-1]]:
             start = opened.pop()
             if inside := set(strong[start:index]) - {None}:
-                before = next((kind for kind in reversed(strong[:start]) if kind), base)
-                directions[start] = directions[index] = base if base in inside else before
+                before = next((kind for i in range(start - 1, -1, -1) if (kind := strong[i])), base)
+                directions[start] = directions[index] = strong[index] = base if base in inside else before
     return directions

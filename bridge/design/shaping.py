@@ -59,6 +59,13 @@ class Paragraph:
     def visible_end(self, start: int, end: int) -> int:
         return start + len(self.text[start:end].rstrip(SPACES))
 
+    def opposed_tail(self, start: int, end: int) -> int:
+        """Where the stretch that ends a line and runs against the paragraph begins; `end` if there is none."""
+        for item in reversed(list(self.items_in(start, end))):
+            if item.level % 2 == self.rtl:
+                return min(item.end, end)
+        return start
+
     def _glyphs(self, item: Item, start: int, end: int) -> Iterator[tuple[int, int, float, float, float]]:
         """Glyph, character offset, advance, and x and y offsets, left to right."""
         first, last = max(start, item.start), min(end, item.end)

@@ -12,7 +12,7 @@ from fontTools.misc.transform import Transform
 
 from bridge.design import Line, Text, geometry, layout, paths
 from bridge.design.fonts import Face, FontSet
-from bridge.design.itemize import has_right_to_left, runs_of, starts_right_to_left
+from bridge.design.itemize import runs_of, starts_right_to_left
 from bridge.design.model import Align
 from bridge.design.shaping import Paragraph
 from bridge.formats.svg import values
@@ -172,30 +172,39 @@ class TextReader:
         characters, x = block.characters, self._origin[0]
         starts = [i for i, char in enumerate(characters) if i == 0 or "x" in char.place or "y" in char.place]
         lines: list[_Line] = []
-        two_way = len(starts) > 1 and (block.rtl or has_right_to_left(_text(characters)))
-        soft_breaks = set(self._paragraph(characters, block.rtl).breaks[:-1] if two_way else ())
+        block_paragraph, onward = self._paragraph(characters, block.rtl), -1 if block.rtl else 1
+        # The order of two-way text depends on the whole paragraph, so there a new line must not start another.
+        two_way = len(starts) > 1 and any(item.level for item in block_paragraph.items)
+        soft_breaks = set(block_paragraph.breaks[:-1] if two_way else ())
         for start, end in pairwise([*starts, len(characters)]):
-            place = characters[start].place
-            baseline = place.get("y", y) + place.get("dy", 0)
-            chunk = self._ligated(_kerned(characters[start:end]))
+            place, previous = characters[start].place, lines[-1] if lines else None
+            baseline, dx = place.get("y", y) + place.get("dy", 0), place.get("dx", 0)
+            chunk = self._ligated(_kerned(characters[start:end], onward))
             y = baseline + sum(char.place.get("dy", 0) for char in chunk[1:])
             paragraph = self._paragraph(chunk, block.rtl)
             whole = paragraph.shape(0, len(chunk)).width
             advance = whole + chunk[-1].run.letter_spacing
             aligned = _aligned_width(block, paragraph, 0, len(chunk)) if end == len(characters) else advance
-            left = place.get("x", x) + place.get("dx", 0) - aligned * layout.ANCHORS[block.align(False)]
-            x = left + advance
-            previous = lines[-1] if lines else None
-            if previous and abs(previous.baseline - baseline) < 1e-3 and left > previous.left and not block.rtl:
-                last = previous.characters[-1]
-                previous.characters[-1] = replace(last, run=last.run.but(letter_spacing=left - previous.right))
-                previous.characters += chunk
-                previous.right, previous.ends_paragraph = left + whole, end not in soft_breaks
-                continue
-            if block.rtl:  # trailing spaces are on the left, and the element's lines start after them
-                left += aligned - paragraph.shape(0, paragraph.visible_end(0, len(chunk))).width
-            # The order of two-way text depends on the whole paragraph, so there a new line must not start another.
-            lines.append(_Line(chunk, left, baseline, end not in soft_breaks, left + whole))
+            anchor = layout.ANCHORS[block.align(False)] - block.rtl
+            edge = place.get("x", x) + dx - (aligned + dx * onward) * anchor  # where reading starts
+            x = edge + advance * onward
+            if previous and abs(previous.baseline - baseline) < 1e-3:
+                joins = edge > previous.left and not block.rtl and not two_way
+                if joins:
+                    previous.characters[-1] = _spaced(previous.characters[-1], edge - previous.right)
+                if joins or paragraph.text.isspace():
+                    previous.characters += chunk
+                    previous.right, previous.ends_paragraph = x, end not in soft_breaks
+                    continue
+            inked = paragraph.shape(0, paragraph.visible_end(0, len(chunk))).width
+            # What follows letters that run against the paragraph lies on their inner side, and pushes them out.
+            tail = block_paragraph.opposed_tail(start, end) - start
+            if tail == 0:
+                edge += (aligned - inked) * onward
+            elif tail < len(chunk):
+                chunk[tail - 1] = _spaced(chunk[tail - 1], aligned - inked)
+                inked = aligned
+            lines.append(_Line(chunk, edge - inked * block.rtl, baseline, end not in soft_breaks, x))
         return lines or [_Line([], x, y)]
 
     def _flow(self) -> Iterator[_Line]:
@@ -276,12 +285,15 @@ def _blocks(characters: list[Character]) -> Iterator[_Block]:
         yield _Block(characters[start:], characters[lead].style, None)
 
 
-def _kerned(characters: Sequence[Character]) -> list[Character]:
+def _spaced(char: Character, more: float) -> Character:
+    return replace(char, run=char.run.but(letter_spacing=char.run.letter_spacing + more)) if abs(more) > 1e-4 else char
+
+
+def _kerned(characters: Sequence[Character], onward: int) -> list[Character]:
     """Manual kerning becomes spacing after the character before, and vertical nudges become `rise`."""
     result, drop = list(characters[:1]), 0.0
     for char in characters[1:]:
-        if dx := char.place.get("dx"):
-            result[-1] = replace(result[-1], run=result[-1].run.but(letter_spacing=result[-1].run.letter_spacing + dx))
+        result[-1] = _spaced(result[-1], char.place.get("dx", 0) * onward)
         drop += char.place.get("dy", 0)
         result.append(replace(char, run=char.run.but(rise=char.run.rise - drop)) if drop else char)
     return result

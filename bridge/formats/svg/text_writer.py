@@ -33,6 +33,8 @@ def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
     even = max(pitches) - min(pitches) < _EVEN and min(pitches) > 0.4 * tallest.size
     even = even and all(abs(line.x - (room - line.shaped.width) * anchor) < _EVEN for line in lines if line.text)
     wrapped, one_way = any(line.wrapped for line in lines), all(line.paragraph.rtl == rtl for line in lines)
+    if any(run.letter_spacing for run in text.runs):
+        one_way = one_way and all(item.level % 2 == rtl for line in lines for item in line.paragraph.items)
     frame = _frame_width(text, lines) if even and wrapped and one_way else None
 
     base = _run_style(tallest.but(underline=False, strike=False, rise=0)) | _side(anchor, rtl)
@@ -65,32 +67,35 @@ class _LineWriter:
         """The positions are for viewers that do not wrap."""
         for line, following in zip(lines, [*lines[1:], None], strict=True):
             span = self._span(node, line)
-            self._write_runs(span, line, following.start if following else line.end)
+            self._write_runs(span, line, following.start if following else line.end, {})
 
     def write_placed(self, node: Node, lines: Sequence[PlacedLine], even: bool) -> None:
         """Inkscape places a line element itself, but not the spans inside it."""
-        ends, nudges = [], []
-        for line, following in zip(lines, [*lines[1:], None], strict=True):
-            ends.append(following.start if following and _goes_on(line) else line.end)
-            # On any line but the last, Inkscape aligns the spaces and the spacing after the last letter too.
-            start, end = line.start - line.paragraph_start, ends[-1] - line.paragraph_start
-            overhang = _natural_width(line, ends[-1]) - _natural_width(line, line.end)
-            overhang += line.paragraph.styles[end - 1].letter_spacing if following and end > start else 0
-            overhang += self._word_spacing(line) * (ends[-1] - line.end)
-            nudges.append(overhang * (self.anchor - line.paragraph.rtl))
-        plain = even and not any(nudges) and not any(map(_goes_on, lines))
-        holder = node
-        for previous, line, end, nudge in zip([None, *lines[:-1]], lines, ends, nudges, strict=True):
-            if not (previous and _goes_on(previous)):
+        # On any line but the last, Inkscape counts the spacing after the last letter as part of the line.
+        overhangs = [line.styles[-1].letter_spacing if line.text else 0 for line in lines[:-1]]
+        plain = even and not any(overhangs) and not any(map(_goes_on, lines))
+        holder, goes_on = node, False
+        for line, following, overhang in zip(lines, [*lines[1:], None], [*overhangs, 0], strict=True):
+            paragraph, start = line.paragraph, line.start - line.paragraph_start
+            nudge, tightened = overhang * (self.anchor - paragraph.rtl), {}
+            # Where the line ends against its direction, that spacing lies inside it.
+            tail = paragraph.opposed_tail(start, start + len(line.text)) - start
+            if tail == 0:
+                nudge += overhang if paragraph.rtl else -overhang
+            elif tail < len(line.text):
+                nudge, tightened = 0, {tail - 1: overhang}
+            if not goes_on:
                 holder = self._span(node, line)
                 holder.set(ROLE, "line")
-            span = holder if plain else self._span(holder, line, nudge)
-            own = _side(self.anchor, line.paragraph.rtl) if line.paragraph.rtl != lines[0].paragraph.rtl else {}
+                if paragraph.rtl != lines[0].paragraph.rtl:
+                    holder.set("style", css(_side(self.anchor, paragraph.rtl)))
+            span = holder if plain and not self._word_spacing(line) else self._span(holder, line, nudge)
             if spacing := self._word_spacing(line):
-                own["word-spacing"] = f"{number(spacing)}px"
-            if own:
-                span.set("style", css(own))
-            self._write_runs(span, line, end)
+                span.set("style", f"word-spacing:{number(spacing)}px")
+            self._write_runs(span, line, line.end, tightened)
+            goes_on = _goes_on(line)
+            if goes_on and following and following.start > line.end:  # placed apart, so that it pushes nothing
+                self._span(holder, line).text = " " * (following.start - line.end)
 
     def _span(self, parent: Node, line: PlacedLine, nudge: float = 0) -> Node:
         x = self.text.x + line.x + line.shaped.width * self.anchor + nudge
@@ -99,12 +104,15 @@ class _LineWriter:
     def _word_spacing(self, line: PlacedLine) -> float:
         if self.text.align != "justify" or " " not in line.text:
             return 0
-        return (line.shaped.width - _natural_width(line, line.end)) / line.text.count(" ")
+        natural = line.paragraph.shape(line.start - line.paragraph_start, line.end - line.paragraph_start).width
+        return (line.shaped.width - natural) / line.text.count(" ")
 
-    def _write_runs(self, span: Node, line: PlacedLine, end: int) -> None:
+    def _write_runs(self, span: Node, line: PlacedLine, end: int, tightened: dict[int, float]) -> None:
         words = (line.paragraph.text + "\n")[line.start - line.paragraph_start : end - line.paragraph_start]
         styles = list(line.paragraph.styles[line.start - line.paragraph_start : end - line.paragraph_start])
         styles += [styles[-1] if styles else line.tallest] * (len(words) - len(styles))
+        for index, by in tightened.items():
+            styles[index] = styles[index].but(letter_spacing=styles[index].letter_spacing - by)
         inked = line.end - line.start
         styles[inked:] = [style.but(underline=False, strike=False) for style in styles[inked:]]
         runs = runs_of(words.replace("\t", " "), styles)
@@ -121,10 +129,6 @@ class _LineWriter:
 def _goes_on(line: PlacedLine) -> bool:
     """Whether the next line must stay in this one's paragraph: the order of two-way text depends on all of it."""
     return line.wrapped and (line.paragraph.rtl or any(item.level for item in line.paragraph.items))
-
-
-def _natural_width(line: PlacedLine, end: int) -> float:
-    return line.paragraph.shape(line.start - line.paragraph_start, end - line.paragraph_start).width
 
 
 def _frame_width(text: Text, lines: Sequence[PlacedLine]) -> float | None:
