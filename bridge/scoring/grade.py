@@ -25,12 +25,17 @@ class Unmatched(BaseModel):
 
 
 class Grade(BaseModel):
+    """`visual`, `order`, `background` and `coverage` are given before `gate` scales them."""
+
     version: int = 1
+    mode: str = "reference"
     reward: float
     structure: float
     visual: float
     order: float
     background: float
+    coverage: float | None = None  # in description mode
+    gate: float = 1
     matches: list[Match] = []
     missing: list[Unmatched] = []
     extra: list[Unmatched] = []

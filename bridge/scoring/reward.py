@@ -1,30 +1,29 @@
-"""Reward version 1."""
+"""The reward: its terms, and their sum."""
 
 from __future__ import annotations
 
 import math
-from typing import Literal, get_args
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from numpy.typing import NDArray
 
-from bridge.design import Design, render
+from bridge.design import Design, Shape
 from bridge.design.fonts import FontSet, default_fonts
-from bridge.errors import InvalidDesign, InvalidInput
+from bridge.errors import InvalidDesign, TooLarge
 from bridge.scoring import visual
 from bridge.scoring.features import Subject, subjects_of
 from bridge.scoring.grade import Grade, Match, Unmatched
-from bridge.scoring.similarity import color_closeness, compare
+from bridge.scoring.matching import Pair, match
+from bridge.scoring.regroup import regrouped
+from bridge.scoring.rubric import DEFAULT_VERSION, Mode, Rubric, ramp
+from bridge.scoring.rubric import VERSIONS as VERSIONS
+from bridge.scoring.visibility import Scene, grid_size
 
-Mode = Literal["reference", "description"]
-
-VERSIONS = (1, 3)
-DEFAULT_VERSION = 1
-MODES = get_args(Mode)
-WEIGHTS = {"structure": 0.60, "visual": 0.30, "order": 0.05, "background": 0.05}
-
-_WEAKEST_MATCH = 0.1
-_COST_OF_EXTRA = 0.5  # of a missing element
+TARGET_ELEMENTS = 5_000
+_SPARE_ELEMENTS = 500  # beyond twice the target's, the lowest elements of a submission are extra without a look
+_COST_OF_EXTRA = 0.5  # of a missing element of its type
 _SAME_ASPECT = 0.005
 _WHITE = "#ffffff"
 
@@ -40,105 +39,178 @@ def score(
 
 
 class Scorer:
-    """Grades any number of submissions against one target, which it studies once."""
+    """Grades any number of submissions against one target, which it studies once. Threads may share it."""
 
     def __init__(
         self, target: Design, fonts: FontSet | None = None, version: int = DEFAULT_VERSION, mode: Mode = "reference"
     ) -> None:
-        if version not in VERSIONS:
-            raise InvalidInput(f"there is no reward version {version}; choose from {', '.join(map(str, VERSIONS))}")
-        if mode not in MODES:
-            raise InvalidInput(f"there is no mode {mode!r:.40}; choose from {', '.join(MODES)}")
-        self.version, self.mode = version, mode
-        self.target, self._fonts = target, fonts or default_fonts()
+        self._rubric = Rubric(version, mode, (target.width, target.height))
+        if len(target.elements) > TARGET_ELEMENTS:
+            raise TooLarge(f"the target has {len(target.elements)} elements; the limit is {TARGET_ELEMENTS}")
+        self.target, self.version, self.mode, self._fonts = target, version, mode, fonts or default_fonts()
         self._background, self._subjects = subjects_of(target, self._fonts)
-        if not self._subjects and self._background == _WHITE:
-            raise InvalidDesign("the target is a blank canvas, so there is nothing to score")
+        self._scene = self._scene_of(self._background, self._subjects)
+        self._weights = {
+            subject: salience * self._rubric.importance(subject.element.type)
+            for subject in self._subjects
+            if subject.has_ink and (salience := self._scene.salience(subject) if self._scene else 1)
+        }
+        if not self._weights and self._background == _WHITE:
+            raise InvalidDesign("the target looks like a blank canvas, so there is nothing to score")
+        self._stacked = self._stacked_pairs()
         self._size = visual.working_size(target)
         self._look = visual.Look(target, self._size, self._fonts)
-        self._blank_likeness = self._look.likeness(visual.Look(target.blank(), self._size, self._fonts))
+        self._blank_likeness = self._likeness(target.blank())
 
     def grade(self, submission: Design) -> Grade:
-        submission, zoom = self._on_target_canvas(submission)
+        submission, zoom, canvas_fit = self._on_target_canvas(submission)
+        origins = list(range(len(submission.elements)))
+        if self.version > 1:
+            submission, origins = regrouped(submission, self.target, self._fonts)
         background, subjects = subjects_of(submission, self._fonts, zoom)
-        matches = self._match(subjects)
-        matched_targets, matched_subjects = {m.target for m in matches}, {m.submitted for m in matches}
-        missing = [_unmatched(subject) for subject in self._subjects if subject.index not in matched_targets]
-        extra = [_unmatched(subject) for subject in subjects if subject.index not in matched_subjects]
+        studied = subjects[-(2 * len(self._subjects) + _SPARE_ELEMENTS) :]
+        scene = self._scene_of(background, studied)
+        scenes = (self._scene, scene) if self._scene and scene else None
+        pairs = match(self._weights, [subject for subject in studied if subject.has_ink], self._rubric, scenes)
+        extra = self._extra(subjects, pairs, scene)
 
-        terms = {"background": self._background_term(background, bool(matches))}
-        earned, wanted = sum(match.score for match in matches), len(self._subjects)
+        terms = {"background": self._background_term(background, bool(pairs))}
+        earned, wanted = sum(pair.score * self._weights[pair.target] for pair in pairs), sum(self._weights.values())
         if not wanted:  # the background is all there is to build
             earned, wanted = terms["background"], 1
-        terms["structure"] = earned / (wanted + _COST_OF_EXTRA * len(extra))
-        terms["order"] = self._order(matches) if self._subjects else terms["structure"]
-        likeness = self._look.likeness(visual.Look(submission, self._size, self._fonts))
-        terms["visual"] = _above_blank(likeness, self._blank_likeness, tie=terms["structure"])
-        reward = sum(WEIGHTS[name] * term for name, term in terms.items())
-        return Grade(
-            reward=round(reward, 6),
-            **{name: round(term, 6) for name, term in terms.items()},
-            matches=matches,
-            missing=missing,
-            extra=extra,
+        cost = _COST_OF_EXTRA * sum(self._rubric.importance(subject.element.type) for subject in extra)
+        terms["structure"] = structure = canvas_fit * earned / (wanted + cost)
+        terms["order"] = self._order(pairs) if self._weights else structure
+        terms["visual"] = canvas_fit * _above_blank(
+            self._visual(submission, extra), self._blank_likeness, tie=structure
+        )
+        if self.mode == "description":
+            terms["coverage"] = self._coverage(pairs, otherwise=structure)
+        gate = self._rubric.gate(structure)
+        weights = self._rubric.weights
+        reward = sum(weights[name] * term * (1 if name == "structure" else gate) for name, term in terms.items())
+        found = {pair.target for pair in pairs}
+        return Grade.model_validate(
+            {name: round(term, 6) for name, term in (terms | {"reward": reward, "gate": gate}).items()}
+            | {
+                "version": self.version,
+                "mode": self.mode,
+                "matches": [
+                    _match(pair, origins[pair.submitted.index], with_visibility=bool(scenes)) for pair in pairs
+                ],
+                "missing": [_unmatched(subject, subject.index) for subject in self._weights if subject not in found],
+                "extra": [_unmatched(subject, origins[subject.index]) for subject in extra],
+            }
         )
 
-    def _on_target_canvas(self, submission: Design) -> tuple[Design, float]:
-        """A canvas of the target's aspect ratio is rescaled; any other is cut or extended at its right and bottom."""
-        across, down = self.target.width / submission.width, self.target.height / submission.height
-        if abs(across / down - 1) <= _SAME_ASPECT:
-            return submission, math.sqrt(across * down)
-        return submission.but(width=self.target.width, height=self.target.height), 1
+    def _scene_of(self, background: str, subjects: Sequence[Subject]) -> Scene | None:
+        return Scene(background, subjects, grid_size(self.target)) if self.version > 1 else None
 
-    def _match(self, subjects: list[Subject]) -> list[Match]:
-        diagonal = math.hypot(self.target.width, self.target.height)
-        table = [[compare(wanted, given, diagonal) for given in subjects] for wanted in self._subjects]
-        scores = np.array([[likeness.score if likeness else 0 for likeness in row] for row in table])
-        if not scores.size:
-            return []
-        scores[scores < _WEAKEST_MATCH] = 0
-        # Between identical twins, prefer the pairing that keeps their order.
-        rows, columns = np.indices(scores.shape)
-        chosen = zip(
-            *linear_sum_assignment(scores - 1e-9 * ((rows - columns) / max(scores.shape)) ** 2, maximize=True),
-            strict=True,
+    def _on_target_canvas(self, submission: Design) -> tuple[Design, float, float]:
+        """A canvas of the target's aspect ratio is zoomed. Any other is cut or extended at its right and bottom, and
+        fits only as far as the two overlap."""
+        width, height = self.target.width, self.target.height
+        resized = submission.but(width=width, height=height)
+        if max(abs(width - submission.width), abs(height - submission.height)) < 1:
+            return resized, 1, 1
+        across, down = width / submission.width, height / submission.height
+        if abs(across / down - 1) <= _SAME_ASPECT and max(across, down) < 1e6:
+            return submission, math.sqrt(across * down), 1
+        shared = min(width, submission.width) * min(height, submission.height)
+        return resized, 1, shared / (width * height + submission.width * submission.height - shared)
+
+    def _extra(self, subjects: Sequence[Subject], pairs: Sequence[Pair], scene: Scene | None) -> list[Subject]:
+        """Each element that the target hides excuses a hidden one of its type."""
+        matched = {subject for pair in pairs for subject in (pair.target, pair.submitted)}
+        unmatched = [subject for subject in subjects if subject not in matched]
+        if not (scene and self._scene):
+            return [subject for subject in unmatched if subject.has_ink]
+        excuses = Counter(
+            subject.element.type
+            for subject in self._subjects
+            if subject not in matched and self._scene.salience(subject) < 0.5
         )
-        return [
-            Match(
-                target=self._subjects[row].index,
-                submitted=subjects[column].index,
-                type=self._subjects[row].element.type,
-                label=self._subjects[row].label,
-                score=round(likeness.score, 6),
-                terms={name: round(term, 6) for name, term in likeness.terms.items()},
-            )
-            for row, column in chosen
-            if scores[row, column] and (likeness := table[row][column])
-        ]
+        extra = []
+        for subject in sorted(unmatched, key=scene.salience):
+            excuses[subject.element.type] -= 1
+            if scene.salience(subject) == 1 or excuses[subject.element.type] < 0:
+                extra.append(subject)
+        return sorted(extra, key=lambda subject: subject.index)
 
-    def _order(self, matches: list[Match]) -> float:
-        """Among matched elements that overlap, the share of pairs stacked rightly; scaled by the share matched."""
-        if not matches:
-            return 0
-        boxes = np.array([render.canvas_ink(self.target.elements[match.target], self._fonts) for match in matches])
+    def _likeness(self, design: Design) -> float:
+        look = visual.Look(design, self._size, self._fonts)
+        return self._look.likeness(look) if self.mode == "reference" else self._look.layout_likeness(look)
+
+    def _visual(self, submission: Design, extra: Sequence[Subject]) -> float:
+        """From version 3, unmatched elements can spoil the look but never improve it."""
+        likeness = self._likeness(submission)
+        if self.version == 1 or not extra or likeness <= self._blank_likeness:
+            return likeness
+        dropped = {subject.index for subject in extra}
+        kept = tuple(element for index, element in enumerate(submission.elements) if index not in dropped)
+        return min(likeness, self._likeness(submission.but(elements=kept)))
+
+    def _stacked_pairs(self) -> NDArray[np.intp]:
+        """The indices of the target's elements that overlap, the lower first."""
+        subjects = list(self._weights)
+        boxes = np.array([subject.bounds for subject in subjects]).reshape(-1, 4)
         low, high = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
-        overlapping = np.triu(((low[:, None] < high[None]) & (low[None] < high[:, None])).all(axis=-1), 1)
-        places = np.array([match.submitted for match in matches])
-        right = (places[:, None] < places[None])[overlapping]
-        return float(right.mean() if right.size else 1) * len(matches) / len(self._subjects)
+        touching = np.triu(((low[:, None] < high[None]) & (low[None] < high[:, None])).all(axis=-1), 1)
+        pairs = [(subjects[a], subjects[b]) for a, b in np.argwhere(touching).tolist()]
+        if scene := self._scene:
+            pairs = [(a, b) for a, b in pairs if scene.sights[a].overlaps(scene.sights[b])]
+        return np.array([(a.index, b.index) for a, b in pairs], np.intp).reshape(-1, 2)
+
+    def _order(self, pairs: Sequence[Pair]) -> float:
+        """Among matched elements that overlap, the share stacked rightly; scaled by the share matched well."""
+        places = np.full(len(self.target.elements), -1)
+        for pair in pairs:
+            places[pair.target.index] = pair.submitted.index
+        lower, upper = places[self._stacked].T
+        right = (lower < upper)[(lower >= 0) & (upper >= 0)]
+        matched = sum(self._weights[pair.target] * ramp(pair.score, 0, 0.5) for pair in pairs) / sum(
+            self._weights.values()
+        )
+        return float(right.mean() if right.size else 1) * matched
+
+    def _coverage(self, pairs: Sequence[Pair], otherwise: float) -> float:
+        """The share of the pictures and copy that can be seen, anywhere, at about their size."""
+        named = {subject: weight for subject, weight in self._weights.items() if not isinstance(subject.element, Shape)}
+        found = sum(
+            named.get(pair.target, 0)
+            * pair.likeness.content
+            * pair.visibility
+            * ramp(pair.likeness.terms["size"], 0.03, 0.2)
+            for pair in pairs
+        )
+        return found / sum(named.values()) if named else otherwise
 
     def _background_term(self, background: str, anything_matched: bool) -> float:
         """Leaving a white canvas white counts only once something has been built on it."""
-        closeness, blank = (color_closeness(self._background, other) for other in (background, _WHITE))
-        if blank > 0.5 and self._subjects:
+        if self._scene and self._scene.bare_share < 0.005:  # the target does not show its own
+            return anything_matched
+        closeness, blank = (self._rubric.color(self._background, other) for other in (background, _WHITE))
+        if blank > 0.5 and self._weights:
             return closeness * anything_matched
         return _above_blank(closeness, blank, tie=0)
 
 
 def _above_blank(likeness: float, blank: float, tie: float) -> float:
     """0 for what the untouched canvas gets, 1 for a perfect copy. `tie` is for a target that looks blank."""
-    return tie if blank > 1 - 1e-6 else min(1, max(0, (likeness - blank) / (1 - blank)))
+    return tie if blank > 1 - 1e-6 else ramp(likeness, blank, 1)
 
 
-def _unmatched(subject: Subject) -> Unmatched:
-    return Unmatched(index=subject.index, type=subject.element.type, label=subject.label)
+def _match(pair: Pair, submitted: int, with_visibility: bool) -> Match:
+    terms = {**pair.likeness.terms, **({"visibility": pair.visibility} if with_visibility else {})}
+    return Match(
+        target=pair.target.index,
+        submitted=submitted,
+        type=pair.target.element.type,
+        label=pair.target.label,
+        score=round(pair.score, 6),
+        terms={name: round(term, 6) for name, term in terms.items()},
+    )
+
+
+def _unmatched(subject: Subject, index: int) -> Unmatched:
+    return Unmatched(index=index, type=subject.element.type, label=subject.label)

@@ -50,5 +50,8 @@ class Look:
             brightness = (2 * a_mean * b_mean + 0.01**2) / (a_mean * a_mean + b_mean * b_mean + 0.01**2)
             detail = (2 * (_blur(a * b) - a_mean * b_mean) + 0.03**2) / (a_variance + b_variance + 0.03**2)
             scores.append(float((brightness * detail).mean(dtype=np.float64)))
+        return (sum(scores) / _SCALES + self.layout_likeness(other)) / 2
+
+    def layout_likeness(self, other: Look) -> float:
         errors = np.minimum(1, np.linalg.norm(self._cells - other._cells, axis=-1) / _LAYOUT_DELTA_E)
-        return (sum(scores) / _SCALES + 1 - float(np.square(errors).mean())) / 2
+        return 1 - float(np.square(errors).mean())
