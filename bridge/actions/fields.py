@@ -27,7 +27,7 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
 
 
-def decoded(value: object) -> object:
+def decoded(value: object) -> Any:
     """APIs hand a tool's arguments over as an object or as JSON text."""
     if not isinstance(value, str):
         return value

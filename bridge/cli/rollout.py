@@ -1,0 +1,131 @@
+"""`bridge rollout`."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bridge.cli.common import FELL_SHORT, AsJson, RewardVersion, console, print_json, print_table, progress_bar, warn
+from bridge.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from bridge.client import AsyncClient
+
+
+def _of_model(help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Model", **more)
+
+
+def _of_episode(help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Episode", **more)
+
+
+def rollout(
+    model: Annotated[str, typer.Option(help="The model's name at its server.")],
+    out: Annotated[Path, typer.Option(help="The folder for results. Name it again to go on.")] = Path("rollout"),
+    app: Annotated[list[str] | None, typer.Option(help="May be repeated. By default, the service's apps.")] = None,
+    task: Annotated[list[str] | None, typer.Option(help="A task's id. May be repeated.")] = None,
+    split: Annotated[str | None, typer.Option(help="Take a split's tasks. By default, the samples.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Take only the first tasks of the split.")] = None,
+    attempts: Annotated[int, typer.Option(min=1, help="Episodes for each task and app.")] = 1,
+    concurrency: Annotated[int, typer.Option(min=1, help="Episodes at once.")] = 4,
+    api: Annotated[str | None, _of_model("anthropic, openai or chat. By default, by the model and server.")] = None,
+    base_url: Annotated[str | None, _of_model("Another server, such as http://127.0.0.1:8000/v1.")] = None,
+    tool: Annotated[str | None, _of_model("An older version of the vendor's computer tool.")] = None,
+    dialect: Annotated[str | None, _of_model("ui-tars, qwen or pyautogui, for a model that acts in text.")] = None,
+    system_prompt: Annotated[Path | None, _of_model("A file to use as the system prompt.")] = None,
+    request: Annotated[str, _of_model("JSON to add to each request, such as a temperature.")] = "{}",
+    max_tokens: Annotated[int, _of_model("For a reply. It is doubled, twice, if one is cut off or empty.")] = 4096,
+    screenshots: Annotated[int, _of_model("How many of the last screenshots the model sees.")] = 5,
+    mode: Annotated[str, _of_episode("reference or description.")] = "reference",
+    surface: Annotated[str, _of_episode("gui or tools.")] = "gui",
+    coordinates: Annotated[str, _of_episode("pixels or normalized.")] = "pixels",
+    screenshot_size: Annotated[str | None, _of_episode("Such as 1288x812. By default, the screen's.")] = None,
+    max_steps: Annotated[int, _of_episode("After these, the work is submitted.")] = 200,
+    reward: RewardVersion = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a model over tasks and apps. Exits with 1 if an episode was lost."""
+    import asyncio
+
+    from bridge.client import AsyncClient
+    from bridge.rollout.results import Job
+    from bridge.rollout.runner import roll_out
+    from bridge.rollout.setup import Setup
+
+    setup = Setup.parse(
+        model, own_server=bool(base_url), api=api, tool=tool, dialect=dialect, system_prompt=_text_of(system_prompt),
+        request=_json_of(request), max_tokens=max_tokens, screenshots=screenshots, mode=mode, surface=surface,
+        coordinates=coordinates, screenshot_size=_size_of(screenshot_size), max_steps=max_steps, reward_version=reward,
+    )  # fmt: skip
+
+    async def run() -> dict[str, Any]:
+        async with AsyncClient() as client:
+            apps = ["tools"] if surface == "tools" else await _apps(client, app)
+            listed = await client.tasks(split or "samples", stop=limit) if split or not task else []
+            tasks = list(dict.fromkeys([*(task or ()), *(summary["id"] for summary in listed)]))
+            jobs = [Job(one, task_id, number + 1) for number in range(attempts) for task_id in tasks for one in apps]
+            with progress_bar() as bar:
+                line = bar.add_task(model, total=len(jobs))
+                return await roll_out(
+                    client, setup, jobs, out, base_url=base_url, concurrency=concurrency,
+                    progress=lambda _: bar.advance(line),
+                )  # fmt: skip
+
+    summary = asyncio.run(run())
+    if as_json:
+        print_json(summary)
+    else:
+        _report(summary, out)
+    if any(totals["lost"] for totals in summary["apps"]):
+        raise typer.Exit(FELL_SHORT)
+
+
+async def _apps(client: AsyncClient, given: list[str] | None) -> list[str]:
+    from bridge.drivers import get_app
+    from bridge.settings import Settings
+
+    names = given or [entry["app"] for entry in (await client.status())["apps"]] or Settings.load().apps
+    return list(dict.fromkeys(get_app(name).name for name in names))
+
+
+def _text_of(path: Path | None) -> str | None:
+    try:
+        return path.read_text(encoding="utf-8-sig") if path else None
+    except (OSError, UnicodeDecodeError) as error:
+        raise InvalidInput(f"--system-prompt: {error}") from None
+
+
+def _json_of(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise InvalidInput(f"--request is not valid JSON: {error}") from None
+
+
+def _size_of(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"(\d{1,5})x(\d{1,5})", text)):
+        raise InvalidInput(f"--screenshot-size must be like 1288x812, not {text!r:.40}")
+    return int(found[1]), int(found[2])
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{count} {name}" for name, count in value.items()) or "-"
+    return "-" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
+def _report(summary: dict[str, Any], out: Path) -> None:
+    for result in summary["results"]:
+        if result["error"]:
+            warn("lost {task} in {app}: {error}".format(**result))
+    columns = ["app", "scored", "lost", "untrusted", "mean_reward", "mean_steps", "ended_by", "bad_replies"]
+    rows = [[_cell(totals[name]) for name in columns] for totals in summary["apps"]]
+    print_table([name.replace("_", " ") for name in columns], rows)
+    console().print(f"\nResults and recordings are in {out}. Run this again to retry any lost episode.")

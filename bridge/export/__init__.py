@@ -1,0 +1,1 @@
+"""Recordings as a data set for supervised training. `bridge.export.dataset.export` is the way in."""

@@ -1,0 +1,189 @@
+"""Writes recordings as Parquet shards with a data set card, in the layout of the Hugging Face hub."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+
+from bridge import __version__, extras
+from bridge.episodes.recording import Recording, folders
+from bridge.errors import InvalidInput, NotFound
+from bridge.export.rows import Row, reason_to_skip, rows_of
+from bridge.limits import MIB
+from bridge.rollout.results import RECORDINGS
+
+with extras.needed("data", "writing Parquet"):
+    import pyarrow as pa
+    import pyarrow.parquet
+
+VERSION = 1
+_GROUP_BYTES = 32 * MIB
+_GROUPS_IN_SHARD = 16
+
+
+def _texts(*names: str) -> list[tuple[str, Any]]:
+    return [(name, pa.string()) for name in names]
+
+
+_CALL = pa.struct([*_texts("id", "type"), ("function", pa.struct(_texts("name", "arguments")))])
+_MESSAGE = pa.struct(
+    [
+        ("role", pa.string()),
+        ("content", pa.list_(pa.struct(_texts("type", "text")))),
+        ("tool_calls", pa.list_(_CALL)),
+        ("tool_call_id", pa.string()),
+        ("trainable", pa.bool_()),
+    ]
+)
+_SCHEMA = pa.schema(
+    [
+        ("messages", pa.list_(_MESSAGE)),
+        ("images", pa.list_(pa.struct([("bytes", pa.binary()), ("path", pa.string())]))),
+        *_texts("tools", "episode", "app", "task", "pack", "mode", "dialect", "coordinates"),
+        ("turn", pa.int32()),
+        ("reward", pa.float64()),
+        ("reward_version", pa.int32()),
+        ("expert", pa.bool_()),
+    ],
+    metadata={
+        "bridge_export_version": str(VERSION),
+        "huggingface": json.dumps({"info": {"features": {"images": [{"_type": "Image"}]}}}),
+    },
+)
+_CARD = """---
+configs:
+- config_name: default
+  data_files:
+  - split: train
+    path: data/train-*.parquet
+task_categories:
+- image-text-to-text
+tags:
+- computer-use
+- graphic-design
+---
+# Design episodes
+
+{rows} rows from {episodes} episodes, each with a reward of at least {min_reward:g}. {layout}
+Written by bridge {bridge} in export format {version}.
+
+| Column | Holds |
+|---|---|
+| `messages` | OpenAI-style chat messages with tool calls. Compute the loss on those whose `trainable` is true |
+| `images` | one PNG for each content part of type `image`, in order |
+| `tools` | the tools' definitions, as JSON |
+| `episode`, `turn` | the episode's id, and the number of the row's last reply |
+| `app`, `task`, `pack`, `mode` | where the episode ran, and what it was asked |
+| `dialect`, `coordinates` | how to read its actions |
+| `reward`, `reward_version` | the episode's final score, from 0 to 1 |
+| `expert` | whether a script played, and not a model or a person |
+
+Episodes by app: {apps}.
+
+Episodes by task pack: {packs}. The pictures show these packs' designs, whose licences and credits apply to them.
+Crello's are CyberAgent's data set under CDLA-Permissive-2.0, and its templates are under VistaCreate's terms.
+"""
+
+
+def export(
+    sources: Sequence[Path],
+    out: Path,
+    *,
+    window: int | None = None,
+    min_reward: float = 0,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Any]:
+    """A source is a recording, a folder of them, a rollout's folder or a home. `out` appears whole, or not at all."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InvalidInput(f"{out} exists; name a new or empty folder")
+    # A rollout and its service both record an episode. The first source that has it wins.
+    found = {folder.name: folder for source in reversed(sources) for folder in _recordings_in(source)}
+    report: dict[str, Any] = {"rows": 0, "episodes": 0, "apps": Counter(), "packs": Counter(), "skipped": Counter()}
+
+    def rows() -> Iterator[Row]:
+        for done, name in enumerate(sorted(found), 1):
+            yield from _counted_rows(found[name], window, min_reward, report)
+            progress(done, len(found))
+
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}-") as scratch:
+            (data := Path(scratch, "set", "data")).mkdir(parents=True)
+            _write_shards(_groups(rows()), data)
+            if not report["rows"]:
+                why = f"skipped: {_listed(report['skipped'])}" if found else "no recording was found"
+                raise InvalidInput(f"nothing to export from {', '.join(map(str, sources))} ({why})")
+            (data.parent / "README.md").write_text(_card(report, window, min_reward), encoding="utf-8")
+            out.mkdir(exist_ok=True)
+            for made in sorted(data.parent.iterdir(), reverse=True):
+                shutil.move(made, out)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {out}: {error}") from None
+    return {"path": str(out), **report}
+
+
+def _recordings_in(source: Path) -> list[Path]:
+    if not source.is_dir():
+        raise InvalidInput(f"{source}: no such folder")
+    if (source / "episode.json").is_file():
+        return [source.resolve()]
+    return [*folders(source), *folders(source / RECORDINGS)]
+
+
+def _counted_rows(folder: Path, window: int | None, min_reward: float, report: dict[str, Any]) -> Iterator[Row]:
+    try:
+        recording = Recording.open(folder)
+        if reason := reason_to_skip(recording, min_reward):
+            report["skipped"][reason] += 1
+            return
+        first = next(rows := rows_of(recording, window))
+    except (InvalidInput, NotFound, OSError) as error:
+        report["skipped"][f"unreadable: {error}"] += 1
+        return
+    report["episodes"] += 1
+    report["apps"][first["app"]] += 1
+    report["packs"][first["pack"]] += 1
+    for row in chain([first], rows):
+        report["rows"] += 1
+        yield row
+
+
+def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    group, size = [], 0
+    for row in rows:
+        group.append(row)
+        if (size := size + sum(len(image["bytes"]) for image in row["images"])) >= _GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _write_shards(groups: Iterator[list[Row]], folder: Path) -> None:
+    for number, first in zip(count(), groups, strict=False):
+        with pyarrow.parquet.ParquetWriter(
+            folder / f"train-{number:05}.parquet", _SCHEMA, compression="zstd"
+        ) as writer:
+            for group in chain([first], islice(groups, _GROUPS_IN_SHARD - 1)):
+                writer.write_table(pa.Table.from_pylist(group, _SCHEMA))
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name}: {number}" for name, number in counts.items())
+
+
+def _card(report: dict[str, Any], window: int | None, min_reward: float) -> str:
+    windowed = f"A row ends with one trainable reply, and holds the reference and the last {window} screenshots."
+    return _CARD.format(
+        **report | {"apps": _listed(report["apps"]), "packs": _listed(report["packs"])},
+        layout=windowed if window else "A row is a whole episode.",
+        min_reward=min_reward,
+        bridge=__version__,
+        version=VERSION,
+    )

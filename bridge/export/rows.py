@@ -1,0 +1,146 @@
+"""One recording as rows of chat messages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from bridge.actions.fields import decoded
+from bridge.episodes.recording import RecordedStep, Recording
+from bridge.errors import InvalidInput
+from bridge.rollout.conversation import SUBMIT, Answer, Call, Conversation, Reply, Turn
+from bridge.rollout.messages import Message, chat_messages, function_tools
+from bridge.rollout.prompts import system_prompt
+from bridge.rollout.results import OUTCOME, Outcome
+
+Row = dict[str, Any]
+
+_WRAPPERS = {"qwen": ("function",), "gemini": ("function_call", "functionCall")}
+_FINISH_BY_THEMSELVES = ("ui-tars", "qwen", "pyautogui")
+
+
+def reason_to_skip(recording: Recording, min_reward: float) -> str | None:
+    info, result = recording.head.episode, recording.head.result
+    if not result:
+        return "not scored"
+    if info.target_written:
+        return "the target was written into the app"
+    if not info.step:
+        return "no steps"
+    if result["trusted"] is False:
+        return "the reward is not trusted"
+    return "below the least reward" if result["reward"] < min_reward else None
+
+
+def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
+    """One row; or, with a window, one for each reply of the model, which alone is trainable there.
+
+    A damaged recording raises before the first row.
+    """
+    info, result, steps = recording.head.episode, recording.head.result or {}, recording.steps()
+    if [step.step for step in steps] != list(range(1, info.step + 1)):
+        raise InvalidInput(f"{recording.folder} lacks some of its {info.step} steps")
+    outcome = _outcome(recording)
+    whole = _conversation(recording, steps, outcome)
+    dialects = sorted({step.dialect for step in steps})
+    in_text = steps[0].dialect if isinstance(next(iter(steps[0].actions), None), str) else None
+    system = outcome.system_prompt if outcome else system_prompt(info.surface, info.coordinates, whole.screen, in_text)
+    shared = {
+        "episode": info.id,
+        "app": info.app,
+        "task": info.task,
+        "pack": info.versions.pack,
+        "mode": info.mode,
+        "dialect": ",".join(dialects),
+        "coordinates": info.coordinates,
+        "reward": result["reward"],
+        "reward_version": info.versions.reward,
+        "expert": info.expert,
+        "tools": json.dumps(function_tools(info.surface) if dialects == ["anthropic"] else _tools_used(whole)),
+    }
+    for end in range(1, len(whole.turns) + 1) if window else [len(whole.turns)]:
+        *earlier, last = whole.turns[:end]
+        yield {
+            **shared,
+            "turn": end,
+            **_messages(system, replace(whole, turns=[*earlier, Turn(last.reply, ())]), window),
+        }
+
+
+def _outcome(recording: Recording) -> Outcome | None:
+    """What a rollout knows beyond the actions: the model's prompt and words."""
+    if not (recording.folder / OUTCOME).is_file():
+        return None
+    try:
+        return Outcome.model_validate(json.loads(recording.file(OUTCOME)))
+    except ValueError as error:
+        raise InvalidInput(f"{recording.folder / OUTCOME}: {error!s:.200}") from None
+
+
+def _conversation(recording: Recording, steps: list[RecordedStep], outcome: Outcome | None) -> Conversation:
+    head, info = recording.head, recording.head.episode
+    frames = {name: recording.file(name) for name in {head.first_frame, *(step.frame for step in steps)} if name}
+    words = {said.step: said.text for said in (outcome.replies if outcome else ())}  # the last at a step was acted on
+    turns = [_turn(step, words.get(step.step - 1, ""), frames.get(step.frame or "", b"")) for step in steps]
+    ended_by = outcome.ended_by if outcome else (head.result or {})["ended_by"]
+    if ended_by == "submit" and steps[-1].dialect not in _FINISH_BY_THEMSELVES:
+        turns.append(Turn(Reply(words.get(info.step, ""), [Call("call_end", SUBMIT, {})]), ()))
+    reference = recording.file(head.reference) if head.reference else None
+    screen = info.screen["width"], info.screen["height"]
+    return Conversation(info.instructions, screen, reference, frames[head.first_frame], turns)
+
+
+def _turn(step: RecordedStep, words: str, picture: bytes) -> Turn:
+    if texts := [item for item in step.actions if isinstance(item, str)]:
+        words = "\n".join(texts)
+    named = [pair for item in step.actions if not isinstance(item, str) for pair in _named(item, step.dialect)]
+    named = named or ([] if texts else [("screenshot", {})])
+    calls = [Call(f"call_{step.step}_{number}", *pair) for number, pair in enumerate(named)]
+    answers = [*map(Answer, calls[:-1]), Answer(calls[-1] if calls else None, step.text or "", picture)]
+    return Turn(Reply(words, calls), answers)
+
+
+def _named(item: dict[str, Any], dialect: str) -> list[tuple[str, Any]]:
+    """The name and arguments of each action, out of its vendor's envelope."""
+    if dialect == "anthropic" and item.get("input") is None:  # to the tools surface, a null means something
+        return [(item["action"], {name: value for name, value in item.items() if name != "action"})]
+    item = {name: value for name, value in item.items() if value is not None}
+    if dialect == "openai" and item["type"] == "computer_call":
+        return [pair for inner in item.get("actions") or [item["action"]] for pair in _named(inner, dialect)]
+    if inner := next((item[name] for name in _WRAPPERS.get(dialect, ()) if name in item), None):
+        return _named(decoded(inner), dialect)
+    if dialect == "anthropic":
+        return _named({"action": item.get("name"), **decoded(item["input"])}, dialect)
+    if dialect == "gemini" or (dialect == "qwen" and "arguments" in item):
+        return [(item.get("name", "computer_use"), decoded(item.get("args") or item.get("arguments") or {}))]
+    if dialect == "qwen":
+        return [("computer_use", item)]
+    name = item.pop("type" if dialect == "openai" else "action_type")
+    return [(name, item)]
+
+
+def _tools_used(conversation: Conversation) -> list[dict[str, Any]]:
+    """Another vendor's actions are known by their names alone."""
+    names = sorted({call.name for turn in conversation.turns for call in turn.reply.calls if call.name})
+    return [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in names]
+
+
+def _messages(system: str, conversation: Conversation, window: int | None) -> Row:
+    images = []
+
+    def picture(png: bytes) -> dict[str, Any]:
+        images.append({"bytes": png, "path": None})
+        return {"type": "image"}
+
+    messages = chat_messages(system, conversation, window, picture)
+    trainable = [one["role"] == "assistant" and (not window or one is messages[-1]) for one in messages]
+    return {"messages": list(map(_uniform, messages, trainable)), "images": images}
+
+
+def _uniform(message: Message, trainable: bool) -> Message:
+    """A Parquet column has one type, so all content is a list of parts."""
+    if isinstance(content := message["content"], str):
+        content = [{"type": "text", "text": content.encode(errors="replace").decode()}] if content else []
+    return message | {"content": content, "trainable": trainable}

@@ -1,0 +1,44 @@
+"""A conversation as OpenAI-style chat messages. Rollouts and exports share it, so training matches evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from bridge.rollout.conversation import Conversation, Part, tool_specs
+
+Message = dict[str, Any]
+
+
+def function_tools(surface: str) -> list[dict[str, Any]]:
+    return [{"type": "function", "function": spec} for spec in tool_specs(surface)]
+
+
+def chat_messages(
+    system: str, conversation: Conversation, latest: int | None, picture: Callable[[bytes], dict[str, Any]]
+) -> list[Message]:
+    """`picture` makes the content part for a PNG. It is called in the messages' order."""
+
+    def from_user(parts: Iterable[Part]) -> Message:
+        content = [{"type": "text", "text": part} if isinstance(part, str) else picture(part) for part in parts]
+        return {"role": "user", "content": content}
+
+    opening, answers = conversation.shown(latest)
+    messages = [{"role": "system", "content": system}, from_user(opening)]
+    for turn, shown in zip(conversation.turns, answers, strict=True):
+        messages.append({"role": "assistant", "content": turn.reply.text})
+        for call in turn.reply.calls:
+            if call.name is not None:
+                function = {"name": call.name, "arguments": call.arguments_text()}
+                messages[-1].setdefault("tool_calls", []).append(
+                    {"id": call.id, "type": "function", "function": function}
+                )
+        following: list[Part] = []  # a tool's message can hold no picture
+        for answer, parts in zip(turn.answers, shown, strict=True):
+            if answer.call and answer.call.name is not None:
+                messages.append({"role": "tool", "tool_call_id": answer.call.id, "content": answer.text or "Done."})
+                parts = parts[bool(answer.text) :]
+            following += parts
+        if following:
+            messages.append(from_user(following))
+    return messages

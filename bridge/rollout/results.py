@@ -1,0 +1,143 @@
+"""A rollout's folder: its setup, an outcome for each episode, and their recordings."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import json
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from bridge.errors import InvalidInput, SetupError
+from bridge.rollout.setup import Setup
+
+VERSION = 1
+RECORDINGS = "recordings"
+OUTCOME = "outcome.json"  # a copy in each recording, for the export
+
+Problem = Literal["empty", "truncated", "unparsable"]
+
+
+@dataclass(frozen=True)
+class Job:
+    app: str
+    task: str
+    attempt: int = 1
+
+
+class Said(BaseModel):
+    """One reply of the model."""
+
+    step: int  # those used before it
+    text: str
+    calls: list[dict[str, Any]]
+    max_tokens: int
+    problem: Problem | None = None
+    detail: str | None = None
+
+
+class Outcome(BaseModel):
+    app: str
+    task: str
+    attempt: int
+    state: Literal["running", "scored", "lost"] = "running"
+    episode: str | None = None
+    reward: float | None = None
+    trusted: bool | None = None
+    ended_by: str | None = None
+    error: str | None = None  # why it was lost
+    steps: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    versions: dict[str, Any] = {}
+    system_prompt: str = ""
+    replies: list[Said] = []
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path, setup: Setup) -> Iterator[Results]:
+        """One rollout at a time has the folder."""
+        try:
+            (folder / "outcomes").mkdir(parents=True, exist_ok=True)
+            lock = (folder / ".lock").open("w")
+        except OSError as error:
+            raise InvalidInput(f"cannot write in {folder}: {error.strerror}") from None
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise SetupError(f"another rollout is writing in {folder}") from None
+            results = cls(folder)
+            results._keep_to(setup)
+            yield results
+
+    def _keep_to(self, setup: Setup) -> None:
+        wanted = {"version": VERSION, **setup.model_dump(mode="json")}
+        stored = _read(self.folder / "rollout.json")
+        changed = [name for name in wanted if stored and stored.get(name) != wanted[name]]
+        if changed and any(_read(path).get("state") == "scored" for path in self.folder.glob("outcomes/*.json")):
+            raise InvalidInput(f"{self.folder} holds a rollout with another {', '.join(changed)}; choose another --out")
+        self.write("rollout.json", wanted)
+
+    def write(self, name: str, document: object) -> None:
+        """Whole, or not at all."""
+        partial = self.folder / ".partial"
+        try:
+            partial.write_text(json.dumps(document, indent=1))
+            partial.replace(self.folder / name)
+        except OSError as error:
+            raise SetupError(f"cannot write {self.folder / name}: {error.strerror}") from None
+
+    def get(self, job: Job) -> Outcome | None:
+        stored = _read(self.folder / _file_name(job))
+        return Outcome.model_validate(stored) if stored else None
+
+    def put(self, outcome: Outcome) -> None:
+        self.write(_file_name(Job(outcome.app, outcome.task, outcome.attempt)), outcome.model_dump())
+
+
+def _file_name(job: Job) -> str:
+    return f"outcomes/{job.app}-{hashlib.sha256(ascii(job.task).encode()).hexdigest()[:16]}-{job.attempt}.json"
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, TypeError) as error:
+        raise InvalidInput(f"{path} cannot be read ({error}); remove it to do that part again") from None
+
+
+def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    apps = dict.fromkeys(outcome.app for outcome in outcomes)
+    return {
+        "apps": [_totals(app, [outcome for outcome in outcomes if outcome.app == app]) for app in apps],
+        "results": [outcome.model_dump(exclude={"replies", "system_prompt"}) for outcome in outcomes],
+    }
+
+
+def _totals(app: str, outcomes: list[Outcome]) -> dict[str, Any]:
+    scored = [outcome for outcome in outcomes if outcome.reward is not None]
+    return {
+        "app": app,
+        "scored": len(scored),
+        "lost": len(outcomes) - len(scored),
+        "untrusted": sum(outcome.trusted is False for outcome in scored),
+        "mean_reward": round(statistics.fmean(outcome.reward or 0 for outcome in scored), 6) if scored else None,
+        "mean_steps": round(statistics.fmean(outcome.steps for outcome in scored), 1) if scored else None,
+        "ended_by": dict(Counter(outcome.ended_by for outcome in scored)),
+        "bad_replies": dict(Counter(said.problem for one in outcomes for said in one.replies if said.problem)),
+    }

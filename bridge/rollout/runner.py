@@ -1,0 +1,121 @@
+"""Plays many episodes at once, and goes on where an earlier run stopped."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from bridge.client import AsyncClient, AsyncEpisode
+from bridge.episodes.recording import Recorder
+from bridge.errors import AtCapacity, BridgeError, EpisodeOver, NotFound, SetupError
+from bridge.rollout import models
+from bridge.rollout.conversation import ModelFailed
+from bridge.rollout.player import Player
+from bridge.rollout.results import RECORDINGS, Job, Outcome, Results, summarize
+from bridge.rollout.setup import Setup
+
+_MODEL_FAILURES_IN_A_ROW = 5
+
+
+async def roll_out(
+    client: AsyncClient,
+    setup: Setup,
+    jobs: Sequence[Job],
+    folder: Path,
+    *,
+    base_url: str | None = None,
+    concurrency: int = 4,
+    progress: Callable[[Outcome], None] = lambda outcome: None,
+) -> dict[str, Any]:
+    """Returns the summary. Jobs that the folder holds a score for are not played again; lost ones are."""
+    jobs = list(dict.fromkeys(jobs))
+    async with AsyncExitStack() as stack:
+        model = models.connect(setup, base_url)
+        stack.push_async_callback(model.close)
+        results = stack.enter_context(Results.open(folder, setup))
+        recorder = Recorder(folder / RECORDINGS, budget_bytes=sys.maxsize)
+        stack.push_async_callback(recorder.close)
+        run = _Run(client, setup, model, results, recorder, progress)
+        waiting = iter([job for job in jobs if await run.is_open(job)])
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(concurrency, len(jobs))):
+                    group.create_task(run.work(waiting))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        summary = {"model": setup.model, **summarize([run.outcomes[job] for job in jobs])}
+        results.write("summary.json", summary)
+        return summary
+
+
+class _Run:
+    def __init__(
+        self,
+        client: AsyncClient,
+        setup: Setup,
+        model: models.Model,
+        results: Results,
+        recorder: Recorder,
+        progress: Callable[[Outcome], None],
+    ) -> None:
+        self._client, self._setup, self._model = client, setup, model
+        self._results, self._recorder, self._progress = results, recorder, progress
+        self.outcomes: dict[Job, Outcome] = {}
+        self._model_failures = 0
+        self._playing: list[Outcome] = []
+
+    def _settle(self, job: Job, outcome: Outcome) -> None:
+        self.outcomes[job] = outcome
+        self._progress(outcome)
+
+    async def is_open(self, job: Job) -> bool:
+        """Also frees the desktop that a killed run left leased."""
+        if not (earlier := self._results.get(job)):
+            return True
+        if earlier.state == "running" and earlier.episode:
+            with suppress(NotFound, EpisodeOver):
+                await (await self._client.attach(earlier.episode)).close()
+        if earlier.state == "scored":
+            self._settle(job, earlier)
+        return earlier.state != "scored"
+
+    async def work(self, waiting: Iterator[Job]) -> None:
+        for job in waiting:
+            outcome = Outcome(app=job.app, task=job.task, attempt=job.attempt)
+            self._playing.append(outcome)
+            try:
+                await self._play(job, outcome)
+                self._model_failures = 0
+            except BridgeError as error:
+                outcome.state, outcome.error = "lost", f"{error.code}: {error}"
+                self._results.put(outcome)
+                self._stop_if_hopeless(error, outcome)
+            await self._recorder.flush()  # so that no score is stored without its recording
+            self._results.put(outcome)
+            self._settle(job, outcome)
+
+    def _stop_if_hopeless(self, error: BridgeError, outcome: Outcome) -> None:
+        if isinstance(error, ModelFailed):
+            self._model_failures += 1
+            if self._model_failures >= _MODEL_FAILURES_IN_A_ROW or not any(one.replies for one in self._playing):
+                raise SetupError(f"{error}. Scores so far are kept; run this again to go on") from None
+        elif not error.retryable and not outcome.episode:
+            raise error
+
+    async def _play(self, job: Job, outcome: Outcome) -> None:
+        async with await self._start(job) as episode:
+            outcome.episode, outcome.versions = episode.id, episode.versions
+            self._results.put(outcome)
+            await Player(self._setup, self._model, episode, outcome).play(self._recorder)
+
+    async def _start(self, job: Job) -> AsyncEpisode:
+        app = None if self._setup.surface == "tools" else job.app
+        while True:
+            try:
+                return await self._client.episode(app, job.task, **self._setup.episode_options())
+            except AtCapacity as error:
+                await asyncio.sleep(error.retry_after_s)

@@ -1,0 +1,63 @@
+"""How a model is run. A folder of results holds one setup, so that its scores can be compared."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from bridge.errors import InvalidInput, describe_problems
+
+COMPUTER_TOOLS = {  # the first of each is the default
+    "anthropic": ("computer_toolset_20260801", "computer_20251124", "computer_20250124"),
+    "openai": ("computer", "computer_use_preview"),
+    "chat": (),
+}
+
+
+class Setup(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    model: str = Field(min_length=1)
+    api: Literal["anthropic", "openai", "chat"]
+    tool: str | None = None
+    dialect: Literal["ui-tars", "qwen", "pyautogui"] | None = None  # of a chat model that writes its actions as text
+    system_prompt: str | None = None
+    request: dict[str, Any] = {}  # more fields for each request, such as a temperature
+    max_tokens: int = Field(4096, ge=1)
+    screenshots: int = Field(5, ge=1)  # the latest ones, which the model is shown
+    # Options of each episode, which the service checks
+    mode: str = "reference"
+    surface: str = "gui"
+    coordinates: str = "pixels"
+    screenshot_size: tuple[int, int] | None = None
+    max_steps: int = 200
+    reward_version: int | None = None
+
+    @classmethod
+    def parse(cls, model: str, *, own_server: bool = False, **given: Any) -> Setup:
+        """Values of None take the default. The default API follows from the model's name and server."""
+        given = {name: value for name, value in given.items() if value is not None}
+        chat = own_server or "dialect" in given
+        given.setdefault("api", "anthropic" if model.startswith("claude") else "chat" if chat else "openai")
+        if given.get("surface") != "tools" and (tools := COMPUTER_TOOLS.get(given["api"])):
+            given.setdefault("tool", tools[-1] if model.startswith("computer-use-preview") else tools[0])
+        try:
+            return cls(model=model, **given)
+        except ValidationError as error:
+            raise InvalidInput(describe_problems(error.errors())) from None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        tools = COMPUTER_TOOLS[self.api] if self.surface == "gui" else ()
+        if self.tool and self.tool not in tools:
+            raise ValueError(f"the tool {self.tool!r:.40} does not go with this API and surface ({', '.join(tools)})")
+        if self.dialect and (self.api, self.surface) != ("chat", "gui"):
+            raise ValueError("a dialect goes with the chat API and the gui surface")
+        if self.tool and self.coordinates != "pixels":
+            raise ValueError(f"the tool {self.tool} gives its coordinates as pixels")
+        return self
+
+    def episode_options(self) -> dict[str, Any]:
+        names = {"mode", "surface", "coordinates", "screenshot_size", "max_steps", "reward_version"}
+        return self.model_dump(include=names, exclude_none=True)
