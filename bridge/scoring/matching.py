@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,11 +44,14 @@ class Pair:
 
 def match(
     weights: Mapping[Subject, float], given: Sequence[Subject], rubric: Rubric, scenes: tuple[Scene, Scene] | None
-) -> list[Pair]:
-    """`weights` holds the target's elements. With the two designs' scenes, only what shows earns credit."""
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs chosen, and all that were considered.
+
+    `weights` holds the target's elements. With the two designs' scenes, only what shows earns credit.
+    """
     wanted = list(weights)
     if not wanted or not given:
-        return []
+        return [], []
     gains = np.zeros((len(wanted), len(given)))
     pairs = {}
     for row, column in _candidates(wanted, given, rubric):
@@ -63,7 +66,7 @@ def match(
                 gains[row, column] = pair.score * weights[pair.target] + in_order
     rows, columns = linear_sum_assignment(gains, maximize=True)
     chosen = [pairs[place] for place in zip(rows.tolist(), columns.tolist(), strict=True) if gains[place]]
-    return _without_hedges(chosen, list(pairs.values())) if scenes else chosen
+    return chosen, list(pairs.values())
 
 
 def _counts(pair: Pair, rubric: Rubric) -> bool:
@@ -80,12 +83,12 @@ def _visibility(pair: Pair, target: Scene, submission: Scene) -> float:
     return shown and shown * target.originality(pair.target, pair.submitted)
 
 
-def _without_hedges(chosen: list[Pair], considered: list[Pair]) -> list[Pair]:
+def without_hedges(chosen: list[Pair], considered: list[Pair], extra: Set[Subject]) -> list[Pair]:
     """Of several tries at one element the worst is the match, so that scattering copies cannot pay."""
-    by_target, taken = {pair.target: pair for pair in chosen}, {pair.submitted for pair in chosen}
+    by_target = {pair.target: pair for pair in chosen}
     surplus: dict[Subject, Pair] = {}
     for pair in sorted(considered, key=lambda pair: pair.likeness.score):  # each ends on the target that it fits best
-        if pair.submitted not in taken and pair.target in by_target and pair.is_same_thing:
+        if pair.submitted in extra and pair.target in by_target and pair.is_same_thing:
             surplus[pair.submitted] = pair
     for pair in surplus.values():
         best = by_target[pair.target]

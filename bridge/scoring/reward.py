@@ -15,7 +15,7 @@ from bridge.errors import InvalidDesign, TooLarge
 from bridge.scoring import visual
 from bridge.scoring.features import Subject, subjects_of
 from bridge.scoring.grade import Grade, Match, Unmatched
-from bridge.scoring.matching import Pair, match
+from bridge.scoring.matching import Pair, match, without_hedges
 from bridge.scoring.regroup import regrouped
 from bridge.scoring.rubric import DEFAULT_VERSION, Mode, Rubric, ramp
 from bridge.scoring.rubric import VERSIONS as VERSIONS
@@ -24,6 +24,7 @@ from bridge.scoring.visibility import Scene, grid_size
 TARGET_ELEMENTS = 5_000
 _SPARE_ELEMENTS = 500  # beyond twice the target's, the lowest elements of a submission are extra without a look
 _COST_OF_EXTRA = 0.5  # of a missing element of its type
+_DESCRIBED_BLUR = 1.5  # cells of the colour layout: a brief's places are no finer
 _SAME_ASPECT = 0.005
 _WHITE = "#ffffff"
 
@@ -71,8 +72,13 @@ class Scorer:
         studied = subjects[-(2 * len(self._subjects) + _SPARE_ELEMENTS) :]
         scene = self._scene_of(background, studied)
         scenes = (self._scene, scene) if self._scene and scene else None
-        pairs = match(self._weights, [subject for subject in studied if subject.has_ink], self._rubric, scenes)
+        pairs, considered = match(
+            self._weights, [subject for subject in studied if subject.has_ink], self._rubric, scenes
+        )
         extra = self._extra(subjects, pairs, scene)
+        if scenes and extra:
+            pairs = without_hedges(pairs, considered, set(extra))
+            extra = self._extra(subjects, pairs, scene)
 
         terms = {"background": self._background_term(background, bool(pairs))}
         earned, wanted = sum(pair.score * self._weights[pair.target] for pair in pairs), sum(self._weights.values())
@@ -139,7 +145,9 @@ class Scorer:
 
     def _likeness(self, design: Design) -> float:
         look = visual.Look(design, self._size, self._fonts)
-        return self._look.likeness(look) if self.mode == "reference" else self._look.layout_likeness(look)
+        return (
+            self._look.likeness(look) if self.mode == "reference" else self._look.layout_likeness(look, _DESCRIBED_BLUR)
+        )
 
     def _visual(self, submission: Design, extra: Sequence[Subject]) -> float:
         """From version 3, unmatched elements can spoil the look but never improve it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bridge.design import Raster, Shape, Text, geometry
+from bridge.design import Raster, Shape, Text
 from bridge.scoring import sprites
 from bridge.scoring.features import Subject
 from bridge.scoring.rubric import COLOR_HALF, Rubric
@@ -100,7 +100,7 @@ def _fits(target: Picture, submitted: Picture) -> list[tuple[float, Picture]]:
 
 
 def _silhouettes(target: Silhouette, submitted: Silhouette, rubric: Rubric) -> dict[str, float]:
-    turn = target.turn_to(submitted)
+    turn, angle = target.turn_to(submitted)
     a, b = target.cover * sprites.RING_AREAS, np.roll(submitted.cover, turn, axis=1) * sprites.RING_AREAS
     shared = np.minimum(a, b)
     mismatch = float(1 - shared.sum() / np.maximum(a, b).sum())
@@ -109,11 +109,6 @@ def _silhouettes(target: Silhouette, submitted: Silhouette, rubric: Rubric) -> d
     delta_e = float((np.sqrt(np.einsum("ijk,ijk->ij", apart, apart)) * weights).sum() / weights.sum())
     shade = rubric.closeness(max(0, delta_e - _COLOR_NOISE), COLOR_HALF)
     opacity = rubric.closeness(target.opacity - submitted.opacity, OPACITY_HALF)
-    # A silhouette does not show the long axis, and a square or a disc has none.
-    oblong = min(1 - pose.height / pose.width for pose in (target.pose, submitted.pose))
-    tilt = abs(geometry.turn(2 * (target.pose.angle - submitted.pose.angle))) / 2 * min(1, 4 * oblong)
-    # In a long shape, the slightest slant of its ends looks like a turn of the silhouette.
-    angle = tilt if oblong > 0.25 and abs(turn) < 90 else max(tilt, abs(turn))
     return {
         "outline": rubric.closeness(max(0, mismatch - _OUTLINE_NOISE), _OUTLINE_HALF),
         **rubric.geometry(target.pose, submitted.pose, angle),

@@ -24,6 +24,7 @@ _REACH = 2.6  # standard deviations of ink from a silhouette's centre to its edg
 _RINGS, _RAYS = 12, 360
 _RADII = (np.arange(_RINGS) + 0.5) / _RINGS
 _AS_GOOD = 0.004  # a turn must fit better than a smaller one by this share of the ink to be preferred
+_OBLONG = 0.24  # from 4:3, a shape's long axis is sure
 RING_AREAS = np.repeat(_RADII[:, None], _RAYS, axis=1)
 
 
@@ -133,14 +134,19 @@ class Silhouette:
     def _spectrum(self) -> NDArray[np.complex128]:
         return np.fft.rfft(self.cover * np.sqrt(RING_AREAS))
 
-    def turn_to(self, other: Silhouette) -> int:
-        """The fewest whole degrees by which the other must be turned to fit this one as well as it can."""
+    def turn_to(self, other: Silhouette) -> tuple[int, float]:
+        """The whole degrees by which the other's rays must be rolled to fit this one, and the error in angle."""
         fit = np.fft.irfft((self._spectrum * other._spectrum.conj()).sum(axis=0), _RAYS)
+        tilt = geometry.turn(2 * (self.pose.angle - other.pose.angle)) / 2
+        oblong = min(1 - pose.height / pose.width for pose in (self.pose, other.pose))
+        if oblong >= _OBLONG:  # the long axes must meet, one way round or the other
+            if fit[round(tilt)] < (1 - _AS_GOOD) * fit[round(tilt) + 180]:
+                tilt = geometry.turn(tilt + 180)
+            return round(tilt), abs(tilt)
         good = fit >= (1 - _AS_GOOD) * fit.max()
-        if good[0]:
-            return 0
         peaks = np.flatnonzero(good & (fit >= np.roll(fit, 1)) & (fit >= np.roll(fit, -1)))
-        return min((round(geometry.turn(peak)) for peak in peaks.tolist()), key=abs)
+        turn = 0 if good[0] else min((round(geometry.turn(peak)) for peak in peaks.tolist()), key=abs)
+        return turn, max(abs(turn), abs(tilt) * oblong / _OBLONG)
 
 
 def _moments(alpha: Pixels, to_canvas: Transform) -> tuple[Floats, Floats]:

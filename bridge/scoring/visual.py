@@ -52,6 +52,7 @@ class Look:
             scores.append(float((brightness * detail).mean(dtype=np.float64)))
         return (sum(scores) / _SCALES + self.layout_likeness(other)) / 2
 
-    def layout_likeness(self, other: Look) -> float:
-        errors = np.minimum(1, np.linalg.norm(self._cells - other._cells, axis=-1) / _LAYOUT_DELTA_E)
+    def layout_likeness(self, other: Look, blur: float = 0) -> float:
+        apart = ndimage.gaussian_filter(self._cells - other._cells, (blur, blur, 0))
+        errors = np.minimum(1, np.linalg.norm(apart, axis=-1) / _LAYOUT_DELTA_E)
         return 1 - float(np.square(errors).mean())

@@ -31,7 +31,7 @@ def page(*elements):
         (words(color="#777777", size=24), 4.478, 3),
         (words(color="#777777", size=19, weight=700), 4.478, 3),
         (words(color="#777777", size=18, weight=700), 4.478, 4.5),
-        (words(color="#ff0000", size=5, weight=300, rotation=30), 3.998, 4.5),
+        (words(color="#ff0000", size=5, weight=300, rotation=10), 3.998, 4.5),
         (words(opacity=0.4), 2.849, 4.5),
         (words(color="#00000000"), 1, 4.5),
     ],

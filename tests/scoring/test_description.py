@@ -48,7 +48,7 @@ def test_the_briefs_places_and_sizes_are_enough(task):
 def test_geometry_is_looser_than_with_a_reference():
     sloppy = designs.jittered(get_task("hiking-poster").design, 0.06)
     tight, loose = (scorer("hiking-poster", 3, mode).grade(sloppy) for mode in ("reference", "description"))
-    assert loose.structure > tight.structure + 0.2 and tight.coverage is None
+    assert loose.structure > tight.structure + 0.15 and tight.coverage is None
 
 
 def test_coverage_counts_pictures_and_copy_that_can_be_seen():

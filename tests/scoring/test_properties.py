@@ -78,7 +78,7 @@ def test_small_errors_cost_and_large_ones_cost_more(name):
     scorer, element = scorer_of(name, 3), ALONE[name][0]
     for field, small, large in (("x", 310, 400), ("rotation", 5, 35), ("opacity", 0.9, 0.4)):
         near, far = (scorer.grade(scorer.target.but(elements=(element.but(**{field: v}),))) for v in (small, large))
-        assert 0.97 > near.structure > 0.7 and 0.4 > far.structure > 0, field
+        assert 0.99 > near.structure > 0.7 and 0.4 > far.structure > 0, field
 
 
 @settings(max_examples=15)

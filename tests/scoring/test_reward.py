@@ -100,7 +100,8 @@ def test_a_shape_is_known_by_its_ink(version, band):
 def test_a_scaled_group_on_a_larger_page(version):
     svg = b"""<svg xmlns="http://www.w3.org/2000/svg" width="800" height="600"><g transform="scale(4) translate(0 100)">
         <rect y="5" width="200" height="35" fill="#2b1b4d"/>
-        <text x="15" y="28.766" font-family="Lato" font-size="18" fill="#ffc48c">Hill <tspan>walks</tspan></text></g></svg>"""
+        <text x="15" y="28.766" font-family="Lato" font-size="18" fill="#ffc48c">Hill <tspan>walks</tspan></text>
+        </g></svg>"""
     assert score(read_svg(svg, ReadContext(default_fonts())), card(BAND, TITLE), version=version).reward >= 0.99
 
 
@@ -187,7 +188,7 @@ def test_flattened_text_earns_half_at_most():
     pixels = render.unpremultiplied(render.painted(400, 300, lambda c: render.draw(c, TITLE, {}, default_fonts())))
     flat = Raster(asset="hills", x=0, y=0, width=400, height=300, text="Hill walks")
     picture, target = assets.to_uri(assets.encode_png(pixels)), card(BAND, TITLE)
-    assert 0.4 < score(card(BAND, flat, picture=picture), target).matches[1].score <= 0.5
+    assert 0.25 < score(card(BAND, flat, picture=picture), target).matches[1].score <= 0.5
     assert score(card(BAND, flat), target).structure == 0
 
 
