@@ -142,6 +142,11 @@ def _member(archive: Archive, name: str) -> Json:
         return dict(json.loads(archive.required(name)))
 
 
+def file_ids(data: bytes) -> list[str]:
+    """Of an archive that `from_archive` has accepted, in its order."""
+    return [entry["id"] for entry in _member(Archive(data, "the archive"), "manifest.json")["files"]]
+
+
 def from_archive(data: bytes) -> PenpotFile:
     """The first file of the archive. Those after it are its libraries."""
     if not is_zip(data):

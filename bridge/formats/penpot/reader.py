@@ -12,7 +12,8 @@ import skia
 from fontTools.misc.transform import Transform
 
 from bridge import limits
-from bridge.design import Design, Element, Image, Raster, Shape, assets, color, geometry, paths, render
+from bridge.design import Design, Element, Image, Raster, Shape, Text, assets, color, geometry, paths, render
+from bridge.design.fonts import FontSet
 from bridge.design.model import Blend
 from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats.context import Builder, ReadContext
@@ -73,6 +74,20 @@ def choose_board(page: Page, wanted: str | None) -> Json | None:
     raise InvalidDesign(f"there is no board {wanted!r:.60} on the page; it has {names or 'none'}")
 
 
+def loose_shapes(page: Page, board: Json) -> list[Json]:
+    """What lies on top of a board without being its child. It shows all the same."""
+    shapes = page.top_level
+    place = next((index for index, shape in enumerate(shapes) if shape is board), len(shapes))
+    view, (right, bottom) = outlines.frame_of(board).inverse(), outlines.size_of(board)
+
+    def overlaps(shape: Json) -> bool:
+        box = paths.transformed(paths.rect(0, 0, *outlines.size_of(shape)), view.transform(outlines.frame_of(shape)))
+        x, y, width, height = paths.bounds(box)
+        return x < right - 0.5 and y < bottom - 0.5 and x + width > 0.5 and y + height > 0.5
+
+    return [shape for shape in shapes[place + 1 :] if shape.get("selrect") and overlaps(shape)]
+
+
 class _Reader:
     def __init__(self, file: PenpotFile, page: Page, board: Json | None, context: ReadContext) -> None:
         self.file, self.page, self.board, self.fonts = file, page, board, context.fonts
@@ -104,13 +119,11 @@ class _Reader:
         for shape in shapes:
             for element in self._visit(shape, 0):
                 built.add(element)
-        return built.finish()
+        design = built.finish()
+        return design if board else _grown_to_text(design, self.fonts)
 
     def _with_loose_shapes(self, board: Json) -> list[Json]:
-        """A shape can lie on a board without being its child, and it shows all the same."""
-        shapes = self.page.top_level
-        place = next((index for index, shape in enumerate(shapes) if shape is board), None)
-        above = [] if place is None else shapes[place + 1 :]
+        loose = loose_shapes(self.page, board)
         fills = paints.shown(board.get("fills"))
         ink = paints.ink_of(fills[0], "fill", board) if fills else None
         figure = outlines.figure_of(board)
@@ -121,14 +134,7 @@ class _Reader:
         # The canvas itself cuts what overhangs, and the board's own shadow falls outside it.
         inner_shadows = [shadow for shadow in board.get("shadow") or () if shadow.get("style") == "inner-shadow"]
         board = board | {"shadow": inner_shadows} | ({"showContent": True} if plain else {})
-        return [board, *filter(self._overlaps, above)]
-
-    def _overlaps(self, shape: Json) -> bool:
-        box = paths.transformed(
-            paths.rect(0, 0, *outlines.size_of(shape)), self.view.transform(outlines.frame_of(shape))
-        )
-        x, y, width, height = paths.bounds(box)
-        return x < self.size[0] - 0.5 and y < self.size[1] - 0.5 and x + width > 0.5 and y + height > 0.5
+        return [board, *loose]
 
     def _visit(self, shape: Json, depth: int) -> list[Element]:
         opacity = min(1.0, number(shape.get("opacity"), 1))
@@ -273,3 +279,15 @@ class _Reader:
 def _is_solid(shape: Shape) -> bool:
     opaque = isinstance(shape.fill, str) and color.alpha_of(shape.fill) == 1 and shape.opacity == 1
     return opaque and not shape.stroke and not shape.clip
+
+
+def _grown_to_text(design: Design, fonts: FontSet) -> Design:
+    """Text may overflow its box, and a page has no edge to cut it."""
+    inks = [render.canvas_ink(element, fonts) for element in design.elements if isinstance(element, Text)]
+    left, top = (min([0, *(ink[axis] for ink in inks)]) for axis in (0, 1))
+    width = max([design.width, *(x + across for x, _, across, _ in inks)]) - left
+    height = max([design.height, *(y + down for _, y, _, down in inks)]) - top
+    if max(width, height) > limits.CANVAS_SIDE:
+        return design
+    moved = tuple(element.but(x=element.x - left, y=element.y - top) for element in design.elements)
+    return design.but(width=width, height=height, elements=moved)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -133,6 +134,11 @@ def _indented(blocks: list[Block], lines: Sequence[PlacedLine], fonts: FontSet) 
 def font_id(face: Face) -> str:
     """Of the family, once it is uploaded to a team."""
     return stable_id(f"font {face.family}")
+
+
+def penpot_family(family: str) -> str:
+    """Penpot allows few characters in the name of an uploaded font."""
+    return re.sub(r"[^\w .-]", "_", family)
 
 
 def penpot_weight(weight: int) -> int:

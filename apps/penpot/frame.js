@@ -1,0 +1,11 @@
+// On Penpot's export page: makes the drawing show exactly one board, at the given size, and waits for what it loads.
+async ({ rootId, boardId, width, height }) => {
+  const drawing = document.getElementById(`screenshot-${rootId}`);
+  const board = drawing.querySelector(`[id="fills-${boardId}"]`)?.getBBox();
+  if (board) drawing.setAttribute("viewBox", `${board.x} ${board.y} ${board.width} ${board.height}`);
+  drawing.setAttribute("preserveAspectRatio", "none");
+  drawing.style.cssText += `; position: fixed; left: 0; top: 0; width: ${width}px; height: ${height}px`;
+  const decoded = (node) => Object.assign(new Image(), { src: node.href.baseVal }).decode();
+  await Promise.allSettled([...drawing.querySelectorAll("image")].map(decoded));
+  await document.fonts.ready;
+};

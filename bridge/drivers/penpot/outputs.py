@@ -1,0 +1,134 @@
+"""What a pinned session leaves in its folder."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Error as BrowserError
+
+from bridge.design import Design, files, render
+from bridge.drivers.penpot.browser import first_line
+from bridge.drivers.penpot.documents import Documents
+from bridge.drivers.penpot.export import export_board
+from bridge.drivers.penpot.session import Session
+from bridge.errors import BridgeError, InvalidInput
+from bridge.formats.context import ReadContext
+from bridge.formats.penpot.file import Page, PenpotFile, from_archive, to_archive
+from bridge.formats.penpot.reader import read_board
+from bridge.scoring.fidelity import export_size
+
+ARCHIVE, CALL_LOG, REPORT, BOARDS = "file.penpot", "calls.jsonl", "report.json", "boards"
+VERSION = 1
+
+
+@dataclass
+class Report:
+    """`problems` make a run fail, and `warnings` do not."""
+
+    boards: list[dict[str, Any]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    designs: list[Design] = field(default_factory=list)
+
+
+def prepare(folder: Path) -> None:
+    try:
+        (folder / BOARDS).mkdir(parents=True, exist_ok=True)
+        (folder / CALL_LOG).touch()
+    except OSError as error:
+        raise InvalidInput(f"cannot write to {folder}: {error.strerror}") from None
+
+
+async def collect(session: Session, folder: Path) -> Report:
+    """Waits for the save, then keeps as much as can be had."""
+    report = Report()
+    try:
+        await session.pin.save()
+    except BridgeError as error:
+        report.problems.append(str(error))
+    report.warnings += [
+        f"edits made in the seconds before {repair.at} may be lost: {repair.cause}"
+        for repair in session.pin.repairs
+        if repair.edits_at_risk
+    ]
+    try:
+        archive = await _archive(session, report)
+        (folder / ARCHIVE).write_bytes(archive)
+    except (BridgeError, OSError) as error:
+        session.ledger.forgive("delete-file", "delete-profile")
+        report.problems.append(f"the file was not saved to {folder}, so it is not deleted from Penpot: {error}")
+        return report
+    for stale in (folder / BOARDS).glob("page*-board*"):
+        if stale.suffix in (".json", ".png"):
+            stale.unlink()
+    try:
+        file = from_archive(archive)
+        for number, page in enumerate(file.pages, 1):
+            for index in range(len(page.boards) or bool(page.top_level)):
+                await _board(session, file, number, index, folder, report)
+    except (BridgeError, OSError) as error:
+        report.problems.append(f"the boards were not written: {error}")
+    return report
+
+
+async def _archive(session: Session, report: Report) -> bytes:
+    file_id = session.pin.address.file_id
+    try:
+        return await session.account.export_archive(file_id)
+    except BridgeError as error:
+        archive = to_archive(await Documents(session.account).fetch(file_id))
+        report.warnings.append(f"{ARCHIVE} holds pages and pictures but no components or tokens: {error}")
+        return archive
+
+
+async def _board(session: Session, file: PenpotFile, number: int, index: int, folder: Path, report: Report) -> None:
+    """A page that has shapes but no board counts as one."""
+    page = file.pages[number - 1]
+    board = page.boards[index] if page.boards else {"id": None, "name": page.name}
+    words = re.sub(r"\W+", "-", str(board.get("name", "")).lower())[:40].strip("-")
+    stem = f"{BOARDS}/page{number}-board{index + 1}-{words}".rstrip("-")
+    try:
+        design = await asyncio.to_thread(read_board, file, ReadContext(page=number, board=board["id"]))
+    except InvalidInput as error:
+        report.problems.append(f"{stem} was not written: {error}")
+        return
+    (folder / f"{stem}.json").write_bytes(files.write_json(design))
+    png = await _drawn_by_penpot(session, page, board["id"], design, report) if board["id"] else None
+    (folder / f"{stem}.png").write_bytes(png or await asyncio.to_thread(render.render_png, design, export_size(design)))
+    report.designs.append(design)
+    report.boards.append(
+        {"page": number, "id": board["id"], "name": board.get("name"), "design": f"{stem}.json", "png": f"{stem}.png"}
+        | {"drawn_by": "penpot" if png else "bridge"}
+    )
+
+
+async def _drawn_by_penpot(session: Session, page: Page, board_id: str, design: Design, report: Report) -> bytes | None:
+    pin = session.pin
+    if not pin.chromium or any(board["id"] and board["drawn_by"] == "bridge" for board in report.boards):
+        return None  # one failure is enough to wait for
+    try:
+        return await export_board(pin.chromium, pin.address, page, board_id, export_size(design))
+    except (BrowserError, TimeoutError) as error:
+        report.warnings.append(f"Penpot did not draw a board, so bridge's renderer did: {first_line(error)}")
+        return None
+
+
+def write_report(session: Session, folder: Path, report: Report, **more: Any) -> dict[str, Any]:
+    summary = {
+        "version": VERSION,
+        **more,
+        "folder": str(folder),
+        "calls": dict(session.log.outcomes),
+        "repairs": session.pin.describe()["repairs"],
+        "boards": report.boards,
+        "problems": report.problems,
+        "warnings": report.warnings,
+    }
+    text = session.log.redacted(json.dumps(summary, indent=2))
+    (folder / REPORT).write_text(text + "\n")
+    return dict(json.loads(text))
