@@ -50,7 +50,7 @@ class Messages:
                 extra_headers={"anthropic-beta": beta} if beta else None,
                 extra_body=self._setup.request,
             )
-            blocks: list[Any] = [block.to_dict() for block in message.content]
+            blocks: list[Any] = [block.to_dict(warnings=False) for block in message.content]
             return Reply(
                 text="\n".join(block["text"] for block in blocks if block["type"] == "text"),
                 calls=[_call(block) for block in blocks if block["type"] == "tool_use"],

@@ -95,7 +95,7 @@ class Responses(_Connection):
             )
             if response.error:
                 raise ValueError(response.error.message)
-            items: list[Any] = [item.to_dict() for item in response.output]
+            items: list[Any] = [item.to_dict(warnings=False) for item in response.output]
             return Reply(
                 response.output_text,
                 [_call(item) for item in items if item["type"] in ("computer_call", "function_call")],
