@@ -40,6 +40,8 @@ class App(ABC):
     name: ClassVar[str]
     quiet_s: ClassVar[float]
     """How long the app must be idle to count as settled: just over its longest timer before a repaint."""
+    timers_s: ClassVar[float] = 0
+    """If set, timers up to this long are watched instead, where the system shows them. Not for an app that ticks."""
 
     desktop: Desktop
     process: subprocess.Popen[bytes] | None = None

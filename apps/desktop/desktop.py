@@ -8,6 +8,7 @@ import select
 import subprocess
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from Xlib import XK
@@ -24,13 +25,23 @@ SETTLE_DEADLINE_S = 10.0
 _POLL_S = 0.008
 _IDLE_CPU_SHARE = 0.03  # of one core; idle toolkits still wake for their timers
 _HUNG_AFTER_S = 45
+_QUIET_WITHOUT_TIMERS_S = 0.04
+_DIALOG_QUIET_S = 0.3  # GTK takes 0.15 s to accept a typed file name, and 0.25 s to press the default button
 _MOST_PAUSES = 40  # in one typed text; longer ones are prose, not a row of fields
 _CLICK_GAP_S = 0.012  # the window manager drops one of two presses that have the same timestamp
 
 
+@dataclass(frozen=True)
+class Pace:
+    """What an app's repaints can wait for."""
+
+    quiet_s: float
+    timers_s: float = 0
+
+
 class Desktop:
-    def __init__(self, width: int, height: int, quiet_s: float) -> None:
-        self.quiet_s = quiet_s
+    def __init__(self, width: int, height: int, pace: Pace) -> None:
+        self._pace = pace
         self.window = 0  # the document's window, which pings go to
         self.check_app: Callable[[], None] = lambda: None
         self._services: dict[str, subprocess.Popen[bytes]] = {}
@@ -72,12 +83,14 @@ class Desktop:
         self.check_app()
 
     def settle(self, quiet_s: float | None = None, deadline_s: float = SETTLE_DEADLINE_S) -> bool:
-        """Waits until the app has answered a ping and then drawn and computed nothing for `quiet_s`.
+        """Waits until the app has answered a ping, and then has drawn and computed nothing for `quiet_s`.
 
         No one sign is enough: apps go on for seconds without painting, and answer pings with keys still queued.
+        By default the wait is the app's own, or shorter where it can be seen that none of its timers is about to fire.
         Returns False if the deadline came first.
         """
-        quiet_s = self.quiet_s if quiet_s is None else quiet_s
+        watch_timers = quiet_s is None and self._pace.timers_s > 0
+        quiet_s = self._pace.quiet_s if quiet_s is None else quiet_s
         started = calm_since = time.monotonic()
         self.windows.display.sync()
         if self.window:
@@ -90,7 +103,7 @@ class Desktop:
             now, serial_now, cpu_now = time.monotonic(), self.screen.serial(), processes.cpu_seconds()
             self._silent_since = None if answered else self._silent_since or started
             calm = answered and serial_now == serial and abs(cpu_now - cpu) <= _IDLE_CPU_SHARE * max(quiet_s, 0.03)
-            if calm and now - calm_since >= quiet_s:
+            if calm and now - calm_since >= (self._wait_for_timers_s() if watch_timers else quiet_s):
                 if not processes.any_thread_wants_cpu():
                     return True
                 calm = False
@@ -101,6 +114,21 @@ class Desktop:
                     raise Lost(f"the app has not answered for {_HUNG_AFTER_S} s")
                 return False
 
+    def _wait_for_timers_s(self) -> float:
+        if (timer_s := processes.nearest_timer_s()) is None:
+            return self._pace.quiet_s
+        return _QUIET_WITHOUT_TIMERS_S if timer_s > self._pace.timers_s else 2 * self._pace.quiet_s
+
+    def settle_after(self, action: dict[str, Any]) -> bool:
+        if action["kind"] not in ("move", "nudge", "scroll", "wait"):
+            return self.settle(self._dialog_quiet_s())
+        return self.settle()
+
+    def _dialog_quiet_s(self) -> float | None:
+        """None unless a dialog has the focus."""
+        in_dialog = self.windows.active() not in (0, self.window)
+        return max(_DIALOG_QUIET_S, self._pace.quiet_s) if in_dialog else None
+
     def catch_up(self) -> None:
         """Waits until the app has taken the input so far, though not for its timers."""
         self.settle(quiet_s=0, deadline_s=3)
@@ -109,11 +137,7 @@ class Desktop:
         """Sends one of the host's validated actions."""
         kind, pointer, keyboard = action["kind"], self.pointer, self.keyboard
         if kind == "type":
-            # A field acts on Tab or Return when the app is next idle, which it never is during a burst of keys.
-            for index, piece in enumerate(re.split(r"(?<=[\t\n])(?=[^\t\n])", action["text"])):
-                if 0 < index <= _MOST_PAUSES:
-                    self.catch_up()
-                keyboard.type(piece)
+            self._type(action["text"])
         elif kind == "keys":
             for index, chord in enumerate(action["chords"]):
                 if index and chord != action["chords"][index - 1]:
@@ -136,6 +160,13 @@ class Desktop:
             self.catch_up()  # tools pick what is under the pointer when it arrives
             with keyboard.holding(action["held"]):
                 self._use_buttons(action)
+
+    def _type(self, text: str) -> None:
+        """A field acts on Tab or Return when the app is next idle, which it never is during a burst of keys."""
+        for index, piece in enumerate(filter(None, re.split(r"([\t\n]+)", text, maxsplit=_MOST_PAUSES))):
+            if index:
+                self.settle(self._dialog_quiet_s() or 0, deadline_s=3)
+            self.keyboard.type(piece)
 
     def _use_buttons(self, action: dict[str, Any]) -> None:
         pointer = self.pointer

@@ -54,5 +54,5 @@ class Screen:
 
         height, width, _ = self._seen.shape
         buffer = io.BytesIO()
-        Image.frombytes("RGB", (width, height), self._seen.data, "raw", "BGRX").save(buffer, "JPEG", quality=85)
+        Image.frombytes("RGB", (width, height), self._seen.tobytes(), "raw", "BGRX").save(buffer, "JPEG", quality=85)
         return buffer.getvalue()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .app import App
-from .desktop import Desktop
+from .desktop import Desktop, Pace
 from .faults import Closed, Fault, Lost
 from .processes import ASSETS, HOME, RUN
 
@@ -68,7 +68,7 @@ class Session:
         return {}, []
 
     def op_start(self, width: int, height: int) -> Reply:
-        self.desktop = self.app.desktop = Desktop(width, height, self.app.quiet_s)
+        self.desktop = self.app.desktop = Desktop(width, height, Pace(self.app.quiet_s, self.app.timers_s))
         self.desktop.check_app = self.app.check
         return {"version": self.app.start()}, []
 
@@ -88,7 +88,7 @@ class Session:
         try:
             for action in actions:
                 desktop.perform(action)
-                settled = desktop.settle()
+                settled = desktop.settle_after(action)
         except Exception:
             with suppress(Exception):
                 desktop.release_all()
