@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bridge import __version__
-from bridge.cli import audit, demo, doctor, files, mcp, service, tasks, verify
+from bridge.cli import audit, demo, doctor, export, files, mcp, penpot, rollout, service, tasks, verify
 from bridge.cli.common import BAD_INPUT, console
 from bridge.errors import BridgeError
 
@@ -21,10 +21,11 @@ app = typer.Typer(
 )
 for command in (service.up, service.status, service.down, service.serve, doctor.doctor, mcp.mcp):
     app.command(rich_help_panel="Service")(command)
-for episodes in (demo.demo, verify.verify):
+for episodes in (demo.demo, verify.verify, rollout.rollout, export.export):
     app.command(rich_help_panel="Episodes")(episodes)
 for on_files in (files.convert, files.score, audit.audit):
     app.command(rich_help_panel="Files")(on_files)
+app.add_typer(penpot.commands, name="penpot", rich_help_panel="Service")
 app.add_typer(tasks.commands, name="tasks", rich_help_panel="Episodes")
 
 

@@ -60,7 +60,8 @@ def score(
     if as_json:
         print_json(grade.model_dump() | {"warnings": warnings})
         return
-    terms = ", ".join(f"{name} {getattr(grade, name):.3f}" for name in ("structure", "visual", "order", "background"))
+    values = grade.model_dump(include={"structure", "coverage", "visual", "order", "background"}, exclude_none=True)
+    terms = ", ".join(f"{name} {value:.3f}" for name, value in values.items())
     console().print(f"reward {grade.reward:.4f} (version {grade.version}: {terms})")
     for word, elements in (("missing", grade.missing), ("extra", grade.extra)):
         for element in elements:
