@@ -9,12 +9,13 @@ from bridge.design.fonts import FontSet
 from bridge.episodes.gui_expert import sight
 from bridge.episodes.gui_expert.builder import Builder, Job
 from bridge.episodes.gui_expert.hands import Act, ExpertStuck, Hands
+from bridge.episodes.gui_expert.impress import ImpressBuilder
 from bridge.episodes.gui_expert.inkscape import InkscapeBuilder
 from bridge.errors import InvalidInput
 
 __all__ = ["APPS", "ExpertStuck", "rebuild"]
 
-_BUILDERS: dict[str, type[Builder]] = {"inkscape": InkscapeBuilder}
+_BUILDERS: dict[str, type[Builder]] = {"inkscape": InkscapeBuilder, "impress": ImpressBuilder}
 APPS = tuple(_BUILDERS)
 
 

@@ -17,6 +17,7 @@ Seen = TypeVar("Seen")
 
 _STEP_ACTIONS = 12
 _TYPED_AT_ONCE = limits.TYPED_CHARS // _STEP_ACTIONS
+_MENU_BAR = Area(0, 0, 900, 26)
 _WAITS_S = (0.3, 0.5, 1, 2, 4, 8, 15)
 
 
@@ -31,6 +32,8 @@ class Hands:
         self._act, self._frame = act, first_frame
         self._pixels: Pixels | None = None
         self._queue: list[dict[str, Any]] = []
+        self._places: dict[tuple[str, Area, bool], Area] = {}
+        self._menu_entries: dict[tuple[str, ...], Area] = {}
 
     def _add(self, action: str, **fields: object) -> None:
         self._queue.append({"action": action, **fields})
@@ -64,7 +67,9 @@ class Hands:
         self.type("\t".join(value if isinstance(value, str) else number(value, 3) for value in values) + end)
 
     def select_field(self, field: Point) -> None:
-        self._add("triple_click", coordinate=list(field))
+        """Not by a triple click, which a busy app can take for two separate ones."""
+        self.click(field)
+        self.press("ctrl+a")
 
     def fill(self, field: Point, *values: str | float, end: str = "\n") -> None:
         self.select_field(field)
@@ -89,14 +94,34 @@ class Hands:
             self._add("wait", duration=wait_s)
         raise ExpertStuck(f"the GUI expert waited in vain for {what}")
 
+    def _locate(self, pixels: Pixels, label: str, within: Area, bold: bool) -> Area | None:
+        """Looks first where the label was the last time."""
+        key = label, within, bold
+        found = sight.find_label(pixels, label, self._places[key].grown(6), bold) if key in self._places else None
+        if found := found or sight.find_label(pixels, label, within, bold):
+            self._places[key] = found
+        return found
+
     async def sees(self, label: str, within: Area = SCREEN, bold: bool = False) -> Area | None:
-        return await self.look(lambda pixels: sight.find_label(pixels, label, within, bold))
+        return await self.look(lambda pixels: self._locate(pixels, label, within, bold))
 
     async def find(self, label: str, within: Area = SCREEN, bold: bool = False) -> Area:
-        return await self.until(lambda pixels: sight.find_label(pixels, label, within, bold), f"the label {label!r}")
+        return await self.until(lambda pixels: self._locate(pixels, label, within, bold), f"the label {label!r}")
 
     async def choose(self, label: str, within: Area = SCREEN) -> None:
         self.click((await self.find(label, within)).centre)
 
     async def until_gone(self, label: str, place: Area) -> None:
         await self.until(lambda pixels: not sight.find_label(pixels, label, place), f"{label!r} to go away")
+
+    async def menu(self, *path: str) -> None:
+        """Picks from the menu bar. Entries are looked for only the first time."""
+        within = _MENU_BAR
+        for depth, label in enumerate(path, 1):
+            if path[:depth] not in self._menu_entries:
+                self._menu_entries[path[:depth]] = await self.find(label, within)
+            entry = self._menu_entries[path[:depth]]
+            self.click(entry.centre)
+            left = max(0, entry.left - 20) if depth == 1 else entry.right + 20
+            within = Area(left, _MENU_BAR.bottom, left + (260 if depth == 1 else 480), SCREEN.bottom)
+        await self.send()

@@ -108,6 +108,14 @@ def contours(path: skia.Path, to_screen: Transform) -> list[Contour]:
     return [(corners, closed) for corners, closed in spaced if len(corners) > 1 + closed]
 
 
+def joined(contours: list[Contour]) -> list[Point]:
+    """One line through them all. It goes out to each later contour and back the same way, which encloses nothing."""
+    line: list[Point] = []
+    for corners, closed in contours:
+        line += corners + corners[:1] * closed + line[:1]
+    return line
+
+
 def _flattened(controls: list[paths.Point]) -> list[paths.Point]:
     points = np.array(controls)
     bend = np.linalg.norm(np.diff(points, 2, axis=0), axis=1).max()

@@ -17,11 +17,12 @@ from bridge.design import render
 from bridge.design.fonts import DEFAULT_FAMILY, default_fonts
 
 Point = tuple[int, int]
-Pixels = NDArray[np.float32]  # rows, columns, RGB
+Pixels = NDArray[np.uint8]  # rows, columns, RGB
+Levels = NDArray[np.float64]
 
 _LABEL_PX = 10 * 96 / 72  # the desktops' profile asks for 10 points
 _LIKENESS = 0.9
-_MARGIN = 2
+_MARGIN = 3
 _FAINTEST = 4  # grey levels; anything flatter holds no letters
 _BLUR = (0.5, 0.9)  # toolkits round the letters' places in different ways
 
@@ -58,11 +59,11 @@ SCREEN = Area(0, 0, 1280, 800)
 
 
 def decode(png: bytes) -> Pixels:
-    return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGB"), dtype=np.float32)
+    return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGB"))
 
 
 @lru_cache(maxsize=256)
-def _drawn(label: str, bold: bool, whole_pixels: bool) -> Pixels:
+def _drawn(label: str, bold: bool, whole_pixels: bool) -> Levels:
     face = default_fonts().face(DEFAULT_FAMILY, 700 if bold else 400)
     shaped = hb.Buffer()
     shaped.add_str(label)
@@ -73,10 +74,10 @@ def _drawn(label: str, bold: bool, whole_pixels: bool) -> Pixels:
         ink.addPath(face.outline(glyph.codepoint), skia.Matrix.MakeAll(scale, 0, x, 0, -scale, 12, 0, 0, 1))
         x += round(place.x_advance * scale) if whole_pixels else place.x_advance * scale
     pixels = render.painted(round(x) + _MARGIN, 15, lambda canvas: canvas.drawPath(ink, skia.Paint(AntiAlias=True)))
-    return np.asarray(ndimage.gaussian_filter(pixels[..., 3].astype(np.float32), _BLUR))
+    return np.asarray(ndimage.gaussian_filter(pixels[..., 3].astype(np.float64), _BLUR))
 
 
-def _correlation(grey: Pixels, pattern: Pixels) -> Pixels:
+def _correlation(grey: Levels, pattern: Levels) -> Levels:
     """Normalised, for each place of the pattern's top left corner."""
     height, width = pattern.shape
     pattern = pattern - pattern.mean()
@@ -93,7 +94,7 @@ def _correlation(grey: Pixels, pattern: Pixels) -> Pixels:
 
 def find_label(pixels: Pixels, label: str, within: Area, bold: bool = False) -> Area | None:
     """The best match, in light letters or dark ones."""
-    grey = ndimage.gaussian_filter(within.of(pixels).mean(axis=2, dtype=np.float64), _BLUR)
+    grey = ndimage.gaussian_filter(within.of(pixels)[..., 1].astype(np.float64), _BLUR)
     best, found = _LIKENESS, None
     for whole_pixels in (True, False):
         drawn = _drawn(label, bold, whole_pixels)
@@ -121,4 +122,4 @@ def largest_patch(mask: NDArray[np.bool_], within: Area) -> Area | None:
 
 
 def is_colour(pixels: Pixels, rgb: ArrayLike) -> NDArray[np.bool_]:
-    return np.asarray(np.abs(pixels - np.asarray(rgb, dtype=np.float32)).max(axis=2) < 2)
+    return np.asarray(np.abs(pixels - np.asarray(rgb, dtype=np.int16)).max(axis=2) < 2)

@@ -10,6 +10,7 @@ import regex
 from bridge.design import Run, Text, layout
 from bridge.design.fonts import FontSet
 from bridge.design.itemize import styles_of
+from bridge.episodes.gui_expert.hands import Hands
 
 _CARET_STOP = regex.compile(r"\X")
 
@@ -28,8 +29,14 @@ class TypingPlan:
     text: str
     base: Run  # for the whole text, before any span
     spans: tuple[Span, ...]
-    lines: int
+    line_starts: tuple[int, ...]  # of the typed lines
     right_to_left: bool
+
+    def select(self, hands: Hands, start: int, length: int) -> None:
+        forward = "Left" if self.right_to_left else "Right"
+        hands.press("ctrl+Home")
+        hands.repeat(forward, start)
+        hands.repeat(f"shift+{forward}", length)
 
 
 def plan_typing(text: Text, fonts: FontSet, *, break_lines: bool) -> TypingPlan:
@@ -50,7 +57,8 @@ def plan_typing(text: Text, fonts: FontSet, *, break_lines: bool) -> TypingPlan:
         if style != base:
             spans.append(Span(start, length, style))
         start += length
-    return TypingPlan(typed, base, tuple(spans), len(lines), lines[0].paragraph.rtl)
+    line_starts = (0, *(count for count, found in enumerate(_CARET_STOP.findall(typed), 1) if found == "\n"))
+    return TypingPlan(typed, base, tuple(spans), line_starts, lines[0].paragraph.rtl)
 
 
 def _installed(run: Run, fonts: FontSet) -> Run:

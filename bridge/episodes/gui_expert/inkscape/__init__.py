@@ -25,7 +25,7 @@ class InkscapeBuilder(Builder):
 
     async def prepare(self) -> None:
         await self._window.open_panels()
-        await self._text_tool.find_page()
+        await self._text_tool.page.find()
 
     async def add_image(self, image: Image, file: str) -> None:
         self.hands.press("F1", "ctrl+i")
@@ -122,8 +122,7 @@ class InkscapeBuilder(Builder):
         if paths.as_rect(clip):
             await self._round_corners(0)
         self.hands.press("ctrl+a")
-        await self._window.clip()
-        await self.hands.send()
+        await self.hands.menu("Object", "Clip", "Set Clip")
         self.hands.press("ctrl+BackSpace")
 
 

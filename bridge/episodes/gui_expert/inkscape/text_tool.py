@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from itertools import product
 
-import skia
-from fontTools.misc.transform import Transform
-
-from bridge.design import Run, Text, layout, paths, render
-from bridge.episodes.gui_expert import outlines, sight
+from bridge.design import Run, Text, layout
 from bridge.episodes.gui_expert.builder import Job
 from bridge.episodes.gui_expert.inkscape.window import CANVAS, TOOL_OPTIONS, Window
+from bridge.episodes.gui_expert.page import Page
 from bridge.episodes.gui_expert.sight import Area, Point
 from bridge.episodes.gui_expert.typing_plan import plan_typing
 
@@ -31,23 +27,9 @@ def _style_name(style: Run) -> str:
 class TextTool:
     def __init__(self, job: Job, window: Window, leave_out: Callable[[str], None]) -> None:
         self._job, self._hands, self._window, self._leave_out = job, job.hands, window, leave_out
-        self._to_screen = Transform()
-        self._written: list[skia.Rect] = []
+        self.page = Page(job, CANVAS.grown(20))
         self._lines_label = TOOL_OPTIONS
         self._spacing_label: Area | None = None  # Inkscape 1.2 has it; later versions have an icon and popovers
-
-    async def find_page(self) -> None:
-        """Must be called while the page is blank."""
-        page = await self._hands.until(
-            lambda pixels: sight.largest_patch(sight.is_colour(pixels, 255), CANVAS.grown(20)), "the page"
-        )
-        self._to_screen = outlines.fitted((0, 0, self._job.target.width, self._job.target.height), page)
-
-    def _free_spot(self) -> Point:
-        """A click on other text would edit that."""
-        spots = product(range(CANVAS.top + 60, CANVAS.bottom, 20), range(CANVAS.left + 60, CANVAS.right, 20))
-        free = ((x, y) for y, x in spots if not any(box.contains(x, y) for box in self._written))
-        return next(free, (CANVAS.left + 2, CANVAS.top + 2))
 
     def _field(self, offset: int) -> Point:
         return self._lines_label.before(-offset)
@@ -58,9 +40,9 @@ class TextTool:
         flowed = text.align == "justify" and any(line.wrapped for line in layout.lay_out(text, self._job.fonts))
         plan = plan_typing(text, self._job.fonts, break_lines=not flowed)
         hands.press("F1", "Escape", "5", "F8")
-        x, y = self._free_spot()
+        x, y = self.page.free_spot(CANVAS.grown(-60), 30) or (CANVAS.left, CANVAS.top)  # not on other text
         if flowed:  # only text in a frame can be justified
-            hands.drag((x, y), (x + math.ceil(self._to_screen.xx * text.width / text.stretch), CANVAS.bottom - 30))
+            hands.drag((x, y), (x + math.ceil(self.page.zoom * text.width / text.stretch), CANVAS.bottom - 30))
         else:
             hands.click((x, y))
         await hands.send()
@@ -69,20 +51,16 @@ class TextTool:
         self._spacing_label = await hands.sees("Spacing", TOOL_OPTIONS)
         if plan.right_to_left:
             await self._pick(_DIRECTION[bool(self._spacing_label)], 1, 2)
-        if plan.lines > 1:
+        if flowed or len(plan.line_starts) > 1:
             sides = ("right", "center", "left") if plan.right_to_left else ("left", "center", "right")
             if choice := 3 * flowed if text.align == "justify" else sides.index(text.align):
                 await self._pick(_ALIGN, choice, 4)
             hands.fill(self._field(_LINE_HEIGHT), text.line_height)
         await self._restyle(_NEW_TEXT, plan.base)
         for span in plan.spans:
-            forward = "Left" if plan.right_to_left else "Right"
-            hands.press("ctrl+Home")
-            hands.repeat(forward, span.start)
-            hands.repeat(f"shift+{forward}", span.length)
+            plan.select(hands, span.start, span.length)
             await self._restyle(plan.base, span.style)
-        ink = paths.transformed(paths.rect(*render.canvas_ink(text, self._job.fonts)), self._to_screen)
-        self._written.append(ink.getBounds().makeOutset(30, 30))
+        self.page.take(text)
 
     async def _pick(self, offset: int, index: int, count: int) -> None:
         """From a drop-down of icons."""

@@ -12,8 +12,6 @@ CANVAS = Area(56, 138, 920, 700)
 SKETCHPAD = Area(270, 200, 710, 640)  # a square, far enough from the canvas's edges not to scroll it
 DOCK = Area(860, 110, 1280, 740)
 _STATUS_BAR = Area(0, 760, 400, 800)
-_MENU_BAR = Area(0, 0, 600, 28)
-_OBJECT_MENU = Area(150, 28, 800, 500)
 
 FILL, STROKE, _STROKE_STYLE = "Fill", "Stroke paint", "Stroke style"
 _JOINS, _CAPS = ("bevel", "round", "miter"), ("butt", "round", "square")
@@ -42,7 +40,7 @@ class Window:
             self._panel = key
 
     async def _show_tab(self, tab: str) -> Area:
-        """Of the Fill and Stroke panel. Returns the first tab's label, from which the unlabelled buttons are measured."""
+        """Of the Fill and Stroke panel. Returns the label from which its wordless buttons are measured."""
         self._show_panel("f")
         first = await self._hands.find("Stroke paint", DOCK)
         if tab != self._tab:
@@ -75,12 +73,6 @@ class Window:
         self._hands.click((await self._hands.find("X:", TOOL_OPTIONS)).after(35))
         self._hands.press("Return")
         await self._hands.send()
-
-    async def clip(self) -> None:
-        """The upper of the two selected objects cuts the lower."""
-        await self._hands.choose("Object", _MENU_BAR)
-        await self._hands.choose("Clip", _OBJECT_MENU)
-        await self._hands.choose("Set Clip", _OBJECT_MENU)
 
     async def place(self, bounds: Bounds, resize: bool = True) -> None:
         """Takes the selector, and sets the selection's box."""
