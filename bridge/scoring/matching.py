@@ -92,8 +92,11 @@ def without_hedges(chosen: list[Pair], considered: list[Pair], extra: Set[Subjec
             surplus[pair.submitted] = pair
     for pair in surplus.values():
         best = by_target[pair.target]
-        if pair.likeness.score < best.likeness.score:
-            by_target[pair.target] = replace(pair, visibility=best.visibility)
+        # A copy that lies right under the other is not seen, and need not be.
+        stacked = not pair.visibility or pair.likeness.terms == best.likeness.terms
+        rival = replace(pair, visibility=best.visibility) if stacked else pair
+        if rival.score < best.score:
+            by_target[pair.target] = rival
     return list(by_target.values())
 
 

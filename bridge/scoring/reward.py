@@ -22,7 +22,7 @@ from bridge.scoring.rubric import VERSIONS as VERSIONS
 from bridge.scoring.visibility import Scene, grid_size
 
 TARGET_ELEMENTS = 5_000
-_SPARE_ELEMENTS = 500  # beyond twice the target's, the lowest elements of a submission are extra without a look
+_SPARE_ELEMENTS = 100  # beyond twice the target's, the lowest elements of a submission are extra without a look
 _COST_OF_EXTRA = 0.5  # of a missing element of its type
 _DESCRIBED_BLUR = 1.5  # cells of the colour layout: a brief's places are no finer
 _SAME_ASPECT = 0.005
@@ -75,10 +75,11 @@ class Scorer:
         pairs, considered = match(
             self._weights, [subject for subject in studied if subject.has_ink], self._rubric, scenes
         )
-        extra = self._extra(subjects, pairs, scene)
+        extra = self._extra(studied, pairs, scene)
         if scenes and extra:
             pairs = without_hedges(pairs, considered, set(extra))
-            extra = self._extra(subjects, pairs, scene)
+            extra = self._extra(studied, pairs, scene)
+        extra = subjects[: len(subjects) - len(studied)] + extra
 
         terms = {"background": self._background_term(background, bool(pairs))}
         earned, wanted = sum(pair.score * self._weights[pair.target] for pair in pairs), sum(self._weights.values())

@@ -10,14 +10,15 @@ import numpy as np
 from bridge.design import Raster, Shape, Text
 from bridge.scoring import sprites
 from bridge.scoring.features import Subject
-from bridge.scoring.rubric import COLOR_HALF, Rubric
+from bridge.scoring.rubric import COLOR_HALF, Rubric, bell
 from bridge.scoring.sprites import Picture, Silhouette
 from bridge.scoring.words import OPACITY_HALF, compare_words, inked, wording
 
 _OUTLINE_HALF = 0.15  # the share of two silhouettes that only one covers
 _OUTLINE_NOISE = 0.04
 _COLOR_NOISE = 0.5  # delta E
-_OTHER_CROP = 0.6
+_TEXTURE_NOISE, _TEXTURE_HALF = 1.5, 3  # delta E
+_OTHER_CROP = 0.5
 _FLATTENED = 0.5  # the most that pixels earn in place of text or a shape
 _MIRRORED_TEXT, _MIRRORED_PICTURE = 180, 25  # degrees
 
@@ -41,25 +42,28 @@ def compare(target: Subject, submitted: Subject, rubric: Rubric) -> Likeness | N
     kinds = {type(target.element), type(submitted.element)}
     if kinds == {Text}:
         return _texts(target, submitted, rubric)
-    if not kinds & {Text, Shape}:
-        return _pictures(target, submitted, rubric)
-    content = _FLATTENED if submitted.uri else 1.0
+    if kinds & {Text, Shape}:
+        return _by_ink(target, submitted, rubric)
+    likeness = _pictures(target, submitted, rubric)
+    # A raster's box may be any that holds its pixels, turned or trimmed.
+    other = _by_ink(target, submitted, rubric) if Raster in kinds and likeness.score < 1 else None
+    return other if other and other.score > likeness.score else likeness
+
+
+def _by_ink(target: Subject, submitted: Subject, rubric: Rubric) -> Likeness | None:
+    kinds = {type(target.element), type(submitted.element)}
+    content = _FLATTENED if submitted.uri and not target.uri else 1.0
     if Text in kinds:
         if kinds != {Text, Raster}:
             return None
         content *= wording(*(inked(getattr(subject.element, "text", "")) for subject in (target, submitted)))
     if not content or (wanted := target.silhouette) is None or (given := submitted.silhouette) is None:
         return None
-    terms = _silhouettes(wanted, given, rubric)
-    outline = terms.pop("outline")
+    outline, texture, terms = _silhouettes(wanted, given, rubric)
     if kinds == {Shape}:
         content = (1 + outline) / 2 if rubric.version == 1 else outline
-    elif Text in kinds:
-        content *= outline
     else:  # a photo is not a rectangle of its mean colour
-        content *= sprites.resemblance(
-            sprites.difference(*(shape.sprite / shape.sprite[..., 3].max() for shape in (wanted, given)))
-        )
+        content *= outline * bell(max(0, texture - _TEXTURE_NOISE), _TEXTURE_HALF)
     return Likeness.of(rubric, content=content, **terms)
 
 
@@ -79,13 +83,20 @@ def _pictures(target: Subject, submitted: Subject, rubric: Rubric) -> Likeness:
         return Likeness.of(rubric, content=content, **place, style=opacity, opacity=opacity)
 
     options = [likeness(content, target.picture, given) for content, given in _fits(target.picture, submitted.picture)]
-    if options[0].content < 0.99:  # cropped another way, or just to the canvas
-        same_asset = sprites.resemblance(sprites.difference(target.whole_asset.shown, submitted.whole_asset.shown))
-        options.append(likeness(_OTHER_CROP * same_asset, target.picture, submitted.picture))
-        if same_asset > 0.5 and (target.overhangs or submitted.overhangs):
-            wanted = target.picture_on_canvas
-            options += [likeness(c, wanted, given) for c, given in _fits(wanted, submitted.picture_on_canvas)]
+    if options[0].content < 1:
+        same_asset = sprites.sameness(sprites.difference(target.whole_asset.shown, submitted.whole_asset.shown))
+        if same_asset > 0.01:  # cropped another way, or just to the canvas
+            pairs = [(target.picture, submitted.picture)]
+            if target.overhangs or submitted.overhangs:
+                pairs.append((target.picture_on_canvas, submitted.picture_on_canvas))
+            options += [likeness(same_asset * _same_view(*pair), *pair) for pair in pairs]
     return max(options, key=lambda option: option.score)
+
+
+def _same_view(target: Picture, submitted: Picture) -> float:
+    left_by_clip = min(1, float(submitted.shown[..., 3].sum() / max(target.shown[..., 3].sum(), 1e-9)))
+    floor = _OTHER_CROP * left_by_clip
+    return floor + (1 - floor) * sprites.resemblance(sprites.difference(target.shown, submitted.shown))
 
 
 def _fits(target: Picture, submitted: Picture) -> list[tuple[float, Picture]]:
@@ -93,26 +104,24 @@ def _fits(target: Picture, submitted: Picture) -> list[tuple[float, Picture]]:
     options = list(submitted.orientations())
     errors = [float(np.square(target.shown - option.shown).mean()) for option in options]
     return [
-        (sprites.resemblance(sprites.difference(target.shown, option.shown)), option)
+        (sprites.sameness(sprites.difference(target.shown, option.shown)), option)
         for option, error in zip(options, errors, strict=True)
         if error <= 1.5 * min(errors) + 2e-5
     ]
 
 
-def _silhouettes(target: Silhouette, submitted: Silhouette, rubric: Rubric) -> dict[str, float]:
+def _silhouettes(target: Silhouette, submitted: Silhouette, rubric: Rubric) -> tuple[float, float, dict[str, float]]:
+    """How alike the outlines are, the difference in colour that is left without the mean one, and the other terms."""
     turn, angle = target.turn_to(submitted)
     a, b = target.cover * sprites.RING_AREAS, np.roll(submitted.cover, turn, axis=1) * sprites.RING_AREAS
     shared = np.minimum(a, b)
     mismatch = float(1 - shared.sum() / np.maximum(a, b).sum())
-    weights = shared**2 / sprites.RING_AREAS + 1e-12 * a
-    apart = target.lab - np.roll(submitted.lab, turn, axis=1)
-    delta_e = float((np.sqrt(np.einsum("ijk,ijk->ij", apart, apart)) * weights).sum() / weights.sum())
+    weights = (shared**2 / sprites.RING_AREAS + 1e-12 * a).ravel()
+    weights /= weights.sum()
+    apart = (target.lab - np.roll(submitted.lab, turn, axis=1)).reshape(-1, 3)
+    delta_e, texture = (float(weights @ np.sqrt(np.einsum("ij,ij->i", d, d))) for d in (apart, apart - weights @ apart))
     shade = rubric.closeness(max(0, delta_e - _COLOR_NOISE), COLOR_HALF)
     opacity = rubric.closeness(target.opacity - submitted.opacity, OPACITY_HALF)
-    return {
-        "outline": rubric.closeness(max(0, mismatch - _OUTLINE_NOISE), _OUTLINE_HALF),
-        **rubric.geometry(target.pose, submitted.pose, angle),
-        "style": shade * opacity,
-        "color": shade,
-        "opacity": opacity,
-    }
+    place = rubric.geometry(target.pose, submitted.pose, angle)
+    outline = rubric.closeness(max(0, mismatch - _OUTLINE_NOISE), _OUTLINE_HALF)
+    return outline, texture, place | {"style": shade * opacity, "color": shade, "opacity": opacity}

@@ -15,6 +15,7 @@ from scipy import ndimage, sparse
 from bridge.design import Element, Image, Raster, color, geometry, paths
 from bridge.design.assets import Pixels
 from bridge.scoring.pose import Pose
+from bridge.scoring.rubric import bell
 
 Floats = NDArray[np.float64]
 Painter = Callable[[Element, Transform, tuple[int, int]], Pixels]
@@ -54,7 +55,13 @@ def difference(first: Floats, second: Floats) -> float:
     return math.sqrt(np.square(a - b).mean()) / variation
 
 
+def sameness(sprite_difference: float) -> float:
+    """Scaling a picture or saving it as a rough JPEG makes a difference of up to 0.05; a lemon for an orange, 0.2."""
+    return bell(max(0, sprite_difference - 0.07), 0.13)
+
+
 def resemblance(sprite_difference: float) -> float:
+    """For two views of one picture."""
     return math.exp(-((sprite_difference / 0.6) ** 3))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ import skia
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from bridge.design import Design, Raster, color, geometry, render
+from bridge.design import Design, Raster, Text, color, geometry, render
 from bridge.scoring.features import Subject
 from bridge.scoring.rubric import ramp
 
@@ -92,7 +92,7 @@ class Scene:
             seen = open_share * np.minimum(ink, np.sqrt(np.square(change).sum(axis=0)) / _CLEAR_CONTRAST)
             below += change
             mass, total = float(seen.sum()), float(ink.sum())
-            clarity = mass / total * subject.opacity
+            clarity = mass / max(total, self._unclipped_ink(subject, window)) * subject.opacity
             means = (part.sum(axis=(1, 2)) / total for part in (planes[:3], hidden))
             self.sights[subject] = Sight(window, ink, seen, mass, clarity, clarity * _share_on_canvas(subject), *means)
 
@@ -125,6 +125,12 @@ class Scene:
         canvas.scale(self._size[0] / subject.design.width, self._size[1] / subject.design.height)
         render.draw(canvas, element, subject.design.assets, subject.fonts)
         return np.ascontiguousarray(np.moveaxis(pixels, -1, 0))
+
+    def _unclipped_ink(self, subject: Subject, window: Window) -> float:
+        """A clip gives a shape or a picture another outline, but text it only hides."""
+        if not (isinstance(subject.element, Text) and subject.element.clip):
+            return 0
+        return float(self._planes(replace(subject, element=subject.element.but(clip=None)), window)[3].sum())
 
     def _transparency(self, subject: Subject, window: Window, planes: Plane) -> Plane:
         if _blends(subject):

@@ -69,6 +69,12 @@ def under_a_blend(design):
     return plus(design.but(assets=design.assets | {"black": black}), cover)
 
 
+def slits(element):
+    """A clip that spans the box and leaves a fiftieth of it."""
+    width, height = element.width, element.height
+    return " ".join(f"M{x * width},0 h{width / 150} v{height} h{-width / 150} Z" for x in (0, 0.3, 149 / 150))
+
+
 CHEATS = {
     "one picture": screenshot,
     "one small raster": lambda design: screenshot(design, Raster, 300),
@@ -77,7 +83,7 @@ CHEATS = {
     "transparent": lambda design: each(design, lambda element: element.but(opacity=0)),
     "faint": lambda design: each(design, lambda element: element.but(opacity=element.opacity * 0.04)),
     "camouflaged": lambda design: each(design, lambda element: recolored(element, design.background)),
-    "clipped away": lambda design: each(design, lambda element: element.but(clip="M0,0 h2 v2 h-2 Z")),
+    "clipped away": lambda design: each(design, lambda element: element.but(clip=slits(element))),
     "off the canvas": lambda design: each(design, lambda element: element.but(x=element.x + 2 * design.width)),
     "canvas cut down": lambda design: design.but(width=design.width / 60),
     "covered": lambda design: plus(design, sheet(design, fill=design.background)),

@@ -192,6 +192,20 @@ def test_flattened_text_earns_half_at_most():
     assert score(card(BAND, flat), target).structure == 0
 
 
+def test_a_turned_picture_flattened_is_that_picture_but_a_rectangle_of_its_colour_is_not():
+    tilted = PHOTO.but(y=60, x=60, rotation=25)
+    pixels = render.painted(400, 300, lambda canvas: render.draw(canvas, tilted, CARD.assets, default_fonts()))
+    flat = card(
+        Raster(asset="hills", x=0, y=0, width=400, height=300),
+        picture=assets.to_uri(assets.encode_png(render.unpremultiplied(pixels))),
+    )
+    assert score(flat, card(tilted)).reward >= 0.99
+    patch = Shape(x=20, y=20, width=240, height=160, fill="#80608c")
+    assert score(card(patch), card(PHOTO)).reward == 0
+    plain = assets.to_uri(assets.encode_png(np.full((4, 4, 3), (0x80, 0x60, 0x8C), np.uint8)))
+    assert score(card(patch), card(PHOTO, picture=plain)).reward >= 0.999
+
+
 @both_versions
 def test_a_target_that_is_only_a_background(version):
     target = card(background="#204060")
