@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
+
+import tinycss2
 
 from bridge.design import Run
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet
@@ -31,6 +34,17 @@ class Character:
     run: Run
     place: dict[str, float] = field(default_factory=dict)  # x, y, dx, dy
     ends_paragraph: bool = False  # a newline that stands for the end of a line element, and not for itself
+
+
+@lru_cache(maxsize=256)
+def _families(css: str) -> list[str]:
+    names = [""]
+    for token in tinycss2.parse_component_value_list(css):
+        if token == ",":
+            names.append("")
+        elif token.type != "error":
+            names[-1] += token.value if token.type in ("string", "ident") else token.serialize()
+    return [name.strip(" '") for name in names if name.strip(" '")] or [DEFAULT_FAMILY]
 
 
 class Characters:
@@ -128,9 +142,7 @@ class Characters:
             unsupported("vertical text")
         if any(style(name, "normal") != "normal" for name in _OPENTYPE):
             unsupported("text with OpenType features")
-        families = [name for part in style("font-family").split(",") if (name := part.strip(" '\""))] or [
-            DEFAULT_FAMILY
-        ]
+        families = _families(style("font-family"))
         return Run(
             text="",
             font=next((name for name in families if self._fonts.has(name)), families[0]),

@@ -220,7 +220,7 @@ class TextReader:
             characters = self._ligated(block.characters)
             paragraph, align = self._paragraph(characters, block.rtl), block.align(True)
             for start, end in self._wrap(block, paragraph, width):
-                above, below = self._room(block, paragraph, start, end)
+                above, below = self._room(block, paragraph, start, _tried_end(paragraph, start, end, width))
                 top = self._origin[1] - above if top is None else top
                 inked = paragraph.shape(start, paragraph.visible_end(start, end)).width
                 if (top + _FITS * (above + below) > bottom or inked > width + 1) and self._hidden_below is None:
@@ -260,6 +260,13 @@ class TextReader:
                 result[index - 1] = replace(before, run=tight[index - 1])
                 result[index] = replace(char, run=char.run.but(letter_spacing=spacing))
         return result
+
+
+def _tried_end(paragraph: Paragraph, start: int, end: int, width: float) -> int:
+    """A flowed line is as tall as all that Inkscape tried on it, up to the first letter that did not fit."""
+    while end < len(paragraph.text) and paragraph.measure(start, end) <= width:
+        end += 1
+    return end
 
 
 def _aligned_width(block: _Block, paragraph: Paragraph, start: int, end: int) -> float:
