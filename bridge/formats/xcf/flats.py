@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ Packed = NDArray[np.uint32]
 AROUND = np.ones((3, 3), bool)
 _MOST_COLORS = 48
 _MOST_TRIES = 400
+_MOST_BARS = 5
 _SMALLEST = 9  # pixels
 _SAME_COLOR = 3  # 8-bit levels
 
@@ -146,13 +148,49 @@ class _Peeler:
         self.shapes.insert(0, shape.but(fill=hex_of(value)))
         return True
 
-    def peel(self, least_shown: float = 0) -> None:
-        colors, found = self.colors(self.rest), True
-        while found and self.rest.any():
-            found = False
-            for value in colors:
-                for area in self.areas(value, self.rest):
-                    found |= self.take(area, value, least_shown)
+    def take_joined(self, area: Flags, value: int) -> bool:
+        """Upright rectangles of one colour that touch, such as the bars of a cross."""
+        rows, columns = bounds_of(area)
+        bars = _bars(area[rows, columns], self.hidden[rows, columns])
+        for x, y, width, height in bars:
+            bar = Shape(x=columns.start + x, y=rows.start + y, width=width, height=height, fill=hex_of(value))
+            self.shapes.insert(0, bar)
+        if bars:
+            self.hidden |= area
+            self.rest &= ~area
+        return bool(bars)
+
+    def peel(self) -> None:
+        colors = self.colors(self.rest)
+
+        def once(take: Callable[[Flags, int], bool]) -> bool:
+            return sum(take(area, value) for value in colors for area in self.areas(value, self.rest)) > 0
+
+        while _matters(self.rest) and (once(self.take) or once(self.take_joined)):
+            pass
+
+
+def _bars(area: Flags, hidden: Flags) -> list[tuple[int, int, int, int]]:
+    """The few largest rectangles that make up the area, if there are such."""
+    ys, xs = (
+        np.flatnonzero(np.concatenate([[True], (plane[1:] != plane[:-1]).any(axis=1), [True]])).tolist()
+        for plane in (area, area.T)
+    )
+    if max(len(xs), len(ys)) > 2 * _MOST_BARS:
+        return []
+    left = area[np.ix_(ys[:-1], xs[:-1])]
+    free = np.logical_and.reduceat(np.logical_and.reduceat(area | hidden, ys[:-1], axis=0), xs[:-1], axis=1)
+    sizes, bars = np.outer(np.diff(ys), np.diff(xs)), list[tuple[int, int, int, int]]()
+    spans = product(combinations(range(len(ys)), 2), combinations(range(len(xs)), 2))
+    windows = [window for rows, columns in spans if free[window := (slice(*rows), slice(*columns))].all()]
+    while left.any():
+        if len(bars) == _MOST_BARS:
+            return []
+        rows, columns = max(windows, key=lambda window: ((sizes * left)[window].sum(), sizes[window].sum()))
+        left[rows, columns] = False
+        x, y = xs[columns.start], ys[rows.start]
+        bars.append((x, y, xs[columns.stop] - x, ys[rows.stop] - y))
+    return bars
 
 
 def _is_flat(values: Packed) -> Flags:
@@ -188,8 +226,9 @@ def peel(pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None, p
     peeler.peel()
     if ground is not None and _matters(peeler.rest):
         holes = ndimage.binary_fill_holes(peeler.rest) & ~wanted
-        while any([peeler.take(area, ground) for area in peeler.areas(ground, holes)][:1] or [False]):
-            holes &= ~peeler.hidden
+        for area in peeler.areas(ground, holes):
+            if peeler.take(area, ground):
+                holes &= ~area
         peeler.peel()
     if partly and _matters(peeler.rest):
         _peel_under_the_rest(peeler, wanted)

@@ -16,6 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bridge.design import Image, Shape, assets, geometry, paths, render
 from bridge.design.fonts import FontSet
+from bridge.design.model import Crop
 from bridge.formats.xcf import outlines, registration
 from bridge.formats.xcf.flats import Sides, grown, outline_in
 from bridge.formats.xcf.registration import Flags, Floats, Ink, Template
@@ -142,9 +143,8 @@ class Finder:
         pose = registration.squared(pose, asset.width, asset.height)
         opacity = round(min(1, layer.peak / asset.ink.peak), 3)
         box = geometry.box_under(pose, (0, 0, asset.width, asset.height))
-        return _on_pixels(
-            Image(asset=name, x=0, y=0, width=1, height=1, opacity=1 if opacity > 0.99 else opacity).but(**box)
-        )
+        image = Image(asset=name, opacity=1 if opacity > 0.99 else opacity, **box)
+        return image if image.rotation % 180 else _on_pixels(image, layer)
 
     def _checked(self, image: Image, layer: Ink, loosely: bool) -> Match | None:
         def draw(canvas: skia.Canvas) -> None:
@@ -157,6 +157,10 @@ class Finder:
         )
         factor = max(2, layer.factor_for(60_000), min(round(zoom), round(layer.thickness / 16)))
         wrong, tint = registration.misfit(draw, layer, factor, _WRONG_LEVELS)
+        if wrong.any() or tint > _TINTED_LEVELS:  # it may be the resampling: GIMP's is sharp, and ours is soft
+            for other in (draw, self._sharply(image)):
+                also_wrong, other_tint = registration.misfit(other, layer, factor, _WRONG_LEVELS, finely=True)
+                wrong, tint = wrong & also_wrong, min(tint, other_tint)
         share = wrong.sum() * factor**2 / layer.area
         if tint > _TINTED_LEVELS or share > _MOST_PAINTED_OVER * loosely + 0.001:
             return None
@@ -170,6 +174,26 @@ class Finder:
             return None
         return Match(image, near & (differences.max(axis=-1) > 6))
 
+    def _sharply(self, image: Image) -> registration.Draw:
+        """Draws the picture from a copy of its own size, which keeps the detail when one side shrinks more."""
+        crop, pixels = image.crop or Crop(), assets.decode(assets.from_uri(self._uris[image.asset]))
+        width, height = image.width / crop.width, image.height / crop.height
+        size = max(1, min(round(width), pixels.shape[1])), max(1, min(round(height), pixels.shape[0]))
+        copy = np.asarray(PIL.Image.fromarray(pixels).resize(size, PIL.Image.Resampling.BICUBIC))
+        whole = registration.image_drawer(assets.to_skia(copy))
+
+        def draw(canvas: skia.Canvas) -> None:
+            canvas.saveLayerAlpha(None, round(255 * image.opacity))
+            canvas.concat(paths.to_matrix(geometry.placement(image)))
+            box = paths.parse(image.clip) if image.clip else paths.rect(0, 0, image.width, image.height)
+            canvas.clipPath(box, doAntiAlias=True)
+            canvas.translate(-crop.x * width, -crop.y * height)
+            canvas.scale(width / size[0], height / size[1])
+            whole(canvas)
+            canvas.restore()
+
+        return draw
+
 
 def _oddness(pose: Transform) -> float:
     """0 for an upright picture in its own proportions. It decides between poses that look alike."""
@@ -178,12 +202,20 @@ def _oddness(pose: Transform) -> float:
     return float(turned + (geometry.determinant(pose) < 0) + min(1, abs(math.log(sx / sy))))
 
 
-def _on_pixels(image: Image) -> Image:
-    """An upright picture's edges are on whole pixels, if they are nearly so."""
-    if image.rotation % 180:
-        return image
+def _on_pixels(image: Image, layer: Ink) -> Image:
+    """Moves an upright picture's edges to where the layer's pixels say that they are, if they are near."""
     edges = np.array([image.x, image.y, image.x + image.width, image.y + image.height])
-    left, top, right, bottom = np.where(np.abs(edges - edges.round()) < 0.15, edges.round(), edges).round(2).tolist()
+    alpha = layer.pixels[..., 3]
+    rows, columns = outlines.bounds_of(alpha)
+    box = alpha[rows, columns]
+    if min(box.shape) < 3:
+        return image
+    sides = box[1:-1, 0], box[0, 1:-1], box[1:-1, -1], box[-1, 1:-1]
+    lacking = np.array([1 - side[0] / layer.peak for side in sides])
+    sharp = np.add((columns.start, rows.start, columns.stop, rows.stop), lacking * (1, 1, -1, -1))
+    solid = np.array([np.ptp(side) == 0 for side in sides])
+    whole = np.where(np.abs(edges - edges.round()) < 0.15, edges.round(), edges)
+    left, top, right, bottom = np.where(solid & (np.abs(edges - sharp) < 1), sharp, whole).round(2).tolist()
     return image.but(x=left + 0.0, y=top + 0.0, width=round(right - left, 2), height=round(bottom - top, 2))
 
 

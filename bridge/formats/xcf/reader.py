@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import skia
 
-from bridge.design import Design, Element, Shape, assets, geometry, render
+from bridge.design import Design, Element, Image, Shape, assets, geometry, render
 from bridge.design.assets import Pixels
 from bridge.errors import TooLarge
 from bridge.formats.context import Builder, NeedsPixels, ReadContext
@@ -26,9 +26,10 @@ from bridge.formats.xcf.layers import (
     Plane,
 )
 from bridge.formats.xcf.lettering import read_text
+from bridge.formats.xcf.pango import SPACER
 from bridge.formats.xcf.pictures import aligned
 from bridge.formats.xcf.recovery import Recovery, moved
-from bridge.formats.xcf.typeset import SPACER, Typeset
+from bridge.formats.xcf.typeset import Typeset
 
 _CLEAR = "#ffffff00"
 _MOST_DRAWN_BY_GIMP = 40
@@ -164,7 +165,10 @@ class _Reader:
     def _clipped(self, element: Element, window: Shape | skia.Path | None) -> Element | None:
         if isinstance(window, Shape):
             window = aligned(window, element.rotation)
-        return geometry.clipped(element, window, render.own_ink(element, self._fonts))
+        kept = geometry.clipped(element, window, render.own_ink(element, self._fonts))
+        if isinstance(kept, Image) and element.width - kept.width < 0.5 > element.height - kept.height:
+            return element.but(clip=kept.clip)  # the mask was not meant to crop it
+        return kept
 
     def _add_as_gimp_draws(self, layer: Layer, reason: str) -> bool:
         """Adds what the layer changes in GIMP's own picture of the canvas, or warns that this cannot be had."""

@@ -207,7 +207,8 @@ def squared(transform: Transform, width: float, height: float) -> Transform:
     mean = of_x * (width * sx) ** 2 + of_y * (height * sy) ** 2  # the longer side tells the angle better
     angle = upright_if_near(math.atan2(mean.imag, mean.real), math.hypot(width * sx, height * sy))
     centre = transform.transformPoint((width / 2, height / 2))
-    return Transform().translate(*centre).rotate(angle).scale(sx, sy * mirror).translate(-width / 2, -height / 2)
+    square = Transform().translate(*centre).rotate(angle).scale(sx, sy * mirror).translate(-width / 2, -height / 2)
+    return Transform(*map(float, square))
 
 
 def upright_if_near(angle: float, diagonal: float) -> float:
@@ -215,7 +216,7 @@ def upright_if_near(angle: float, diagonal: float) -> float:
     return upright if abs(angle - upright) * diagonal / 2 < 0.25 else angle
 
 
-def misfit(draw: Draw, layer: Ink, factor: int, tolerance: int) -> tuple[Flags, float]:
+def misfit(draw: Draw, layer: Ink, factor: int, tolerance: int, finely: bool = False) -> tuple[Flags, float]:
     """Where the layer has no like in the drawing within a pixel of the reduced view; and the mean excess elsewhere."""
     seen, to_view = layer.view(factor)
     bounds = skia.Rect.MakeWH(layer.width, layer.height)
@@ -224,7 +225,10 @@ def misfit(draw: Draw, layer: Ink, factor: int, tolerance: int) -> tuple[Flags, 
         canvas.clipRect(bounds, doAntiAlias=True)
         draw(canvas)
 
-    expected = drawn(inside, to_view, seen.shape[1::-1])
+    if finely:  # slower, but blurred just as the layer is
+        expected = Ink(drawn(draw, Transform(), (layer.width, layer.height))).view(factor)[0]
+    else:
+        expected = drawn(inside, to_view, seen.shape[1::-1])
     beyond = np.zeros(seen.shape, np.uint8)[1:-1, 1:-1]
     for one, other in ((seen, expected), (expected, seen)):
         low, high, one = _around(other, np.minimum), _around(other, np.maximum), one[1:-1, 1:-1]

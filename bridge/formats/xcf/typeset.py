@@ -1,10 +1,10 @@
-"""Where GIMP puts each letter of a text layer. It uses Pango, which rounds every advance and extent to whole pixels."""
+"""Where GIMP puts each letter of a text layer, and the text element that comes nearest to that."""
 
 from __future__ import annotations
 
 import math
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,69 +14,43 @@ from fontTools.misc.transform import Transform
 from numpy.typing import NDArray
 
 from bridge.design import Line, Run, Text, color, layout, paths
-from bridge.design.fonts import Face, FontSet
-from bridge.design.itemize import Item, itemize, runs_of, styles_of
-from bridge.design.shaping import Paragraph, ShapedLine
+from bridge.design.fonts import FontSet
+from bridge.design.itemize import runs_of, starts_right_to_left, styles_of
+from bridge.formats.xcf.pango import INVISIBLE, PangoLine, PangoParagraph, font_extents, has_ink, nearest
 from bridge.formats.xcf.parasite import TextSettings
 
-SPACER = "\u200b"  # it has no ink or width, but can carry spacing and a rise
+Pairs = NDArray[np.float64]  # a row for each letter: its place in the design, and in GIMP
 
-_CLOSE_ENOUGH = 1.0  # pixels between a letter in GIMP and in the design, before the design is stretched to match
-
-
-def _nearest(value: float) -> int:
-    return math.floor(value + 0.5)
-
-
-def _before(spacing: float) -> float:
-    """The part of letter spacing that goes before the letter."""
-    return _nearest(spacing / 2) if float(spacing).is_integer() else spacing / 2
-
-
-class PangoParagraph(Paragraph):
-    def __init__(
-        self, text: str, styles: Sequence[Run], kerning: Mapping[int, float], direction: str, fonts: FontSet
-    ) -> None:
-        spaced = [
-            style.but(letter_spacing=style.letter_spacing + kerning[offset]) if offset in kerning else style
-            for offset, style in enumerate(styles)
-        ]
-        super().__init__(text, spaced, direction, fonts)
-        # A change of colour or of underline does not interrupt kerning.
-        plain = {style: style.but(color="#000000", underline=False, strike=False) for style in set(spaced)}
-        self._shaped_together = itemize(text, [plain[style] for style in spaced], self.rtl, fonts)
-        self._starts = [item.start for item in self._shaped_together]
-
-    def _glyphs(self, item: Item, start: int, end: int) -> Iterator[tuple[int, int, float, float, float]]:
-        whole = self._shaped_together[bisect_right(self._starts, item.start) - 1]
-        if whole.face is not item.face or whole.end < item.end:
-            whole = item
-        spacing = item.style.letter_spacing
-        near = replace(whole, start=max(whole.start, item.start - 8), end=min(whole.end, item.end + 8))
-        glyphs = [glyph for glyph in super()._glyphs(near, start, end) if item.start <= glyph[1] < item.end]
-        for index, (glyph, offset, advance, dx, dy) in enumerate(glyphs):
-            added = spacing * (index + 1 == len(glyphs) or glyphs[index + 1][1] != offset)
-            yield glyph, offset, _nearest(advance - added) + added, _nearest(dx) + _before(spacing), _nearest(dy)
-
-    def line(self, start: int, end: int, word_spacing: float = 0) -> tuple[ShapedLine, float, float]:
-        """With the shift and the width that result from trimming letter spacing at both ends."""
-        shaped = self.shape(start, end, word_spacing)
-        if not shaped.pieces:
-            return shaped, 0, 0
-        first, last = (_before(shaped.pieces[index].style.letter_spacing) for index in (0, -1))
-        return shaped, -first, shaped.width + last - first
-
-    def letter_places(self, shaped: ShapedLine) -> dict[int, float]:
-        return {offset: x + _before(self.styles[offset].letter_spacing) for offset, (x, _) in shaped.chars.items()}
+_CLOSE_ENOUGH = 1.0  # pixels between the two, before the design is stretched to match
 
 
 @dataclass(frozen=True)
 class SetLine:
     start: int  # in the layer's text
-    shaped: ShapedLine
-    x: float
-    baseline: float
-    places: dict[int, float]  # of each visible letter, by its offset in the layer's text, from `x`
+    paragraph_start: int
+    rtl: bool
+    letters: PangoLine
+    anchor: float
+    indent: float
+    above: float
+    below: float
+    x: float = 0
+    baseline: float = 0
+
+    @property
+    def left(self) -> float:
+        return self.x - self.letters.shift
+
+
+def design_places(line: layout.PlacedLine) -> dict[int, float]:
+    """Of each letter with ink, by its offset in the paragraph, from the line's left edge."""
+    start, end = line.start - line.paragraph_start, line.end - line.paragraph_start
+    return {
+        offset: line.shaped.chars[offset][0] + item.style.letter_spacing * (item.level % 2 and offset < end - 1)
+        for item in line.paragraph.items_in(start, end)
+        for offset in range(max(start, item.start), min(end, item.end))
+        if has_ink(line.paragraph.text[offset])
+    }
 
 
 class Typeset:
@@ -84,31 +58,28 @@ class Typeset:
 
     def __init__(self, settings: TextSettings, fonts: FontSet) -> None:
         self.settings, self.fonts = settings, fonts
+        lines, top = list(self._unplaced_lines()), 0.0
+        room = settings.box[0] if settings.box else max(line.letters.width + line.indent for line in lines)
         self.lines: list[SetLine] = []
-        spans, top, bottom = list[tuple[float, float, float]](), 0.0, 0.0
-        for line, width, anchor, indent, above, below in self._unplaced_lines():
-            self.lines.append(replace(line, baseline=top + above))
-            spans.append((width, anchor, indent))
-            bottom = top + above + below
-            top = bottom + settings.line_spacing
-        room = settings.box[0] if settings.box else max(width + indent for width, _, indent in spans)
-        lefts = [
-            _nearest(x) if float(room - width).is_integer() and anchor == 0.5 else x
-            for width, anchor, indent in spans
-            for x in [(room - width - indent) * anchor + indent * (anchor == 0)]
-        ]
-        self.lines = [replace(line, x=line.x + left) for line, left in zip(self.lines, lefts, strict=True)]
-        left, right = min(lefts), max(left + span[0] for left, span in zip(lefts, spans, strict=True))
-        self._frame(skia.Rect(left if settings.box else 0, 0, right, bottom))
+        for line in lines:
+            spare = room - line.letters.width - line.indent
+            x = spare * line.anchor + line.indent * (line.anchor == 0)
+            x = nearest(x) if float(spare).is_integer() and line.anchor == 0.5 else x
+            self.lines.append(replace(line, x=x + line.letters.shift, baseline=top + line.above))
+            top += line.above + line.below + settings.line_spacing
+        left = min(line.left for line in self.lines) if settings.box else 0
+        right = max(line.left + line.letters.width for line in self.lines)
+        self._frame(skia.Rect(left, 0, right, top - settings.line_spacing))
 
-    def _unplaced_lines(self) -> Iterator[tuple[SetLine, float, float, float, float, float]]:
+    def _unplaced_lines(self) -> Iterator[SetLine]:
         settings, offset = self.settings, 0
         styles, rtl = styles_of(settings.runs) or [settings.runs[0]], settings.rtl
         for text in settings.text.split("\n"):
             kerning = {i: settings.kerning[offset + i] for i in range(len(text)) if offset + i in settings.kerning}
-            direction = "auto" if any(map(str.isalpha, text)) else "rtl" if rtl else "ltr"
+            # A paragraph without a direction of its own follows the one before.
+            rtl = starts_right_to_left(text + ("\u05d0" if rtl else "a"))
+            direction, anchor = "rtl" if rtl else "ltr", layout.ANCHORS[settings.align]
             paragraph = PangoParagraph(text, styles[offset : offset + len(text)], kerning, direction, self.fonts)
-            rtl, anchor = paragraph.rtl, layout.ANCHORS[settings.align]
             if rtl != settings.rtl:  # Pango mirrors the alignment of a paragraph that runs the other way
                 anchor = 1 - anchor
             start, first = 0, True
@@ -117,23 +88,15 @@ class Typeset:
                 room = settings.box[0] - indent if settings.box else math.inf
                 end = paragraph.line_end(start, room, split_words=True)
                 wrapped = end < len(text)
-                shown = end - (wrapped and text[end - 1] == " ")
-                shaped, shift, width = paragraph.line(start, shown)
-                if wrapped and settings.align == "justify" and (gaps := text.count(" ", start, shown)):
-                    shaped, shift, width = paragraph.line(start, shown, (room - width) / gaps)
-                places = {
-                    offset + index: x
-                    for index, x in paragraph.letter_places(shaped).items()
-                    if not text[index].isspace() and text[index] != SPACER
-                }
-                line = SetLine(offset + start, shaped, shift, 0, places)
-                yield line, width, anchor, indent, *self.extents(shaped, styles[min(offset, len(styles) - 1)])
+                fill = room if wrapped and settings.align == "justify" else None
+                letters = paragraph.line(start, end - (wrapped and text[end - 1] == " "), fill)
+                extents = self._extents(letters, styles[min(offset, len(styles) - 1)])
+                yield SetLine(offset + start, offset, rtl, letters, anchor, indent, *extents)
                 start, first = end, False
             offset += len(text) + 1
 
-    def extents(self, shaped: ShapedLine | None, if_empty: Run) -> tuple[float, float]:
-        """A line's room above and below its baseline."""
-        used = [(piece.style, piece.face) for piece in shaped.pieces] if shaped else []
+    def _extents(self, letters: PangoLine, if_empty: Run) -> tuple[float, float]:
+        used = [(piece.style, piece.face) for piece in letters.shaped.pieces]
         used = used or [(if_empty.but(rise=0), self.fonts.face(if_empty.font, if_empty.weight, if_empty.italic))]
         extents = [(*font_extents(style, face), style.rise) for style, face in used]
         return max(above + rise for above, _, rise in extents), max(below - rise for _, below, rise in extents)
@@ -149,13 +112,13 @@ class Typeset:
         dx, dy, self.size = -bounds.left(), -bounds.top(), (max(1, bounds.width()), max(1, bounds.height()))
         if box := self.settings.box:
             self.size = max(1, math.ceil(box[0])), max(1, math.ceil(box[1]))
-            dx += int((_nearest(box[0]) - logical.roundOut().width()) * layout.ANCHORS[self.settings.align])
+            dx += int((nearest(box[0]) - logical.roundOut().width()) * layout.ANCHORS[self.settings.align])
         self.lines = [replace(line, x=line.x + dx, baseline=line.baseline + dy) for line in self.lines]
         self.ink: paths.Bounds = (ink.x() + dx, ink.y() + dy, ink.width(), ink.height())
 
     def _outlines(self) -> Iterator[tuple[str, skia.Path]]:
         for line in self.lines:
-            for piece in line.shaped.pieces:
+            for piece in line.letters.shaped.pieces:
                 for path in (layout.piece_outline(piece), *(paths.rect(*rule) for rule in layout.piece_rules(piece))):
                     path.offset(line.x, line.baseline)
                     yield piece.style.color, path
@@ -175,59 +138,73 @@ class Typeset:
         canvas.restore()
 
     def element(self, transform: Transform) -> Text | None:
-        """The text whose letters come nearest to these, with the layer mapped to the canvas by `transform`."""
-        settings, text = self.settings, self.settings.text
-        if not text.replace(SPACER, "").strip():
+        """With the layer mapped to the canvas by `transform`; None if it is all blank."""
+        if not any(map(has_ink, self.settings.text)):
             return None
-        kept = [offset for offset, char in enumerate(text) if char != SPACER]
-        styles = styles_of(settings.runs)
-        runs = runs_of(text.replace(SPACER, ""), [styles[offset] for offset in kept])
-        lines = {bisect_right(kept, line.start - 1): line for line in self.lines}
-        justified = settings.box is not None and settings.align == "justify"
-        draft = Text(
-            x=0, y=0, width=settings.box[0] if settings.box else 0, height=0, runs=runs,
-            align="justify" if justified else "left", lines=tuple(Line(start=start, x=0) for start in lines),
-        )  # fmt: skip
-        pairs = {}  # for each line, its letters' places in the design and in GIMP
-        for ours in layout.lay_out(draft, self.fonts):
-            theirs, first = lines[ours.start], ours.paragraph_start
-            found = [
-                (x, theirs.x + theirs.places[kept[first + index]])
-                for index, (x, _) in ours.shaped.chars.items()
-                if kept[first + index] in theirs.places
-            ]
-            pairs[ours.start] = np.array(found or [(0, theirs.x)])
-        stretch = 1.0 if justified else _stretch(list(pairs.values()))
+        justified = any(line.letters.widened for line in self.lines)
+        draft, pairs = self._draft(justified)
+        if justified and max(np.ptp(pair[:, 1] - pair[:, 0]) for pair in pairs) > 3 * _CLOSE_ENOUGH:
+            justified = False  # spaces of several sizes, which GIMP widens unevenly
+            draft, pairs = self._draft(justified)
+        stretch = 1.0 if justified else _stretch(pairs)
         placed = [
-            Line(start=start, x=float(np.mean(pair[:, 1] / stretch - pair[:, 0])), baseline=lines[start].baseline)
-            for start, pair in pairs.items()
+            line if justified else line.but(x=float(np.mean(pair[:, 1] / stretch - pair[:, 0])))
+            for line, pair in zip(draft.lines or (), pairs, strict=True)
         ]
-        if justified:
-            placed = [line.but(x=lines[line.start].x + _lead(lines[line.start])) for line in placed]
         return layout.from_lines(
-            runs,
+            draft.runs,
             placed,
             transform.scale(stretch, 1),
             self.fonts,
-            align=settings.align,
-            direction="auto",
-            justified_to=min(line.x or 0 for line in placed) + draft.width if justified else None,
+            align=draft.align,
+            direction=draft.direction,
+            justified_to=draft.width if justified else None,
         )
 
+    def _draft(self, justified: bool) -> tuple[Text, list[Pairs]]:
+        """The text in the layer's frame, and for each of its lines where the letters are in it and in GIMP."""
+        settings, text, styles = self.settings, self.settings.text, styles_of(self.settings.runs)
+        for line in self.lines:
+            for index, lift in line.letters.lifts.items():
+                style = styles[line.paragraph_start + index]
+                styles[line.paragraph_start + index] = style.but(rise=round(style.rise + lift, 1) + 0.0)
+            for index, more in () if justified else line.letters.widened.items():
+                style = styles[line.paragraph_start + index]
+                styles[line.paragraph_start + index] = style.but(letter_spacing=round(style.letter_spacing + more, 2))
+        directions = {line.rtl for line in self.lines if line.letters.places}
+        # Paragraphs of both directions need their marks; otherwise the element has the direction.
+        dropped = INVISIBLE if len(directions) == 1 else INVISIBLE[:1]
+        kept = [offset for offset, char in enumerate(text) if char not in dropped]
+        words = "".join(text[offset] for offset in kept)
+        natural = {starts_right_to_left(part) for part in words.split("\n") if part.strip()}
+        lines = {bisect_left(kept, line.start): line for line in self.lines}
+        first, right = self.lines[0], max(line.left + line.letters.width for line in self.lines)
+        align = {0: "left", 0.5: "center", 1: "right"}[first.anchor]
+        draft = Text.model_validate(
+            {
+                "x": 0, "y": 0, "height": 0, "width": right if justified else 0,
+                "runs": runs_of(words, [styles[offset] for offset in kept]),
+                "align": "justify" if justified or (settings.align == "justify" and not first.rtl) else align,
+                "direction": "auto" if len(directions) > 1 or natural == directions else "rtl" if first.rtl else "ltr",
+                "lines": [Line(start=start, x=line.left, baseline=line.baseline) for start, line in lines.items()],
+            }
+        )  # fmt: skip
+        pairs = []
+        for ours in layout.lay_out(draft, self.fonts):
+            theirs = lines[ours.start]
+            found = [
+                (x, theirs.x + theirs.letters.places[kept[ours.paragraph_start + index] - theirs.paragraph_start])
+                for index, x in design_places(ours).items()
+            ]
+            pairs.append(np.array(found or [(0, theirs.x)]))
+        return draft, pairs
 
-def _lead(line: SetLine) -> float:
-    return _before(line.shaped.pieces[0].style.letter_spacing) if line.shaped.pieces else 0
 
-
-def font_extents(style: Run, face: Face) -> tuple[int, int]:
-    """Above and below the baseline."""
-    above, below = (math.ceil(round(extent * style.size * 1024) / 1024) for extent in face.extents[:2])
-    return above, below
-
-
-def _stretch(lines: list[NDArray[np.float64]]) -> float:
+def _stretch(lines: Sequence[Pairs]) -> float:
     """Rounding makes GIMP's lines a little longer or shorter than the font would have them."""
     ours, theirs = np.concatenate([line - line.mean(axis=0) for line in lines]).T
-    if np.abs(theirs - ours).max() <= _CLOSE_ENOUGH or not ours.any():
+    if not ours.any():
         return 1.0
-    return float(np.clip(ours @ theirs / (ours @ ours), 0.8, 1.25))
+    fitted = float(np.clip(ours @ theirs / (ours @ ours), 0.8, 1.25))
+    drift = abs(fitted - 1) * np.ptp(ours)
+    return fitted if drift > 2 * _CLOSE_ENOUGH or (drift > _CLOSE_ENOUGH and abs(fitted - 1) > 0.008) else 1.0

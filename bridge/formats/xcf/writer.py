@@ -17,6 +17,7 @@ from bridge.design.model import Crop
 from bridge.formats.xcf import parasite
 from bridge.formats.xcf.encode import encode
 from bridge.formats.xcf.layers import LEGACY_BLENDS, MODERN_BLENDS, NORMAL_LEGACY, Layer, Picture, Plane
+from bridge.formats.xcf.pango import has_ink
 from bridge.formats.xcf.text_writer import set_text
 
 _MODES = {blend: mode for mode, blend in (MODERN_BLENDS | LEGACY_BLENDS).items()}
@@ -97,7 +98,7 @@ class _Painter:
         return layer and _masked(replace(layer, opacity=image.opacity), window)
 
     def _text(self, text: Text) -> Layer | None:
-        if not text.text.strip():
+        if not any(map(has_ink, text.text)):
             return None
         typeset, transform, opacity = set_text(text, self._fonts)
         upright = np.allclose(transform[:4], (1, 0, 0, 1), atol=1e-6)
