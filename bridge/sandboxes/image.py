@@ -39,6 +39,10 @@ class BuildContext:
         self._files, self._stored = files, stored or {}
         self.title, self.digest = title, digest({**files, **dict.fromkeys(self._stored, b"")})
 
+    @property
+    def tag(self) -> str:
+        return f"bridge-{self.title}:{self.digest}"
+
     def write_tar(self, sink: IO[bytes]) -> None:
         """Times and owners are left out, so that a builder's cache depends on content alone."""
         names = {*self._files, *self._stored}
@@ -56,24 +60,22 @@ class BuildContext:
 
 
 @cache
-def _program() -> dict[str, bytes]:
-    return read_folder(resources.APPS / "desktop")
-
-
-@cache
-def program_version() -> str:
-    return digest(_program())
+def read_program() -> tuple[str, dict[str, bytes]]:
+    """The version and the files of the desktop's program. Read once, so that the two agree for this whole process."""
+    files = read_folder(resources.APPS / "desktop")
+    return digest(files), files
 
 
 def desktop_context(base: str = DEFAULT_BASE) -> BuildContext:
     from bridge.design.fonts import default_fonts  # loads skia
 
+    version, program = read_program()
     dockerfile = (resources.DOCKER / "desktop.Dockerfile").read_text().replace(f"={DEFAULT_BASE}", f"={base}")
     files = {
         "Dockerfile": dockerfile.encode(),
         "packages.txt": (resources.DOCKER / "packages.txt").read_bytes(),
-        "program/version": program_version().encode(),
-        **{f"program/desktop/{name}": content for name, content in _program().items()},
+        "program/version": version.encode(),
+        **{f"program/desktop/{name}": content for name, content in program.items()},
     }
     return BuildContext("desktop", files, {f"font-store/{_font_name(font)}": font for font in default_fonts().files})
 
@@ -93,10 +95,10 @@ async def furnish(channel: Channel, fonts: Sequence[Path]) -> None:
     """Gives a new desktop its fonts. The default ones are in the image, so only others travel."""
     names = await asyncio.to_thread(lambda: list(map(_font_name, fonts)))
     reply, _ = await channel.request("fonts", names=names, sent=[])
-    if reply["version"] != program_version():
+    if reply["version"] != (version := read_program()[0]):
         raise SetupError(
             f"the desktop's image is of another release of bridge ({reply['version']!s:.16}, not "
-            f"{program_version()}); build it again with `bridge image`"
+            f"{version}); build it again with `bridge image`"
         )
     if missing := reply["missing"]:
         files = await asyncio.to_thread(lambda: [fonts[names.index(name)].read_bytes() for name in missing])

@@ -125,12 +125,10 @@ class LocalProvider(Provider):
             if (self._root / name).is_dir():
                 words += ["--tmpfs", f"/{name}", "--remount-ro", f"/{name}"]
         words += ["--proc", "/proc", "--dev", "/dev"]
-        for name in ("/tmp", "/home/user"):
-            words += ["--size", str(self._settings.scratch_mib << 20)] * _knows_flag(bwrap, "--size") + [
-                "--tmpfs",
-                name,
-            ]
-        return words
+        size = ["--size", str(self._settings.scratch_mib << 20)] * _knows_flag(bwrap, "--size")
+        for name in ("/tmp", "/home/user", "/dev/shm"):
+            words += [*size, "--tmpfs", name]
+        return [*words, "--remount-ro", "/dev"]
 
     async def start(self, fonts: Sequence[Path]) -> LocalSandbox:
         words = [*self.jail(), "--ro-bind", str(resources.APPS / "desktop"), "/opt/bridge/desktop"]

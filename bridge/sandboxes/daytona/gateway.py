@@ -32,6 +32,8 @@ class Gateway:
 
     async def open(self) -> None:
         def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            # asyncio does not set this for a listener that it did not make.
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._connections.start(self._serve(reader, writer))
 
         self._server = await asyncio.start_server(accept, sock=self._listener)

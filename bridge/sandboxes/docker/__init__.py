@@ -108,13 +108,14 @@ class DockerProvider(Provider):
     async def _build(self) -> None:
         engine = await self._connect()
         if named := self._settings.image:
-            await in_thread(lambda: engine.has_image(named) or engine.pull(named))
+            if not await in_thread(lambda: engine.has_image(named)):
+                await in_thread(lambda: engine.pull(named))
             self.image = named
             return
         context = await in_thread(lambda: desktop_context(self._settings.base))
-        tag = f"bridge-desktop:{context.digest}"
-        await in_thread(lambda: engine.has_image(tag) or engine.build(context, tag, self._settings.build_network))
-        self.image = tag
+        if not await in_thread(lambda: engine.has_image(context.tag)):
+            await in_thread(lambda: engine.build(context, self._settings.build_network))
+        self.image = context.tag
 
     async def start(self, fonts: Sequence[Path]) -> DockerSandbox:
         await self.prepare()

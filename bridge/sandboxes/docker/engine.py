@@ -54,13 +54,13 @@ class Engine:
         except NotFound:
             return False
 
-    def pull(self, name: str) -> bool:
+    def pull(self, name: str) -> None:
         log.info("pulling the image %s", name)
         with _doing(f"pull {name}", SetupError):
             _follow(self._api.pull(name, stream=True, decode=True), f"pull {name}")
-        return True
 
-    def build(self, context: BuildContext, tag: str, network: str | None) -> bool:
+    def build(self, context: BuildContext, network: str | None) -> None:
+        tag = context.tag
         log.info("building the image %s; the first time, this takes a few minutes", tag)
         with tempfile.TemporaryFile() as archive, _doing(f"build {tag}", SetupError):
             context.write_tar(archive)
@@ -68,7 +68,6 @@ class Engine:
             options = {"tag": tag, "network_mode": network, "rm": True, "forcerm": True, "decode": True}
             _follow(self._api.build(fileobj=archive, custom_context=True, **options), f"build {tag}")
         log.info("built %s", tag)
-        return True
 
     def launch(self, image: str, name: str, labels: dict[str, str], settings: DockerSettings) -> Any:
         """Returns the socket to the new container. It ends, and is removed, when that socket closes."""

@@ -1,0 +1,53 @@
+import psutil
+import pytest
+
+from bridge.errors import SandboxLost
+from bridge.sandboxes import channel
+from bridge.sandboxes.local import LocalProvider
+from tests.providers.crash import check_that_no_desktop_survives, still_running
+from tests.providers.suite import ProviderSuite, act, empty, key, probe, running
+from tests.support.needs import require_app
+
+
+@pytest.fixture
+def provider(probing, settings):
+    require_app("inkscape")
+    return LocalProvider(settings.system_root)
+
+
+class TestLocal(ProviderSuite):
+    @pytest.fixture(autouse=True)
+    def _note_other_tests_processes(self):
+        self.others = set(psutil.Process().children())
+
+    async def nothing_is_left(self, provider):
+        return not still_running(set(psutil.Process().children()) - self.others)
+
+    async def test_loopback_is_the_only_interface(self, provider):
+        async with empty(provider) as sandbox:
+            assert await probe(sandbox, "found = [name for _, name in socket.if_nameindex()]") == ["lo"]
+
+    async def test_a_frozen_display_is_noticed_during_an_action(self, provider, monkeypatch):
+        monkeypatch.setattr(channel, "_PULSE_EVERY_S", 0.1)
+        async with running(provider) as driver:
+            await probe(driver.sandbox, "os.kill(named('Xvfb')[0], signal.SIGSTOP)")
+            with pytest.raises(SandboxLost, match="Xvfb has been frozen"):
+                await act(driver, key("r"))
+
+    async def test_a_frozen_sandbox_is_noticed_and_can_be_destroyed(self, provider, monkeypatch):
+        monkeypatch.setattr(channel, "_PULSE_EVERY_S", 0.1)
+        monkeypatch.setattr(channel, "_SILENT_S", 0.5)
+        async with empty(provider) as sandbox:
+            with pytest.raises(SandboxLost, match="did not answer `pulse`"):
+                await probe(sandbox, "os.kill(os.getppid(), signal.SIGSTOP)")
+        assert await self.nothing_is_left(provider)
+
+
+def test_no_desktop_survives_a_killed_service(tmp_path):
+    require_app("inkscape")
+
+    def desktops(service):
+        jails = [child for child in service.children() if child.name() == "bwrap"]
+        return jails + [process for jail in jails for process in jail.children(recursive=True)]
+
+    check_that_no_desktop_survives(tmp_path, desktops, provider="local")
