@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from ..app import App, scratch_file
 from ..faults import Fault
 from ..processes import ASSETS
+from . import pictures
 from .office import FLAT_ODF, Office, UnoError, properties
 
 _FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "pptx": "Impress MS PowerPoint 2007 XML"}
@@ -34,15 +35,6 @@ def _embed(link: re.Match[bytes]) -> bytes:
         return link[0]
     content = b"<office:binary-data>%s</office:binary-data>" % base64.b64encode(path.read_bytes())
     return b"<draw:image>" + content + b"</draw:image>" * len(link[2])
-
-
-def _leaves(shapes: Any) -> Iterator[Any]:
-    for index in range(shapes.Count):
-        shape = shapes.getByIndex(index)
-        if shape.ShapeType == "com.sun.star.drawing.GroupShape":
-            yield from _leaves(shape)
-        else:
-            yield shape
 
 
 class Impress(App):
@@ -111,7 +103,7 @@ class Impress(App):
 
     def export(self, width: int, height: int) -> bytes:
         with self._calling() as office:
-            return office.picture(self._document.DrawPages.getByIndex(0), width, height)
+            return pictures.of_slide(office, self._document.DrawPages.getByIndex(0), (width, height))
 
     def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
         """Opens a file of some `format`, and gives it as flat ODF.
@@ -124,22 +116,8 @@ class Impress(App):
                 return [office.flat_copy(opened)]
             page, size = opened.DrawPages.getByIndex(job.get("page", 0)), (job["width"], job["height"])
             if not job.get("names"):
-                return [office.picture(page, *size)]
-            shapes = [*_leaves(page.MasterPage), *_leaves(page)]
-            by_name = {shape.Name: shape for shape in shapes}
-            for shape in shapes:
-                shape.Visible = False
-            pictures = {"": office.picture(page, *size)} if "" in job["names"] else {}
-            page.Background = opened.createInstance("com.sun.star.drawing.Background")
-            page.Background.FillStyle = page.MasterPage.Background.FillStyle = "NONE"
-            for name in filter(None, job["names"]):
-                alone = [by_name[name]] if name in by_name else []
-                for shape in alone:
-                    shape.Visible = True
-                pictures[name] = office.picture(page, *size, translucent=True)
-                for shape in alone:
-                    shape.Visible = False
-            return [pictures[name] for name in job["names"]]
+                return [pictures.of_slide(office, page, size)]
+            return pictures.of_objects(office, opened, page, job["names"], size)
 
 
 def create() -> App:

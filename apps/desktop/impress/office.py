@@ -13,7 +13,7 @@ from typing import Any
 from .. import processes
 from ..app import scratch_file, take
 from ..faults import Fault, Lost
-from .settings import write_settings
+from .settings import name_medium_faces, write_settings
 
 try:
     import uno
@@ -41,6 +41,7 @@ class Office:
         if not (launcher := shutil.which("soffice")):
             raise Lost("soffice is not installed")
         write_settings(processes.HOME / ".config/libreoffice/4")
+        name_medium_faces()
         # The launcher would hide how the real program ended.
         self._command = [str(Path(launcher).resolve().with_name("soffice.bin")), f"--accept={_PIPE};urp;"]
         self._command += ["--nologo", "--norestore", "--nodefault", "--nolockcheck", *["--headless"] * headless]
@@ -107,16 +108,12 @@ class Office:
         document.storeToURL(path.as_uri(), properties(FilterName=FLAT_ODF))
         return take(path)
 
-    def picture(self, page: Any, width: int, height: int, translucent: bool = False) -> bytes:
+    def png(self, page: Any, width: int, height: int) -> bytes:
         path = scratch_file(".png")
-        options = properties(PixelWidth=width, PixelHeight=height, Translucent=translucent, Compression=1)
+        options = uno.Any(
+            "[]com.sun.star.beans.PropertyValue", properties(PixelWidth=width, PixelHeight=height, Compression=1)
+        )
         exporter = self.service("drawing.GraphicExportFilter")
         exporter.setSourceDocument(page)
-        exporter.filter(
-            properties(
-                URL=path.as_uri(),
-                MediaType="image/png",
-                FilterData=uno.Any("[]com.sun.star.beans.PropertyValue", options),
-            )
-        )
+        exporter.filter(properties(URL=path.as_uri(), MediaType="image/png", FilterData=options))
         return take(path)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import subprocess
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -57,6 +59,19 @@ _SETTINGS: dict[str, dict[str, object]] = {
 def _property(name: str, value: object) -> str:
     text = str(value).lower() if isinstance(value, bool) else escape(str(value))
     return f'<prop oor:name="{name}" oor:op="fuse"><value>{text}</value></prop>'
+
+
+def name_medium_faces() -> None:
+    """LibreOffice cannot save a medium weight, so that face of each variable font gets a family name of its own."""
+    listed = subprocess.run(["fc-list", "--format=%{family[0]}\n", ":variable=true"], capture_output=True, text=True)
+    rules = "".join(
+        f'<match><test name="family"><string>{family} Medium</string></test>'
+        f'<edit name="family" binding="strong"><string>{family}</string></edit>'
+        '<edit name="weight" mode="assign_replace"><const>medium</const></edit></match>'
+        for family in sorted(set(escape(listed.stdout).splitlines()))
+    )
+    path = Path(os.environ["FONTCONFIG_FILE"])
+    path.write_text(path.read_text().replace("<fontconfig>", f"<fontconfig>{rules}", 1))
 
 
 def write_settings(profile: Path) -> None:

@@ -38,6 +38,7 @@ class Part:
     filled: bool = True
     stroked: bool = True
     shade: float = 0
+    area: Bounds | None = None  # what a gradient or a picture is laid over, if not the path itself
 
 
 class CustomShape:
@@ -64,6 +65,7 @@ class CustomShape:
             },
         )  # fmt: skip
         self.upside_down = given.flag("draw:mirror-vertical")
+        self.is_mirror_image = self.upside_down != given.flag("draw:mirror-horizontal")
         self.text_turn = -given.share("draw:text-rotate-angle")
 
     def _to_box(self, across: float, down: float) -> Transform:
@@ -117,7 +119,7 @@ class CustomShape:
         views, faces = values.numbers(given.get("drawooo:sub-view-size", "")), _FACES.get(kind, ())
         for index, part in enumerate(parts):
             across, down = (views[2 * index : 2 * index + 2] + self._view[2:])[:2]
-            part.path = paths.transformed(part.path, self._to_box(across, down))
+            part.path, part.area = paths.transformed(part.path, self._to_box(across, down)), (0, 0, *self._size)
             part.shade = faces[min(index, len(faces) - 1)] if faces else part.shade
         return [part for part in parts if part.path.countPoints() > 1]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import binascii
+import re
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from bridge.formats.slides.styles import Styles
 from bridge.formats.slides.values import NAMESPACES, child, get, qualified
 from bridge.formats.xml import Node
 
+_OLD_PROGRAM = re.compile(r"LibreOffice\w*/[3-6]\.|[\w ]*(OpenOffice|StarOffice|NeoOffice)")
 _WHAT = "the presentation"
 _CONTENT, _STYLES, _MANIFEST = "content.xml", "styles.xml", "META-INF/manifest.xml"
 
@@ -40,6 +42,7 @@ class Document:
         if not self.slides:
             raise InvalidDesign("not an OpenDocument presentation, or one with no slide")
         self.format = "fodp" if self._archive is None else "odp"
+        self._angle_unit = 0.1 if self._is_old() else 1
         self.slide_styles, self.master_styles = self._styles(self._content), self._styles(self._shared)
         self.hidden_layers = {
             get(layer, "draw:name")
@@ -49,9 +52,16 @@ class Document:
 
     def _styles(self, part: Node) -> Styles:
         paths = ((self._shared, "font-face-decls"), (self._shared, "styles"), (part, "font-face-decls"))
-        return Styles(
+        sections = (
             node for root, name in (*paths, (part, "automatic-styles")) for node in _find(root, f"office:{name}")
         )
+        return Styles(sections, self._angle_unit)
+
+    def _is_old(self) -> bool:
+        """Programs before LibreOffice 7 counted a gradient's angle in tenths of a degree."""
+        described = self._archive.get("meta.xml", b"").decode(errors="replace") if self._archive else ""
+        generator = self._content.findtext("{*}meta/{*}generator") or described.partition("generator>")[2][:100]
+        return get(self._content, "office:version") < "1.2" or bool(_OLD_PROGRAM.match(generator))
 
     def master_of(self, slide: Node) -> Node | None:
         masters = _find(self._shared, "office:master-styles/style:master-page")

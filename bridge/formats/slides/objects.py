@@ -10,6 +10,7 @@ import skia
 from fontTools.misc.transform import Transform
 
 from bridge.design import Element, Stroke, Text, color, paths
+from bridge.design.geometry import scales
 from bridge.formats import figures
 from bridge.formats.context import Builder, NeedsPixels
 from bridge.formats.slides import outlines, paints, tables, text, values
@@ -45,11 +46,14 @@ class Sheet:
         stroke = paints.line_of(style, self.styles, hairline=1 / self.px_per_pt) if part.stroked else None
         path, made = part.path, list[Element]()
         fill, opacity = None, paints.fill_opacity(style)
+        area = paths.bounds(paths.transformed(paths.rect(*part.area) if part.area else path, frame))
         if part.filled and style.get("draw:fill") == "bitmap":
-            made += self._picture_fill(paths.transformed(path, frame), style)
+            made += self._picture_fill(paths.transformed(path, frame), area, style)
         elif part.filled and opacity:
-            fill = paints.fill_of(style, self.styles, paths.bounds(paths.transformed(path, frame)))
+            fill = paints.fill_of(style, self.styles, area)
         if isinstance(fill, figures.Ramp):
+            if fill.radial and not math.isclose(*scales(fill.frame), rel_tol=0.05):
+                self.built.warn("an ellipsoid gradient is read as an elliptical one, which is close but not the same")
             fill = replace(fill, frame=frame.inverse().transform(fill.frame))
         if fill and part.shade:
             fill = paints.recolored(fill, lambda css: paints.shaded(css, part.shade))
@@ -72,13 +76,14 @@ class Sheet:
         if abs(math.hypot(to_points.xx, to_points.xy) - 1) + abs(math.hypot(to_points.yx, to_points.yy) - 1) > 1e-3:
             path, frame = paths.transformed(path, to_points), Transform().scale(self.px_per_pt)
             fill = replace(fill, frame=to_points.transform(fill.frame)) if isinstance(fill, figures.Ramp) else fill
-        return [*figures.shapes_of(outlines.figure_of(path), frame, fill, (str(stroke.color), stroke))]
+        figure = outlines.figure_of(path, dashed=bool(stroke.dash))
+        return [*figures.shapes_of(figure, frame, fill, (str(stroke.color), stroke))]
 
-    def _picture_fill(self, outline: skia.Path, style: Style) -> list[Element]:
+    def _picture_fill(self, outline: skia.Path, area: paths.Bounds, style: Style) -> list[Element]:
         node = self.styles.find("draw:fill-image", style.get("draw:fill-image-name", ""))
         if node is None or not (data := self.document.picture(node)):
             return []
-        image = self.pictures.filling(data, style, outline, paints.fill_opacity(style))
+        image = self.pictures.filling(data, style, outline, area, paints.fill_opacity(style))
         return [image] if image else []
 
     def passages(self, container: Node, style: Style, lineage: list[Node]) -> list[Passage]:
@@ -110,13 +115,19 @@ class SlideObject:
         self.style = styles.flat(family, name)
         x, y, self.width, self.height = _box(given)
         self.frame = Transform().scale(sheet.px_per_pt).transform(values.transform(given.get("draw:transform", "")))
-        self.frame = self.frame.translate(x, y)
+        if self.tag not in outlines.BETWEEN_POINTS:
+            self.frame = self.frame.translate(x, y)
         self.content = node
         if self.tag == "draw:frame":
             self.content = next((part for part in node if tag_of(part).startswith(("draw:", "table:"))), node)
         self.kind = tag_of(self.content)
         geometry = child(node, "draw:enhanced-geometry")
         self.custom = None if geometry is None else CustomShape(geometry, self.width, self.height)
+        if self.custom and self.custom.is_mirror_image:
+            self.frame = _flipped_after_turning(self.frame, self.width, self.height)
+        elif self.kind == "draw:text-box":  # it cannot be slanted
+            origin, angle = (self.frame.dx, self.frame.dy), math.atan2(self.frame.xy, self.frame.xx)
+            self.frame = Transform().translate(*origin).rotate(angle).scale(sheet.px_per_pt)
         self.is_fontwork = geometry is not None and get(geometry, "draw:text-path") == "true"
         self._shape_text = styles.flat("paragraph", given.get("draw:text-style-name", ""))
         own_text = Style({key: value for key, value in self._shape_text.items() if not key.startswith("draw:")})
@@ -136,10 +147,10 @@ class SlideObject:
         if not self.words:
             return None
         area: paths.Bounds = (0, 0, self.width, self.height)
-        wraps = self.style.get("fo:wrap-option", "wrap") == "wrap"
-        turn = 0.0
+        wraps, turn = False, 0.0
         if self.custom:
             area, turn = self.custom.text_area(), self.custom.text_turn + 180 * self.custom.upside_down
+            wraps = self.style.get("fo:wrap-option", "wrap") == "wrap"
         elif self.kind == "draw:text-box":
             wraps = not self.style.flag("draw:auto-grow-width")
         elif self.tag in outlines.BETWEEN_POINTS:
@@ -210,11 +221,17 @@ class SlideObject:
         style, scale = self.style, self.sheet.px_per_pt
         if style.get("draw:shadow") != "visible" or self.kind == "table:table":
             return None
-        css = color.faded(style.color("draw:shadow-color", "#808080"), style.share("draw:shadow-opacity", 1))
+        css = color.faded(style.color("draw:shadow-color", "#000000"), style.share("draw:shadow-opacity", 1))
         x, y, blur = (
             style.length(name) * scale for name in ("draw:shadow-offset-x", "draw:shadow-offset-y", "loext:shadow-blur")
         )
         return shadow_of(body + words, self.sheet.built, css, (x, y), max(0, blur))
+
+
+def _flipped_after_turning(frame: Transform, width: float, height: float) -> Transform:
+    """Impress mirrors a custom shape last, which reverses its turn and its slant."""
+    centre = frame.transformPoint((width / 2, height / 2))
+    return Transform(frame.xx, -frame.xy, -frame.yx, frame.yy, *centre).translate(-width / 2, -height / 2)
 
 
 def _box(given: Style) -> paths.Bounds:

@@ -37,10 +37,12 @@ def part_of(node: Node, given: Style, style: Style, width: float, height: float)
     if tag in BETWEEN_POINTS:
         return Part(_route(given), filled=False)
     if tag in ("draw:ellipse", "draw:circle"):
-        return _ellipse(given, width, height)
+        if given.get("draw:kind", "full") == "full":
+            return Part(_as_dashed(paths.ellipse(0, 0, width, height), style, width / 2, height))
+        return _arc(given, width, height)
     if tag not in PLAIN_SHAPES or tag == "draw:rect":
         radius = given.length("draw:corner-radius", given.length("svg:rx", style.length("draw:corner-radius")))
-        return Part(paths.rect(0, 0, width, height, radius))
+        return Part(_as_dashed(paths.rect(0, 0, width, height, radius), style, width / 2, height))
     if tag == "draw:path":
         path = paths.parse_until_error(given.get("svg:d", ""))
         commands = [command for command, _ in paths.segments(path)]
@@ -61,9 +63,25 @@ def _route(given: Style) -> skia.Path:
     return paths.polygon(ends, closed=False)
 
 
-def _ellipse(given: Style, width: float, height: float) -> Part:
-    if (kind := given.get("draw:kind", "full")) == "full":
-        return Part(paths.ellipse(0, 0, width, height))
+def _as_dashed(path: skia.Path, style: Style, x: float, y: float) -> skia.Path:
+    """The dashes of a rectangle or an ellipse start in the middle of its lower side, at `x` and `y`."""
+    if style.get("draw:stroke") != "dash":
+        return path
+    measure, restarted, rest = skia.PathMeasure(path, True, 10), skia.Path(), skia.Path()
+    if not (total := measure.getLength()):
+        return path
+    start = total / 2
+    for reach in (total / 2, total / 40, total / 800):
+        tried = np.linspace(start - reach, start + reach, 41)
+        start = min(tried, key=lambda at: math.dist(tuple(measure.getPosTan(at)[0]), (x, y)))
+    measure.getSegment(start, total, restarted, True)
+    measure.getSegment(0, start, rest, True)
+    restarted.addPath(rest, skia.Path.kExtend_AddPathMode)
+    return restarted.close()
+
+
+def _arc(given: Style, width: float, height: float) -> Part:
+    kind = given["draw:kind"]
     start, end = (math.radians(given.share(f"draw:{name}-angle")) for name in ("start", "end"))
     path, centre = skia.Path(), (width / 2, height / 2)
     if kind == "section":
@@ -72,12 +90,15 @@ def _ellipse(given: Style, width: float, height: float) -> Part:
     return Part(path, filled=False) if kind == "arc" else Part(path.close())
 
 
-def figure_of(path: skia.Path) -> Figure:
-    """Impress's tools make rounded rectangles and ellipses as outlines, so they are known by their form."""
+def figure_of(path: skia.Path, dashed: bool = False) -> Figure:
+    """Impress's tools make rounded rectangles and ellipses as outlines, so they are known by their form.
+
+    A dashed one stays a path, because the dashes depend on where it starts.
+    """
     x, y, width, height = paths.bounds(path)
     parts = list(paths.segments(path)) if path.countPoints() < 40 else []
     commands = [command for command, _ in parts]
-    if commands.count("M") == 1 and commands.count("C") >= 4 and commands[-1] == "Z" and width * height:
+    if commands.count("M") == 1 and commands.count("C") >= 4 and commands[-1] == "Z" and width * height and not dashed:
         measure = skia.PathMeasure(path, True, 10)
         samples = np.array([tuple(measure.getPosTan(measure.getLength() * n / 61)[0]) for n in range(61)])
         half = np.array([width, height]) / 2

@@ -31,9 +31,9 @@ def fill_of(style: Style, styles: Styles, bounds: paths.Bounds) -> Ink | None:
     ink: Ink = style.color("draw:fill-color", _DEFAULT_FILL)
     colors = styles.find("draw:gradient", style.get("draw:fill-gradient-name", ""))
     if kind == "gradient" and colors is not None:
-        ink = _ramp(colors, _color_stops(colors), bounds, round(style.share("draw:gradient-step-count")))
+        ink = _ramp(colors, _color_stops(colors), bounds, styles, round(style.share("draw:gradient-step-count")))
     if (fading := styles.find("draw:opacity", style.get("draw:opacity-name", ""))) is not None:
-        ink = _faded(ink, _ramp(fading, _opacity_stops(fading), bounds, 0))
+        ink = _faded(ink, _ramp(fading, _opacity_stops(fading), bounds, styles, 0))
     return ink
 
 
@@ -81,10 +81,13 @@ def _at(stops: tuple[Stop, ...] | list[Stop], offset: float) -> list[float]:
     return [float(np.interp(offset, [stop.offset for stop in stops], channel)) for channel in channels]
 
 
-def _ramp(node: Node, stops: list[Stop], bounds: paths.Bounds, steps: int) -> Ramp:
-    """All but the linear kind run from the outside in."""
+def _ramp(node: Node, stops: list[Stop], bounds: paths.Bounds, styles: Styles, steps: int) -> Ramp:
+    """An axial gradient runs from the middle out, and the round ones from the outside in."""
     given, (x, y, width, height) = attributes_of(node), bounds
-    kind, angle = given.get("draw:style", "linear"), math.radians(values.degrees(given.get("draw:angle", "")))
+    kind, angle = (
+        given.get("draw:style", "linear"),
+        math.radians(values.degrees(given.get("draw:angle", ""), styles.angle_unit)),
+    )
     reach = max(0.001, 1 - given.share("draw:border"))
     if 2 <= steps <= _MOST_STEPS:
         bands = [color.to_hex(*_at(stops, step / (steps - 1))) for step in range(steps)]
@@ -96,7 +99,7 @@ def _ramp(node: Node, stops: list[Stop], bounds: paths.Bounds, steps: int) -> Ra
         if kind == "linear":
             return Ramp(frame.translate(0.5 - reach, 0).scale(reach), False, tuple(stops))
         halves = [
-            stop.but(offset=(half + stop.offset) / 2) for half, way in enumerate((stops, backwards)) for stop in way
+            stop.but(offset=(half + stop.offset) / 2) for half, way in enumerate((backwards, stops)) for stop in way
         ]
         return Ramp(frame.scale(reach).translate(-0.5, 0), False, tuple(halves))
     if kind not in ("radial", "ellipsoid"):

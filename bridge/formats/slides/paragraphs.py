@@ -14,7 +14,7 @@ from bridge.design import Run, color
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet
 from bridge.design.model import UNPRINTABLE
 from bridge.errors import TooLarge
-from bridge.formats.slides import values
+from bridge.formats.slides import faces, values
 from bridge.formats.slides.styles import EVEN_SPACING, Style, Styles, attributes_of, script_key
 from bridge.formats.slides.values import get, tag_of
 from bridge.formats.xml import Node
@@ -170,16 +170,10 @@ class TextSource:
     def _look(self, style: Style, script: str) -> Look:
         family = style.get(script_key("font-family", script)) or (DEFAULT_FAMILY if script else "Liberation Sans")
         names = [name.strip("'\" ").partition(":")[0] for name in re.split("[,;]", family)]
-        family = next(filter(self.fonts.has, names), names[0] or DEFAULT_FAMILY)
         named = style.get(script_key("font-weight", script), "")
-        weight = 700 if named == "bold" else round(values.share(named, 400))
         italic = style.get(script_key("font-style", script), "normal") != "normal"
-        if (
-            (face := self.fonts.face(family, weight, italic)).menu_family.casefold()
-            == family.casefold()
-            != face.family.casefold()
-        ):
-            family, weight = face.family, face.weight  # such as "Lato Black"
+        weight = 700 if named == "bold" else round(values.share(named, 400))
+        family, weight = faces.from_office([*filter(None, names)] or [DEFAULT_FAMILY], weight, italic, self.fonts)
         size = style.length(script_key("font-size", script), 18)
         height, _, scale = style.get("style:text-position", "0%").partition(" ")
         reduced = values.share(scale, 0.58) if height in ("super", "sub") or values.share(height) else 1

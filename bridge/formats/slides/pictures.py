@@ -77,7 +77,7 @@ class Pictures:
             raise NeedsPixels("a slanted picture")
         mirror, opacity = style.get("style:mirror", ""), min(1, max(0, style.share("draw:image-opacity", 1)))
         frame = frame.translate(width / 2, height / 2)
-        frame = frame.scale(-1 if "horizontal" in mirror else 1, -1 if "vertical" in mirror else 1)
+        frame = frame.scale(-1 if "horizontal" in mirror else 1, 1)  # Impress heeds no vertical mirror
         frame = frame.translate(-width / 2, -height / 2)
         top, right, bottom, left = [*values.lengths(style.get("fo:clip", "")), 0, 0, 0, 0][:4]
         if not is_bitmap(data):
@@ -121,11 +121,13 @@ class Pictures:
             for part in drawing.elements
         ]
 
-    def filling(self, data: bytes, style: Style, outline: skia.Path, opacity: float) -> Image | None:
-        """A picture that is stretched over an outline on the canvas."""
+    def filling(
+        self, data: bytes, style: Style, outline: skia.Path, area: paths.Bounds, opacity: float
+    ) -> Image | None:
+        """A picture that is stretched over an area of the canvas, and shows within an outline."""
         if style.get("style:repeat", "repeat") != "stretch" or style.get("draw:opacity-name") or not is_bitmap(data):
             raise NeedsPixels("a patterned fill")
-        box = geometry.box_under(Transform(), paths.bounds(outline))
+        box = geometry.box_under(Transform(), area)
         return geometry.clipped(Image(asset=self.asset(data), **box, opacity=opacity), outline)
 
 

@@ -32,6 +32,7 @@ from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.model import Box, Crop, Paint
 from bridge.errors import InvalidDesign
 from bridge.formats.slides import text_plan
+from bridge.formats.slides.faces import office_name
 from bridge.formats.slides.shape_writer import fills_either_way
 from bridge.formats.slides.values import PX_PER_PT
 from bridge.formats.xml import Node
@@ -232,7 +233,7 @@ class _Writer:
         return True
 
     def _run(self, parent: Node, tag: str, run: Run) -> None:
-        face = self.fonts.face(run.font, run.weight, run.italic)
+        face, (family, _) = self.fonts.face(run.font, run.weight, run.italic), office_name(run, self.fonts)
         node = _add(
             parent, tag, sz=min(400_000.0, max(100.0, 100 * run.size)), i=run.italic, kern=1,
             b=face.menu_family == face.family and face.weight > 500, spc=100.0 * run.letter_spacing,
@@ -241,4 +242,4 @@ class _Writer:
         )  # fmt: skip
         _add_color(_add(node, "solidFill"), run.color, 1)
         for script in ("latin", "ea", "cs"):
-            _add(node, script, typeface=face.menu_family)
+            _add(node, script, typeface=family)

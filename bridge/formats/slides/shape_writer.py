@@ -110,6 +110,7 @@ def _line(stroke: Stroke | None, opacity: float, scale: float, sheet: StyleSheet
         "draw:stroke-linejoin": stroke.join,
     }
     if dash:
-        pattern = {"draw:dots1": "1", "draw:dots1-length": cm(dash[0] * scale), "draw:distance": cm(dash[1] * scale)}
+        mark = round(dash[0] * scale / HUNDREDTH_MM) * HUNDREDTH_MM  # the gap makes up for its rounding
+        pattern = {"draw:dots1": "1", "draw:dots1-length": cm(mark), "draw:distance": cm(sum(dash) * scale - mark)}
         properties["draw:stroke-dash"] = sheet.define("draw:stroke-dash", {"draw:style": "rect"} | pattern)
     return properties

@@ -56,7 +56,8 @@ def attributes_of(node: Node) -> Style:
 class Styles:
     """The named things that a page can refer to. Slides and masters may each have automatic styles of their own."""
 
-    def __init__(self, sections: Iterable[Node]) -> None:
+    def __init__(self, sections: Iterable[Node], angle_unit: float) -> None:
+        self.angle_unit = angle_unit  # in degrees, of a gradient that names none
         self._named: dict[tuple[str, str], Node] = {}
         self._flat: dict[tuple[str, str], Style] = {}
         for section in sections:

@@ -14,6 +14,7 @@ from bridge.formats.slides.styles import Style, Styles
 from bridge.formats.slides.values import get, qualified, tag_of
 from bridge.formats.xml import Node
 
+_BORDER_SCALE = 2540 / 1440  # Impress draws a border as if its hundredths of a millimetre were twips
 _CELL = Style(
     {"draw:fill": "none", "draw:stroke": "none", "draw:textarea-horizontal-align": "justify"}
     | {"draw:textarea-vertical-align": "top", "fo:padding-top": "0.13cm", "fo:padding-bottom": "0.13cm"}
@@ -67,7 +68,10 @@ def cells_of(table: Node, styles: Styles, needed_height: Callable[[Cell], float]
     widths = [
         styles.flat("table-column", get(node, "table:style-name")).length("style:column-width") for node in columns
     ]
-    heights = [styles.flat("table-row", get(node, "table:style-name")).length("style:row-height") for node in rows]
+    row_styles = (styles.flat("table-row", get(node, "table:style-name")) for node in rows)
+    heights = [
+        0 if style.flag("style:use-optimal-row-height") else style.length("style:row-height") for style in row_styles
+    ]
     lefts, base, cells = [0, *accumulate(widths)], _CELL.over(styles.flat("graphic", "standard")), []
     for y, row in enumerate(rows):
         nodes = (node for node in row for _ in range(_count(node, "columns-repeated")))
@@ -107,7 +111,7 @@ def borders_of(cells: list[Cell]) -> Iterator[tuple[tuple[paths.Point, paths.Poi
         for side, ends in sides.items():
             words = cell.style.get(f"fo:border-{side}", "").split()
             if len(words) == 3 and words[1] != "none":
-                stroke = Stroke(width=values.length(words[0]), color=words[2])
+                stroke = Stroke(width=values.length(words[0]) * _BORDER_SCALE, color=words[2])
                 if ends not in borders or stroke.width >= borders[ends].width:
                     borders[ends] = stroke
     yield from borders.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,9 +11,10 @@ from fontTools.misc.transform import Transform
 
 from bridge.design import Element, Line, Run, Text, color, geometry, layout, paths
 from bridge.design.fonts import FontSet
-from bridge.design.itemize import has_right_to_left, runs_of, starts_right_to_left
+from bridge.design.itemize import runs_of
 from bridge.design.shaping import Paragraph
 from bridge.formats import figures
+from bridge.formats.slides import pieces
 from bridge.formats.slides.paragraphs import Passage
 from bridge.formats.slides.styles import Style
 from bridge.formats.slides.typesetting import Column, SetLine, alignment, shrunk_to_fit, typeset
@@ -62,7 +63,7 @@ def set_in(passages: Sequence[Passage], style: Style, area: paths.Bounds, wraps:
         column = shrunk_to_fit(passages, room, height, fonts)
     side = style.get("draw:textarea-horizontal-align", "justify")
     used = column.width if stretches or side in _ACROSS else max(column.width, width)
-    if wraps and not stretches and not all(line.ends_paragraph or line.align != "justify" for line in column.lines):
+    if wraps and not stretches and any(line.align == "justify" and not line.is_last for line in column.lines):
         used = room
     column.align(used)
     if stretches and column.width * column.height:
@@ -115,25 +116,23 @@ def _text(lines: Sequence[SetLine], frame: Transform, fonts: FontSet) -> Text | 
     mixed = len(directions) > 1
     edges = {round(line.x + line.width + line.spread, 1) for line in inked if not line.ends_paragraph}
     # A design justifies all of its wrapped lines to one edge, or none.
-    justified = not mixed and len(edges) == 1 and all(line.align == "justify" or line.ends_paragraph for line in inked)
+    justified = (
+        not mixed
+        and len(edges) == 1
+        and all(not line.spread if line.ends_paragraph else line.align == "justify" for line in inked)
+    )
     text, places = "", []
     runs: list[Run] = []
     for index, line in enumerate(lines):
-        if index and lines[index - 1].ends_paragraph:
-            # A paragraph that would start in the wrong direction is told as more lines of the one before it.
-            misread = (
-                mixed
-                and line.rtl != starts_right_to_left(line.text)
-                and has_right_to_left(line.text + lines[index - 1].text)
-            )
-            text += (
-                " " if misread and line.rtl == lines[index - 1].rtl and line.text and lines[index - 1].text else "\n"
-            )
-            runs.append(runs[-1] if runs else inked[0].runs[0])
-        hanging = _hanging_width(line, fonts) if line.rtl else 0
-        places.append(Line(start=len(text), x=line.x + hanging, baseline=line.baseline))
-        text += line.text
-        runs += line.runs if justified else _spread_runs(line)
+        styles = line.runs if justified else _spread_runs(line)
+        for count, (start, end, x) in enumerate(_pieces(line, styles, fonts) if mixed else [(0, len(line.text), 0)]):
+            if count or (index and (mixed or lines[index - 1].ends_paragraph)):
+                text += "\n"
+                runs.append(runs[-1] if runs else inked[0].runs[0])
+            hanging = _hanging_width(line, fonts) if line.rtl else 0
+            places.append(Line(start=len(text), x=line.x + hanging + x, baseline=line.baseline))
+            text += line.text[start:end]
+            runs += styles[start:end]
     aligns = {line.align for line in inked}
     align = "justify" if justified else aligns.pop() if len(aligns) == 1 else "left"
     edge = max((line.x + line.width + line.spread for line in inked if not line.ends_paragraph), default=0)
@@ -143,6 +142,12 @@ def _text(lines: Sequence[SetLine], frame: Transform, fonts: FontSet) -> Text | 
         direction="auto" if mixed else "rtl" if inked[0].rtl else "ltr",
         justified_to=edge if justified else None,
     )  # fmt: skip
+
+
+def _pieces(line: SetLine, styles: Sequence[Run], fonts: FontSet) -> Iterable[tuple[int, int, float]]:
+    """A design's paragraphs share a direction or take it from their letters. A line that does neither is cut up."""
+    shown, guessed = (Paragraph(line.text, styles, way, fonts) for way in ("rtl" if line.rtl else "ltr", "auto"))
+    return [(0, len(line.text), 0)] if pieces.same_order(shown, 0, guessed) else pieces.one_way_pieces(shown)
 
 
 def _hanging_width(line: SetLine, fonts: FontSet) -> float:

@@ -6,7 +6,7 @@ becomes a paragraph. Line heights are fixed, so that no font's metrics matter.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -15,7 +15,8 @@ from bridge.design.fonts import FontSet
 from bridge.design.itemize import runs_of
 from bridge.design.layout import ANCHORS, PlacedLine
 from bridge.design.shaping import Paragraph
-from bridge.formats.slides.typesetting import EVEN_DESCENT
+from bridge.formats.slides.pieces import same_order
+from bridge.formats.slides.typesetting import EVEN_DESCENT, measuring_error, trailing_spacing
 
 _EVEN = 0.05
 _DOUBT = 0.004  # how far the app's measure of a line may be from ours, as a share of it
@@ -65,12 +66,38 @@ def plan(text: Text, fonts: FontSet, size_step: float) -> Plan | None:
     return Plan((left, planner.top, right - left, planner.bottom - planner.top), planner.made)
 
 
-def with_faces(line: PlacedLine, start: int, end: int) -> Iterator[Run]:
-    """The style of each character of a stretch of the line's paragraph, naming the face that draws it."""
-    for item in line.paragraph.items_in(start, end):
-        face, style = item.face, item.style
-        own = style.but(font=face.family, weight=face.weight, italic=face.italic)
-        yield from [own] * (min(end, item.end) - max(start, item.start))
+def _with_faces(source: Paragraph, start: int, end: int) -> Paragraph:
+    """A stretch whose styles name the faces that draw it, since Impress has its own order of fallback."""
+    styles: list[Run] = []
+    for item in source.items_in(start, end):
+        own = item.style.but(font=item.face.family, weight=item.face.weight, italic=item.face.italic)
+        styles += [own] * (min(end, item.end) - max(start, item.start))
+    return Paragraph(source.text[start:end].replace("\t", " "), styles, "rtl" if source.rtl else "ltr", source.fonts)
+
+
+def as_paragraph(line: PlacedLine, justified: bool) -> Paragraph:
+    """One line by itself. The last line of a paragraph is never justified, so its spaces are widened instead."""
+    paragraph = _with_faces(line.paragraph, line.start - line.paragraph_start, line.end - line.paragraph_start)
+    text = paragraph.text
+    if any(item.level for item in line.paragraph.items) and not same_order(
+        line.paragraph, line.start - line.paragraph_start, paragraph
+    ):
+        # Punctuation at its ends took its direction from the lines around it.
+        turned = Paragraph(text, paragraph.styles, "ltr" if paragraph.rtl else "rtl", paragraph.fonts)
+        paragraph = turned if same_order(line.paragraph, line.start - line.paragraph_start, turned) else paragraph
+    # Twice, because a space in a style of its own is no longer kerned with its neighbours.
+    for least in (0.01, 0) if justified and line.wrapped and " " in text else ():
+        extra = (line.shaped.width - paragraph.measure(0, len(text))) / text.count(" ") or least
+        pairs = zip(text, paragraph.styles, strict=True)
+        paragraph = _restyled(
+            paragraph,
+            [run.but(letter_spacing=run.letter_spacing + extra) if char == " " else run for char, run in pairs],
+        )
+    return paragraph
+
+
+def _restyled(paragraph: Paragraph, styles: Sequence[Run]) -> Paragraph:
+    return Paragraph(paragraph.text, styles, "rtl" if paragraph.rtl else "ltr", paragraph.fonts)
 
 
 def _descent(styles: Sequence[Run]) -> float:
@@ -85,19 +112,13 @@ class _Planner:
 
     def _rounded(self, styles: Sequence[Run]) -> list[Run]:
         rounded = {
-            id(style): style.but(
+            key: style.but(
                 size=max(1, round(style.size / self.size_step)) * self.size_step,
                 color=color.faded(style.color, self.text.opacity),
             )
-            for style in {id(style): style for style in styles}.values()
+            for key, style in {id(style): style for style in styles}.items()
         }
         return [rounded[id(style)] for style in styles]
-
-    def _paragraph(self, line: PlacedLine, start: int, end: int) -> Paragraph:
-        source, styles = line.paragraph, self._rounded(list(with_faces(line, start, end)))
-        return Paragraph(
-            source.text[start:end].replace("\t", " "), styles, "rtl" if source.rtl else "ltr", source.fonts
-        )
 
     def _anchor(self, line: PlacedLine) -> float:
         return 1 if self.text.align == "justify" and line.paragraph.rtl else ANCHORS[self.text.align]
@@ -107,9 +128,13 @@ class _Planner:
         if len(lines) < 2:
             return False
         starts = [line.start - first.start for line in lines]
-        paragraph, anchor = self._paragraph(first, 0, lines[-1].end - first.start), self._anchor(first)
+        paragraph, anchor = _with_faces(first.paragraph, 0, lines[-1].end - first.start), self._anchor(first)
+        paragraph = _restyled(paragraph, self._rounded(paragraph.styles))
         spans = list(pairwise([*starts, len(paragraph.text)]))
         if any(start >= end for start, end in spans):
+            return False
+        tail = max(abs(trailing_spacing(paragraph, start, end)) for start, end in spans)
+        if tail and (anchor or justified):  # the app would shift all lines but the last
             return False
         descents = [_descent(paragraph.styles[start:end]) for start, end in spans]
         bottoms = [line.baseline + descent for line, descent in zip(lines, descents, strict=True)]
@@ -123,10 +148,11 @@ class _Planner:
             or pitch <= max(descents)
         ):
             return False
+        doubt = _DOUBT + abs(measuring_error(paragraph) - 1)
         least = max(paragraph.measure(start, end) for start, end in spans)
         most = min(paragraph.measure(start, paragraph.next_break(end)) for start, end in spans[:-1])
         for width in [first.shaped.width] if justified else [self.room, (least + most) / 2]:
-            if all(paragraph.wrap(width * (1 + way * _DOUBT), split_words=True) == starts for way in (-1, 1)):
+            if all(paragraph.wrap(width + way * (width * doubt + tail), split_words=True) == starts for way in (-1, 1)):
                 align = "justify" if justified else self.text.align
                 self._add(paragraph, first, align, at - width * anchor, width, pitch, max(0, gap), bottoms[0])
                 self.bottom = bottoms[-1]
@@ -134,16 +160,14 @@ class _Planner:
         return False
 
     def add_line(self, line: PlacedLine) -> bool:
-        start, end = line.start - line.paragraph_start, line.end - line.paragraph_start
-        paragraph, anchor = self._paragraph(line, start, end), self._anchor(line)
-        if line.wrapped and self.text.align == "justify" and " " in paragraph.text:
-            paragraph = _spread(paragraph, line.shaped.width)
+        paragraph, anchor = as_paragraph(line, self.text.align == "justify"), self._anchor(line)
+        paragraph = _restyled(paragraph, self._rounded(paragraph.styles))
         descent = _descent(paragraph.styles or [line.tallest])
         bottom, usual = line.baseline + descent, line.tallest.size * max(self.text.line_height, 0.5)
         height = bottom - self.bottom if self.made else max(usual, 2 * descent)
         if height <= descent:
             return False
-        width = max(self.room, line.shaped.width * (1 + 4 * _DOUBT) + 2)
+        width = max(self.room, line.shaped.width * (max(1, measuring_error(paragraph)) + 4 * _DOUBT) + 2)
         align = {0: "left", 0.5: "center", 1: "right"}[anchor]
         self._add(paragraph, line, align, line.x + (line.shaped.width - width) * anchor, width, height, 0, bottom)
         self.bottom = bottom
@@ -167,16 +191,3 @@ class _Planner:
         self.made.append(
             PlannedParagraph(runs, align, paragraph.rtl, left * stretch, (left + width) * stretch, pitch, gap)
         )
-
-
-def _spread(paragraph: Paragraph, width: float) -> Paragraph:
-    """The last line of a paragraph is never justified, so its spaces are widened instead."""
-    text, direction = paragraph.text, "rtl" if paragraph.rtl else "ltr"
-    for attempt in range(2):  # a space of its own style is no longer kerned with its neighbours
-        extra = (width - paragraph.measure(0, len(text))) / text.count(" ") + 0.01 * (not attempt)
-        pairs = zip(text, paragraph.styles, strict=True)
-        styles = [
-            style.but(letter_spacing=style.letter_spacing + extra) if char == " " else style for char, style in pairs
-        ]
-        paragraph = Paragraph(text, styles, direction, paragraph.fonts)
-    return paragraph

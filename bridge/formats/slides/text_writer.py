@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from fontTools.misc.transform import Transform
 
 from bridge.design import Run, color
+from bridge.design.fonts import FontSet
 from bridge.design.paths import number
+from bridge.design.shaping import Paragraph
+from bridge.formats.slides.faces import office_name
 from bridge.formats.slides.markup import StyleSheet, add, placed
+from bridge.formats.slides.pieces import safe_cuts
 from bridge.formats.slides.styles import EVEN_SPACING, SCRIPTS, SIDES, script_key
 from bridge.formats.slides.text_plan import Plan
 from bridge.formats.slides.values import cm, percent
@@ -23,7 +28,7 @@ _BOX = {
 _NO_LIGATURES = ":-liga&-clig"
 
 
-def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: StyleSheet) -> None:
+def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: StyleSheet, fonts: FontSet) -> None:
     x, y, width, height = plan.box
     attributes = {"draw:style-name": sheet.style("graphic", graphic=_BOX, paragraph={EVEN_SPACING: "true"})} | placed(
         frame.translate(x, y), width, height
@@ -33,17 +38,30 @@ def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: 
         margins = [paragraph.left - x, x + width - paragraph.right]
         sides = ("right", "left") if paragraph.rtl else ("left", "right")
         properties = {
-            "fo:text-align": {sides[0]: "start", sides[1]: "end"}.get(paragraph.align, paragraph.align),
+            "fo:text-align": {"left": "start", "right": "end"}.get(paragraph.align, paragraph.align),
             "style:writing-mode": "rl-tb" if paragraph.rtl else "lr-tb",
             **{f"fo:margin-{side}": cm(margin) for side, margin in zip(sides, margins, strict=True)},
             "fo:margin-top": cm(paragraph.space_before),
             "fo:line-height": cm(paragraph.line_height),
         }
-        first = font_properties(paragraph.runs[0].font, paragraph.runs[0].size)
+        first = font_properties(paragraph.runs[0].font, paragraph.runs[0].size)  # for an empty paragraph
         node = add(box, "text:p", {"text:style-name": sheet.style("paragraph", paragraph=properties, text=first)})
         for run in paragraph.runs:
-            span = add(node, "text:span", {"text:style-name": sheet.style("text", text=_run_properties(run, stretch))})
-            _put_words(span, run.text)
+            look = _run_properties(run, stretch, fonts)
+            for index, words in enumerate(_portions(run, fonts)):
+                apart = {"fo:language": "en", "fo:country": "GB"} if index % 2 else {}
+                _put_words(add(node, "text:span", {"text:style-name": sheet.style("text", text=look | apart)}), words)
+
+
+def _portions(run: Run, fonts: FontSet) -> list[str]:
+    """Impress cuts translucent text off where it would end unspaced, so such text goes in small pieces.
+
+    A change of language is what keeps them apart.
+    """
+    if run.letter_spacing <= 0 or color.alpha_of(run.color) == 1:
+        return [run.text]
+    cuts = safe_cuts(Paragraph(run.text, [run] * len(run.text), "ltr", fonts))
+    return [run.text[start:end] for start, end in pairwise([0, *sorted(cuts), len(run.text)])]
 
 
 def _put_words(span: Node, words: str) -> None:
@@ -64,8 +82,9 @@ def font_properties(family: str, size: float, weight: int = 400, italic: bool = 
     return {script_key(name, script): value for script in SCRIPTS for name, value in properties.items()}
 
 
-def _run_properties(run: Run, stretch: float) -> dict[str, str]:
-    properties = font_properties(run.font + _NO_LIGATURES * bool(run.letter_spacing), run.size, run.weight, run.italic)
+def _run_properties(run: Run, stretch: float, fonts: FontSet) -> dict[str, str]:
+    family, weight = office_name(run, fonts)
+    properties = font_properties(family + _NO_LIGATURES * bool(run.letter_spacing), run.size, weight, run.italic)
     properties["fo:color"] = run.color[:7]
     if (alpha := color.alpha_of(run.color)) < 1:
         properties["loext:opacity"] = percent(alpha)

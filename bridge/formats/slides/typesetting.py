@@ -19,6 +19,7 @@ EVEN_DESCENT = 0.2  # of the size, under font-independent line spacing, whose as
 _TAB = values.length("1.25cm")
 _SCRIPT_GAP = 0.2  # of the size, between Asian and other letters
 _SMALLEST_PERCENT = 10
+_DOTS_PER_PT = 600 / 72
 
 
 @dataclass
@@ -28,7 +29,8 @@ class SetLine:
     text: str
     looks: Sequence[Look]
     runs: Sequence[Run]
-    ends_paragraph: bool
+    ends_paragraph: bool  # or ends in a forced break
+    is_last: bool  # of its paragraph, and so never justified
     rtl: bool
     align: Align
     left: float
@@ -54,7 +56,7 @@ class Column:
     def align(self, width: float) -> None:
         for line in self.lines:
             free = width - line.left - line.right - line.width
-            spreads = line.align == "justify" and not line.ends_paragraph and " " in line.text.rstrip()
+            spreads = line.align == "justify" and not line.is_last and " " in line.text.rstrip()
             line.spread = max(0, free) * spreads
             anchor = {"center": 0.5, "right": 1, "justify": line.rtl and not spreads}.get(line.align, 0)
             line.x = line.left + max(0, free) * anchor
@@ -64,7 +66,7 @@ def alignment(style: Style) -> Align:
     named = style.get("fo:text-align", "start")
     if named in ("center", "justify"):
         return "center" if named == "center" else "justify"
-    return "right" if (named in ("end", "right")) != is_right_to_left(style) else "left"
+    return "right" if named in ("end", "right") else "left"  # in either direction
 
 
 def is_right_to_left(style: Style) -> bool:
@@ -123,24 +125,52 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
         looks = passage.looks[offset : offset + len(text)]
         blank = passage.looks[offset + len(text)] if offset + len(text) < len(passage.text) else passage.blank
         paragraph = _paragraph(text, looks, style, near - margin, fonts)
-        start, offset = 0, offset + len(text) + 1
+        start, offset, error = 0, offset + len(text) + 1, measuring_error(paragraph)
         while True:
-            end = paragraph.line_end(start, room - near - far, split_words=True)
+            end = _line_end(paragraph, start, (room - near - far) / error)
             last = end == len(text)
             width = paragraph.shape(start, end if last else paragraph.visible_end(start, end)).width
             if last and near + width + far > room:  # spaces at the end hang over
                 width = max(room - near - far, paragraph.measure(start, end))
+            tail = 0 if last else trailing_spacing(paragraph, start, end)
             ascent, descent = _extents(looks[start:end] or [blank], style, fonts)
             above, height = _spaced(ascent, descent, style, scale)
             line = SetLine(
-                text[start:end], looks[start:end], paragraph.styles[start:end], last, rtl, alignment(style),
-                *((far, near) if rtl else (near, far)), width, column.height + above, ascent, descent, label,
+                text[start:end], looks[start:end], paragraph.styles[start:end], last,
+                last and offset > len(passage.text), rtl, alignment(style),
+                *((far + tail, near) if rtl else (near, far + tail)),
+                width, column.height + above, ascent, descent, label,
             )  # fmt: skip
             column.lines.append(line)
             column.height += height
             start, near, label = end, max(0, margin), None
             if last:
                 break
+
+
+def measuring_error(paragraph: Paragraph) -> float:
+    """How much wider Impress takes text to be. It measures with fonts of a whole number of printer's dots."""
+    dots = [(item.end - item.start, item.style.size * _DOTS_PER_PT) for item in paragraph.items]
+    return (
+        sum(count * max(1, round(size)) for count, size in dots) / sum(count * size for count, size in dots)
+        if dots
+        else 1
+    )
+
+
+def _line_end(paragraph: Paragraph, start: int, room: float) -> int:
+    end = paragraph.line_end(start, room, split_words=True)
+    if (
+        end < len(paragraph.text)
+        and (width := paragraph.measure(start, end)) + trailing_spacing(paragraph, start, end) > room
+    ):
+        return paragraph.line_end(start, width - 1e-6, split_words=True)
+    return end
+
+
+def trailing_spacing(paragraph: Paragraph, start: int, end: int) -> float:
+    """A wrapped line keeps the spacing after its last letter."""
+    return paragraph.styles[max(start, paragraph.visible_end(start, end) - 1)].letter_spacing
 
 
 def _paragraph(text: str, looks: Sequence[Look], style: Style, indent: float, fonts: FontSet) -> Paragraph:

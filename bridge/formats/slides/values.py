@@ -27,7 +27,7 @@ NAMESPACES = {
 }
 _PREFIXES = {f"{{{uri}": prefix for prefix, uri in NAMESPACES.items()}
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "inch": 72, "pt": 1, "pc": 12, "px": 0.75, "": HUNDREDTH_MM}
-_DEGREES = {"deg": 1, "rad": 180 / math.pi, "grad": 0.9, "": 0.1}
+_DEGREES = {"deg": 1, "rad": 180 / math.pi, "grad": 0.9}
 _QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([a-z%]*)")
 _STEP = re.compile(r"(\w+)\s*\(([^()]*)\)")
 
@@ -74,10 +74,10 @@ def share(text: str, default: float = 0) -> float:
     return default if not found else found[0] / 100 if found[1] == "%" else found[0]
 
 
-def degrees(text: str) -> float:
-    """A bare number counts tenths of a degree, as it does for Impress."""
+def degrees(text: str, bare: float = 1) -> float:
+    """`bare` is the unit of a number that names none."""
     found = _quantity(text)
-    return found[0] * _DEGREES.get(found[1], 1) if found else 0
+    return found[0] * _DEGREES.get(found[1], bare) if found else 0
 
 
 def numbers(text: str) -> list[float]:

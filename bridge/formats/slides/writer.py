@@ -18,6 +18,7 @@ from bridge.formats.slides.drawings import as_drawing
 from bridge.formats.slides.markup import StyleSheet, add, placed
 from bridge.formats.slides.pictures import natural_size
 from bridge.formats.slides.shape_writer import write_shape
+from bridge.formats.slides.styles import SCRIPTS
 from bridge.formats.slides.text_writer import font_properties, write_text
 from bridge.formats.slides.values import MEDIA_TYPE, NAMESPACES, PX_PER_PT, cm, percent, qualified
 from bridge.formats.xml import Node
@@ -37,6 +38,9 @@ _NEW_SHAPE = {
 _NEW_TEXT = font_properties(DEFAULT_FAMILY, 18) | {
     "style:use-window-font-color": "true",
     "style:letter-kerning": "true",
+    # No language, so that no font swaps in its regional forms.
+    **{f"style:language{script}": "zxx" for script in SCRIPTS[1:]},
+    **{f"style:country{script}": "none" for script in SCRIPTS[1:]},
 }
 
 
@@ -108,9 +112,8 @@ class _Writer:
         for element in design.elements:
             if not self._write_natively(element):
                 data, (x, y, width, height) = as_drawing(element, design, fonts)
-                self._add_picture(
-                    data, "svg", placed(Transform().translate(x * scale, y * scale), width * scale, height * scale), {}
-                )
+                place = placed(Transform().translate(x * scale, y * scale), width * scale, height * scale)
+                self._add_picture(data, "svg", place, {"draw:image-opacity": percent(element.opacity)})
 
     def _write_natively(self, element: Element) -> bool:
         if isinstance(element, Shape):
@@ -127,7 +130,7 @@ class _Writer:
             return False
         text = text_plan.in_points(text, self.scale)
         if plan := text_plan.plan(text, self.fonts, self.size_step):
-            write_text(self.page, plan, geometry.placement(text), text.stretch, self.sheet)
+            write_text(self.page, plan, geometry.placement(text), text.stretch, self.sheet, self.fonts)
         return plan is not None
 
     def _write_picture(self, picture: Image | Raster) -> None:
