@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 import regex
 import uharfbuzz as hb
@@ -18,6 +18,7 @@ from bridge.design.model import Run
 
 SPACES = " \t\u3000"  # these hang past the end of a line
 _NO_LIGATURES = {"liga": False, "clig": False}
+_CLUSTER = regex.compile(r"\X")
 _WORD = regex.compile(r" *[^ ]+(?: +[!?;:,.)\]}/]+[^ ]*)* *| +")  # no line starts with closing punctuation
 _PLAIN_WORD = regex.compile(r" *[\p{Latin}\p{Cyrillic}\p{Greek}\d']*[.,:;!?]* *")
 
@@ -48,6 +49,7 @@ class Paragraph:
         self.text, self.styles, self.fonts, self.kerning = text, styles, fonts, kerning
         self.rtl = starts_right_to_left(text) if direction == "auto" else direction == "rtl"
         self.items = itemize(text, styles, self.rtl, fonts)
+        self.two_way = any(item.level for item in self.items)
         self._item_ends = [item.end for item in self.items]
 
     def items_in(self, start: int, end: int) -> Iterator[Item]:
@@ -57,7 +59,9 @@ class Paragraph:
             yield self.items[index]
 
     def visible_end(self, start: int, end: int) -> int:
-        return start + len(self.text[start:end].rstrip(SPACES))
+        while end > start and self.text[end - 1] in SPACES:
+            end -= 1
+        return end
 
     def opposed_tail(self, start: int, end: int) -> int:
         """Where the stretch that ends a line and runs against the paragraph begins; `end` if there is none."""
@@ -130,10 +134,9 @@ class Paragraph:
             return len(self.text)
         end = self.next_break(start)
         if split_words and self.measure(start, end) > width:
-            ends = [
-                start + cluster.end() for cluster in regex.finditer(r"\X", self.text[start : min(end, start + 2000)])
-            ]
-            return max((cut for cut in ends if self.measure(start, cut) <= width), default=ends[0])
+            cuts = (cluster.end() for cluster in _CLUSTER.finditer(self.text, start, end))
+            first = next(cuts)
+            return max(takewhile(lambda cut: self.measure(start, cut) <= width, cuts), default=first)
         while end < len(self.text) and self.measure(start, self.next_break(end)) <= width:
             end = self.next_break(end)
         return end

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import reduce
 
 import skia
 
@@ -59,4 +58,10 @@ def region(document: Document, nodes: Iterable[Node], depth: int = 0, hidden_too
         elif tag == "use" and (source := document.linked(node)) is not None:
             place = place.translate(document.coordinate(node, "x", style), document.coordinate(node, "y", style))
             parts.append(paths.transformed(region(document, [source], depth + 1, hidden_too), place))
-    return reduce(lambda a, b: paths.combine(a, b, skia.PathOp.kUnion_PathOp), parts) if parts else skia.Path()
+    return _union(parts) if parts else skia.Path()
+
+
+def _union(parts: list[skia.Path]) -> skia.Path:
+    """By halves: adding one part at a time would cost the square of their number."""
+    half = len(parts) // 2
+    return paths.combine(_union(parts[:half]), _union(parts[half:]), skia.PathOp.kUnion_PathOp) if half else parts[0]

@@ -174,7 +174,7 @@ class TextReader:
         lines: list[_Line] = []
         block_paragraph, onward = self._paragraph(characters, block.rtl), -1 if block.rtl else 1
         # The order of two-way text depends on the whole paragraph, so there a new line must not start another.
-        two_way = len(starts) > 1 and any(item.level for item in block_paragraph.items)
+        two_way = len(starts) > 1 and block_paragraph.two_way
         soft_breaks = set(block_paragraph.breaks[:-1] if two_way else ())
         for start, end in pairwise([*starts, len(characters)]):
             place, previous = characters[start].place, lines[-1] if lines else None

@@ -34,7 +34,7 @@ def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
     even = even and all(abs(line.x - (room - line.shaped.width) * anchor) < _EVEN for line in lines if line.text)
     wrapped, one_way = any(line.wrapped for line in lines), all(line.paragraph.rtl == rtl for line in lines)
     if any(run.letter_spacing for run in text.runs):
-        one_way = one_way and all(item.level % 2 == rtl for line in lines for item in line.paragraph.items)
+        one_way = one_way and not any(line.paragraph.two_way for line in lines)
     frame = _frame_width(text, lines) if even and wrapped and one_way else None
 
     base = _run_style(tallest.but(underline=False, strike=False, rise=0)) | _side(anchor, rtl)
@@ -108,7 +108,8 @@ class _LineWriter:
         return (line.shaped.width - natural) / line.text.count(" ")
 
     def _write_runs(self, span: Node, line: PlacedLine, end: int, tightened: dict[int, float]) -> None:
-        words = (line.paragraph.text + "\n")[line.start - line.paragraph_start : end - line.paragraph_start]
+        words = line.paragraph.text[line.start - line.paragraph_start : end - line.paragraph_start]
+        words = words.ljust(end - line.start, "\n")
         styles = list(line.paragraph.styles[line.start - line.paragraph_start : end - line.paragraph_start])
         styles += [styles[-1] if styles else line.tallest] * (len(words) - len(styles))
         for index, by in tightened.items():
@@ -128,7 +129,7 @@ class _LineWriter:
 
 def _goes_on(line: PlacedLine) -> bool:
     """Whether the next line must stay in this one's paragraph: the order of two-way text depends on all of it."""
-    return line.wrapped and (line.paragraph.rtl or any(item.level for item in line.paragraph.items))
+    return line.wrapped and line.paragraph.two_way
 
 
 def _frame_width(text: Text, lines: Sequence[PlacedLine]) -> float | None:
