@@ -178,11 +178,13 @@ def huge_picture():
     [
         (clones(12, 10), "clones expand"),
         (clones(100, 1), "levels"),
+        (clones(3, 10).replace(RECT, f'<path d="M0 0{"h1v1" * 10_000}"/>'), "clones expand"),
+        (text("a" * 200_000), "characters"),
         ("<g>" * 200 + "</g>" * 200, "nests deeper"),
         (huge_picture(), "pixels"),
         (f'{specimens.BLUR}<g filter="url(#b)">{huge_picture()}</g>', "pixels"),
     ],
-    ids=["clones", "chain", "nesting", "picture", "picture under a filter"],
+    ids=["clones", "chain", "long path", "text", "nesting", "picture", "picture under a filter"],
 )
 def test_a_bomb_is_refused_before_inkscape_sees_it(body, cause):
     with pytest.raises(TooLarge, match=cause):

@@ -8,8 +8,10 @@ from functools import lru_cache
 
 import tinycss2
 
+from bridge import limits
 from bridge.design import Run
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet
+from bridge.errors import TooLarge
 from bridge.formats.figures import Ramp
 from bridge.formats.svg import values
 from bridge.formats.svg.document import Document, Style
@@ -108,6 +110,8 @@ class Characters:
     def _add(self, text: str | None, style: Style, after_sibling: bool, before_sibling: bool) -> None:
         if not text or style.font_size <= 0:
             return
+        if len(self.all) + len(text) > limits.TEXT_CHARS:
+            raise TooLarge(f"a text has more than the limit of {limits.TEXT_CHARS} characters")
         mode = style("white-space", "normal")
         keep_spaces = mode in ("pre", "pre-wrap") or (mode == "normal" and style("xml:space") == "preserve")
         if not mode.startswith("pre"):

@@ -185,10 +185,12 @@ class Document:
             if node not in sizes:
                 sizes[node] = 0  # for a clone of something that holds it
                 source = self.linked(node) if local_name(node) == "use" else None
-                sizes[node] = 1 + sum(size(child, depth + 1) for child in (node if source is None else [source]))
+                sizes[node] = _weight(node) + sum(
+                    size(child, depth + 1) for child in (node if source is None else [source])
+                )
             return sizes[node]
 
-        if size(self.root, 0) - len(sizes) > MOST_CLONED:
+        if size(self.root, 0) - sum(map(_weight, sizes)) > MOST_CLONED:
             raise TooLarge(f"the SVG's clones expand to more than the limit of {MOST_CLONED} objects")
 
     def coordinate(self, node: Node, name: str, style: Style, default: float = 0) -> float:
@@ -199,6 +201,11 @@ class Document:
     @property
     def diagonal(self) -> float:
         return float(((self.viewport[0] ** 2 + self.viewport[1] ** 2) / 2) ** 0.5)
+
+
+def _weight(node: Node) -> int:
+    """A long path or text counts as several objects."""
+    return 1 + sum(len(part or "") for part in (node.get("d"), node.get("points"), node.text, node.tail)) // 200
 
 
 def href(node: Node) -> str:

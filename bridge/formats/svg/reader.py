@@ -56,6 +56,7 @@ class _Reader:
         self.document.check_clones()
         self.cloned = 0
         self.regions: dict[Node, skia.Path] = {}
+        self.pictures: dict[Node, str] = {}
         self.left_to_app: dict[Node, str] = {}
         view = values.view_box(root.get("viewBox"))
         width, height = (values.length(root.get(name)) for name in ("width", "height"))
@@ -282,12 +283,13 @@ class _Reader:
         return assets.read_linked(unquote(link), self.context.folder)
 
     def _draw_image(self, node: Node, place: _Place) -> None:
-        data = self._picture(node)
-        if _is_svg(data):
-            raise NeedsPixels("an SVG placed as a picture")
         if geometry.is_skewed(place.transform):
             self._unsupported("a skewed picture")
-        name = self.built.assets.add(data)
+        if node not in self.pictures:
+            if _is_svg(data := self._picture(node)):
+                raise NeedsPixels("an SVG placed as a picture")
+            self.pictures[node] = self.built.assets.add(data)
+        name = self.pictures[node]
         picture = assets.load(self.built.assets.uris[name])
         x, y, width, height = self._bounds(node, place.style)
         width, height = width or picture.width(), height or picture.height()

@@ -76,9 +76,9 @@ def yoga_certificate_hi(s: Sketch) -> None:
     s.text("Anika Raman", 260, 310, 600, "Pacifico", 84, "#2f2a22", align="center")
     s.text(
         ["has completed ", ("two hundred hours", {"weight": 700}), " of practice and study, and may now teach others."],
-        300,
+        270,
         480,
-        520,
+        580,
         "PT Serif",
         28,
         "#4a4439",
