@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bridge import __version__
-from bridge.cli import audit, demo, doctor, export, files, mcp, penpot, rollout, service, tasks, verify
+from bridge.cli import audit, demo, doctor, export, files, image, mcp, penpot, rollout, service, tasks, verify
 from bridge.cli.common import BAD_INPUT, console
 from bridge.errors import BridgeError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so tokens
 )
-for command in (service.up, service.status, service.down, service.serve, doctor.doctor, mcp.mcp):
+for command in (service.up, service.status, service.down, service.serve, doctor.doctor, image.image, mcp.mcp):
     app.command(rich_help_panel="Service")(command)
 for episodes in (demo.demo, verify.verify, rollout.rollout, export.export):
     app.command(rich_help_panel="Episodes")(episodes)

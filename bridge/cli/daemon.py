@@ -1,4 +1,7 @@
-"""Starts, finds and stops the service in the background."""
+"""Starts, finds and stops the service in the background.
+
+Drivers are imported only where they are needed, which keeps `status` quick.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +19,6 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from bridge.client import Client
-from bridge.drivers import get_app, make_launcher
-from bridge.drivers.penpot import lifecycle as penpot
 from bridge.errors import BridgeError, SetupError
 from bridge.limits import MIB
 from bridge.sandboxes import Provider, make_provider
@@ -58,6 +59,8 @@ def start(flags: dict[str, Any]) -> str:
 
 async def _prepare(settings: Settings, provider: Provider) -> None:
     """Here rather than in the service, so that the user sees what is missing, and an image being built."""
+    from bridge.drivers import get_app, make_launcher
+
     for app in map(get_app, settings.apps):
         require(await make_launcher(app, settings, provider).check(), app.title)
         if not app.launcher:
@@ -117,8 +120,10 @@ def describe(provider: str | None = None) -> dict[str, Any]:
             told["sandboxes"] = list(map(asdict, _with_provider(settings, lambda one: one.list_sandboxes())))
     except BridgeError as error:
         told["error"] = str(error)
-    if stack := penpot.describe(settings):
-        told["penpot"] = stack
+    if (settings.home / "penpot").exists():
+        from bridge.drivers.penpot import lifecycle
+
+        told["penpot"] = lifecycle.describe(settings)
     return told
 
 
@@ -135,7 +140,10 @@ def stop(drain_s: float, provider: str | None) -> tuple[bool, int]:
             if not _gone(service.pid, _STOP_TIMEOUT_S):
                 os.kill(service.pid, signal.SIGKILL)
                 _gone(service.pid, 10)
-    penpot.remove(settings)
+    if (settings.home / "penpot").exists():
+        from bridge.drivers.penpot import lifecycle
+
+        lifecycle.remove(settings)
     return bool(service), _with_provider(settings, lambda one: one.remove_all())
 
 

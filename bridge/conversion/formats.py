@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
@@ -37,6 +39,15 @@ WRITERS = {
 
 
 def _read_json(data: bytes, context: ReadContext) -> Design:
+    """A design of ours, or a reply of Penpot's `get-file`."""
+    document = None
+    with suppress(ValueError, RecursionError):  # `read_json` names the problem
+        document = json.loads(data)
+    if not (isinstance(document, dict) and "elements" in document):
+        from bridge.formats import penpot
+
+        if penpot.is_file_reply(document):
+            return penpot.read_file_reply(data, context)
     context.page_index(1)
     return files.read_json(data, context.folder)
 
