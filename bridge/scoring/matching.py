@@ -35,11 +35,11 @@ class Pair:
         return self.likeness.score * self.visibility
 
     @property
-    def is_same_thing(self) -> bool:
-        """Whether the submitted element is a try at the target's, wherever it lies."""
+    def sameness(self) -> float:
+        """How surely the submitted element is a try at the target's, wherever it lies."""
         terms = self.likeness.terms
         names = ("content", "size", "color") if isinstance(self.target.element, Shape) else ("content",)
-        return all(terms[name] >= _SAME_THING for name in names)
+        return round(min(terms[name] for name in names), 2)
 
 
 def match(
@@ -87,8 +87,9 @@ def without_hedges(chosen: list[Pair], considered: list[Pair], extra: Set[Subjec
     """Of several tries at one element the worst is the match, so that scattering copies cannot pay."""
     by_target = {pair.target: pair for pair in chosen}
     surplus: dict[Subject, Pair] = {}
-    for pair in sorted(considered, key=lambda pair: pair.likeness.score):  # each ends on the target that it fits best
-        if pair.submitted in extra and pair.target in by_target and pair.is_same_thing:
+    # Each extra element ends on the target that it is most like, and the nearest of those.
+    for pair in sorted(considered, key=lambda pair: (pair.sameness, pair.likeness.score)):
+        if pair.submitted in extra and pair.target in by_target and pair.sameness >= _SAME_THING:
             surplus[pair.submitted] = pair
     for pair in surplus.values():
         best = by_target[pair.target]
@@ -121,7 +122,7 @@ def _sketches(subjects: Sequence[Subject], rubric: Rubric) -> NDArray[np.float32
         if isinstance(subject.element, Text):
             pose, kind, tint = subject.words.pose, (3, 0), np.zeros(4)
         elif subject.uri:
-            pose, kind, tint = subject.picture.pose, (0, 1), 4 * subject.whole_asset.shown.mean(axis=(0, 1))
+            pose, kind, tint = subject.picture.pose, (0, 1), 4 * subject.whole_asset.mean
         else:
             assert subject.silhouette
             pose, kind, tint = subject.silhouette.pose, (0, 0), subject.silhouette.sprite.mean(axis=(0, 1))

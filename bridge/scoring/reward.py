@@ -76,9 +76,8 @@ class Scorer:
             self._weights, [subject for subject in studied if subject.has_ink], self._rubric, scenes
         )
         extra = self._extra(studied, pairs, scene)
-        if scenes and extra:
-            pairs = without_hedges(pairs, considered, set(extra))
-            extra = self._extra(studied, pairs, scene)
+        while scenes and (worse := without_hedges(pairs, considered, set(extra))) != pairs:
+            pairs, extra = worse, self._extra(studied, worse, scene)
         extra = subjects[: len(subjects) - len(studied)] + extra
 
         terms = {"background": self._background_term(background, bool(pairs))}

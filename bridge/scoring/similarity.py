@@ -59,6 +59,10 @@ def _by_ink(target: Subject, submitted: Subject, rubric: Rubric) -> Likeness | N
         content *= wording(*(inked(getattr(subject.element, "text", "")) for subject in (target, submitted)))
     if not content or (wanted := target.silhouette) is None or (given := submitted.silhouette) is None:
         return None
+    if rubric.version > 1:  # most pairs are neither near enough to match nor of a size to be copies
+        at_best = rubric.geometry(wanted.pose, given.pose, 0)
+        if at_best["geometry"] < 0.01 and at_best["size"] < 0.5:
+            return None
     outline, texture, terms = _silhouettes(wanted, given, rubric)
     if kinds == {Shape}:
         content = (1 + outline) / 2 if rubric.version == 1 else outline
@@ -84,7 +88,7 @@ def _pictures(target: Subject, submitted: Subject, rubric: Rubric) -> Likeness:
 
     options = [likeness(content, target.picture, given) for content, given in _fits(target.picture, submitted.picture)]
     if options[0].content < 1:
-        same_asset = sprites.sameness(sprites.difference(target.whole_asset.shown, submitted.whole_asset.shown))
+        same_asset = sprites.sameness(target.whole_asset.difference(submitted.whole_asset))
         if same_asset > 0.01:  # cropped another way, or just to the canvas
             pairs = [(target.picture, submitted.picture)]
             if target.overhangs or submitted.overhangs:
@@ -96,17 +100,17 @@ def _pictures(target: Subject, submitted: Subject, rubric: Rubric) -> Likeness:
 def _same_view(target: Picture, submitted: Picture) -> float:
     left_by_clip = min(1, float(submitted.shown[..., 3].sum() / max(target.shown[..., 3].sum(), 1e-9)))
     floor = _OTHER_CROP * left_by_clip
-    return floor + (1 - floor) * sprites.resemblance(sprites.difference(target.shown, submitted.shown))
+    return floor + (1 - floor) * sprites.resemblance(target.difference(submitted))
 
 
 def _fits(target: Picture, submitted: Picture) -> list[tuple[float, Picture]]:
     """The orientations that fit best. There are several only if the picture is symmetric."""
     options = list(submitted.orientations())
-    errors = [float(np.square(target.shown - option.shown).mean()) for option in options]
+    errors = [target.difference(submitted, option.shown) for option in options]
     return [
-        (sprites.sameness(sprites.difference(target.shown, option.shown)), option)
+        (sprites.sameness(error), option)
         for option, error in zip(options, errors, strict=True)
-        if error <= 1.5 * min(errors) + 2e-5
+        if error <= 1.2 * min(errors) + 0.02
     ]
 
 

@@ -48,13 +48,6 @@ def _reduced(fine: Pixels) -> Floats:
     return np.asarray(ndimage.gaussian_filter(total / (255 * step * step), (0.7, 0.7, 0)))
 
 
-def difference(first: Floats, second: Floats) -> float:
-    """Measured against how much the sprites themselves vary, so that two blue skies still differ."""
-    a, b = first.reshape(-1, 4), second.reshape(-1, 4)
-    variation = math.sqrt((a.var(axis=0).mean() + b.var(axis=0).mean()) / 2) + 0.03
-    return math.sqrt(np.square(a - b).mean()) / variation
-
-
 def sameness(sprite_difference: float) -> float:
     """Scaling a picture or saving it as a rough JPEG makes a difference of up to 0.05; a lemon for an orange, 0.2."""
     return bell(max(0, sprite_difference - 0.07), 0.13)
@@ -79,6 +72,22 @@ class Picture:
             Transform().scale(zoom).transform(geometry.placement(element)), (0, 0, element.width, element.height)
         )
         return cls(pose, _reduced(paint(square.but(opacity=1, clip=clip), Transform(), (_FINE, _FINE))))
+
+    @cached_property
+    def mean(self) -> Floats:
+        return np.asarray(self.shown.mean(axis=(0, 1)))
+
+    @cached_property
+    def _variance(self) -> float:
+        return float(np.square(self.shown - self.mean).mean())
+
+    def difference(self, other: Picture, shown: Floats | None = None) -> float:
+        """Against how much the two vary in themselves, so that two blue skies still differ.
+
+        `shown` is the other's pixels in another orientation.
+        """
+        apart = (self.shown - (other.shown if shown is None else shown)).ravel()
+        return math.sqrt(apart @ apart / apart.size) / (math.sqrt((self._variance + other._variance) / 2) + 0.03)
 
     def orientations(self) -> Iterator[Picture]:
         """The same look told with the picture's pixels flipped or turned, and the box set to undo that."""
