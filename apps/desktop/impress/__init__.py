@@ -40,6 +40,7 @@ def _embed(link: re.Match[bytes]) -> bytes:
 class Impress(App):
     name = "Impress"
     quiet_s = 0.35  # toolbars and the sidebar follow the canvas after 0.3 s
+    timers_s = 0.35
 
     _office: Office | None = None
     _document: Any = None
@@ -103,7 +104,11 @@ class Impress(App):
 
     def export(self, width: int, height: int) -> bytes:
         with self._calling() as office:
-            return pictures.of_slide(office, self._document.DrawPages.getByIndex(0), (width, height))
+            if not hasattr(self._document.CurrentController.Selection, "getText"):
+                return pictures.of_slide(office, self._document.DrawPages.getByIndex(0), (width, height))
+            # The text that has the caret is left out of an export, though not out of a copy.
+            with office.opened_unseen(office.flat_copy(self._document), FLAT_ODF) as copy:
+                return pictures.of_slide(office, copy.DrawPages.getByIndex(0), (width, height))
 
     def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
         """Opens a file of some `format`, and gives it as flat ODF.

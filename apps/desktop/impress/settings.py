@@ -10,7 +10,10 @@ from xml.sax.saxutils import escape
 from ..processes import ASSETS
 
 _FAR_FUTURE = 4_000_000_000
+_NAMESPACES = 'xmlns:oor="http://openoffice.org/2001/registry" xmlns:xs="http://www.w3.org/2001/XMLSchema"'
 _POINTS = 6
+_SIDEBAR, _SIDEBAR_WIDTH = 10336, 430
+_ASSETS_FOLDER = ASSETS.as_uri()
 _AUTOCORRECTIONS = (
     "UseReplacementTable", "TwoCapitalsAtStart", "CapitalAtStartSentence", "ChangeUnderlineWeight", "SetInetAttribute",
     "SetDOIAttribute", "ChangeOrdinalNumber", "AddNonBreakingSpace", "ChangeDash", "RemoveDoubleSpaces",
@@ -43,7 +46,6 @@ _SETTINGS: dict[str, dict[str, object]] = {
     "Office.Common/Save/URL": {"FileSystem": False},  # so that a link names its file in full
     "Office.Common/Security/Scripting": {"DisableMacrosExecution": True, "MacroSecurityLevel": 3},
     "Office.Common/AutoCorrect": dict.fromkeys(_AUTOCORRECTIONS, False),
-    "Office.Common/Path/Info": {"WorkPathChanged": True},
     "Office.Recovery/RecoveryInfo": {"Enabled": False},
     "Office.Recovery/AutoSave": {"Enabled": False},
     "Office.Impress/Misc/NewDoc": {"AutoPilot": False},
@@ -51,14 +53,34 @@ _SETTINGS: dict[str, dict[str, object]] = {
     "Office.Impress/Snap/Object": {"Grid": False, "PageMargin": False},
     "Office.Impress/Grid/Option": {"SnapToGrid": False},
     "Office.Linguistic/SpellChecking": {"IsSpellAuto": False},
-    _PATH.format("Work"): {"WritePath": ASSETS.as_uri()},
-    _PATH.format("Graphic"): {"WritePath": ASSETS.as_uri()},
+    _PATH.format("Work"): {"WritePath": _ASSETS_FOLDER},
+    _PATH.format("Graphic"): {"WritePath": _ASSETS_FOLDER},
 }
 
 
 def _property(name: str, value: object) -> str:
     text = str(value).lower() if isinstance(value, bool) else escape(str(value))
     return f'<prop oor:name="{name}" oor:op="fuse"><value>{text}</value></prop>'
+
+
+def _node(name: str, content: str) -> str:
+    return f'<node oor:name="{name}" oor:op="replace">{content}</node>'
+
+
+def _remembered(kind: str, name: str, key: str, state: str) -> tuple[str, str]:
+    data = f'<prop oor:name="{key}" oor:op="fuse" oor:type="xs:string"><value>{state}</value></prop>'
+    return f"Office.Views/{kind}", _node(name, f'<node oor:name="UserData">{data}</node>')
+
+
+_NODES = (
+    *(("Office.Commands/Execute/Disabled", _node(name, _property("Command", name))) for name in _DISABLED_COMMANDS),
+    ("Office.Common/Misc/FilePickerLastDirectory", _node("InsertImage", _property("LastPath", _ASSETS_FOLDER))),
+    # At its usual width, the sidebar cuts off the right end of its fields.
+    _remembered(
+        "Windows", f"simpress/{_SIDEBAR}", "Data", f"V2,V,0,AL:(5,16,0/0/{_SIDEBAR_WIDTH}/450,{_SIDEBAR_WIDTH};670)"
+    ),
+    _remembered("Dialogs", "FilePicker_Graph", "UserItem", f" 0 {_ASSETS_FOLDER} "),
+)
 
 
 def name_medium_faces() -> None:
@@ -76,15 +98,9 @@ def name_medium_faces() -> None:
 
 def write_settings(profile: Path) -> None:
     items = [(path, _property(name, value)) for path, values in _SETTINGS.items() for name, value in values.items()]
-    items += [
-        (
-            "Office.Commands/Execute/Disabled",
-            f'<node oor:name="{command}" oor:op="replace">{_property("Command", command)}</node>',
-        )
-        for command in _DISABLED_COMMANDS
-    ]
+    items += _NODES
     body = "\n".join(f'<item oor:path="/org.openoffice.{path}">{content}</item>' for path, content in items)
     (profile / "user").mkdir(parents=True, exist_ok=True)
     (profile / "user/registrymodifications.xcu").write_text(
-        f'<?xml version="1.0"?>\n<oor:items xmlns:oor="http://openoffice.org/2001/registry">\n{body}\n</oor:items>\n'
+        f'<?xml version="1.0"?>\n<oor:items {_NAMESPACES}>\n{body}\n</oor:items>\n'
     )
