@@ -39,14 +39,20 @@ class FlowedLine:
     justified_to: float | None = None
 
 
+def rounded_extents(style: Run, fonts: FontSet) -> tuple[int, int]:
+    """Ascent and descent in whole pixels. On Linux, a descent that was rounded down takes a pixel from the ascent."""
+    exact_ascent, exact_descent, _ = (
+        share * style.size for share in fonts.face(style.font, style.weight, style.italic).extents
+    )
+    ascent, descent = math.floor(exact_ascent + 0.5), math.floor(exact_descent + 0.5)
+    return (ascent - 1, descent + 1) if descent < exact_descent - 1e-4 and ascent else (ascent, descent)
+
+
 def line_box(styles: Iterable[Run], line_height: float, fonts: FontSet) -> tuple[float, float]:
-    """Room above and below the baseline. Chromium rounds a font's extents, and the room above, to whole pixels."""
+    """Room above and below the baseline. The room above is a whole number of pixels."""
     above = below = 0.0
     for style in set(styles):
-        ascent, descent = (
-            math.floor(share * style.size + 0.5)
-            for share in fonts.face(style.font, style.weight, style.italic).extents[:2]
-        )
+        ascent, descent = rounded_extents(style, fonts)
         height = math.floor(style.size * line_height * _UNIT + 1e-3) / _UNIT
         own = math.floor((height + ascent - descent) / 2)
         above, below = max(above, own), max(below, height - own)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import statistics
 from collections.abc import Callable, Iterator
 
 import regex
 from fontTools.misc.transform import Transform
 
 from bridge import limits
-from bridge.design import Line, Run, Text, color, layout
+from bridge.design import Line, Run, Text, color, geometry, layout
 from bridge.design.fonts import FontSet
 from bridge.design.itemize import runs_of, starts_right_to_left
 from bridge.design.model import UNPRINTABLE, Align
@@ -46,20 +47,22 @@ def read_text(shape: Json, frame: Transform, fonts: FontSet, warn: Warn) -> Text
     lines, used = flow(blocks, width, shape.get("growType") != "auto-width", fonts)
     top = (height - used) * {"center": 0.5, "bottom": 1}.get(content.get("verticalAlign", ""), 0)
     first = next(block for block in blocks if block.text.strip())
-    justified = [line.x + line.justified_to for line in lines if line.justified_to]
-    if any(block.align == "justify" for block in blocks) and justified:
-        align: Align = "justify"
-    else:
-        align = "left" if first.align == "justify" else first.align
-    return layout.from_lines(
+    # Justified lines end short of the box by their trailing space, and a design has one right edge for them all.
+    edges = [line.x + line.justified_to for line in lines if line.justified_to]
+    justified = statistics.median_low(edges) if edges else None
+    element = layout.from_lines(
         runs_of(text, styles),
         [Line(start=line.start, x=line.x, baseline=top + line.baseline) for line in lines],
         frame,
         fonts,
-        align=align,
+        align="justify" if justified else "left" if first.align == "justify" else first.align,
         direction=first.direction,
-        justified_to=max(justified, default=None),
+        justified_to=justified,
     )
+    if element and justified and (room := justified * geometry.scales(frame)[0]) < element.width - 0.5:
+        # A word that overflows has widened the box, and the other lines must not stretch that far.
+        return element.but(**geometry.box_under(geometry.placement(element), (0, 0, room, element.height)))
+    return element
 
 
 def _blocks(paragraph: Json, shape: Json, warn: Warn) -> Iterator[Block]:

@@ -37,7 +37,7 @@ def set_text(text: Text, fonts: FontSet) -> Setting:
     setting, error = _fitted(wrapping, text.width / text.stretch, lines, fonts)
     if error <= _NEAR:
         return replace(setting, height=max(setting.height, text.height))
-    blocks = _spaced([_line_block(line, text) for line in lines], lines, fonts)
+    blocks = _spaced([_line_block(line, text, fonts) for line in lines], lines, fonts)
     if text.align != "justify":
         setting, error = _fitted(blocks, max(text.width / text.stretch, _widest(blocks, fonts)), lines, fonts)
         if error <= _NEAR:
@@ -77,17 +77,20 @@ def _fitted(
     return Setting(blocks, x, y, width, height), max(errors)
 
 
-def _line_block(line: PlacedLine, text: Text) -> Block:
-    styles = list(line.styles) or [line.tallest]
-    natural = line.paragraph.shape(line.start - line.paragraph_start, line.end - line.paragraph_start).width
-    if (extra := line.shaped.width - natural) > _NEAR:  # Penpot does not justify a paragraph's last line
-        gap = extra / line.text.count(" ")
-        styles = [
-            style.but(letter_spacing=style.letter_spacing + gap) if char == " " else style
-            for char, style in zip(line.text, styles, strict=True)
-        ]
+def _line_block(line: PlacedLine, text: Text, fonts: FontSet) -> Block:
     direction = "rtl" if line.paragraph.rtl else "ltr"
-    return Block(line.text, styles, "left" if text.align == "justify" else text.align, text.line_height, direction)
+    align = "left" if text.align == "justify" else text.align
+    block = Block(line.text, list(line.styles) or [line.tallest], align, text.line_height, direction)
+    if text.align == "justify" and line.wrapped and (gaps := line.text.count(" ")):
+        # Penpot does not justify a paragraph's last line. The second pass makes up for kerning lost at the spaces.
+        for _ in range(2):
+            gap = (line.shaped.width + line.styles[-1].letter_spacing - _width(block, fonts)) / gaps
+            styles = [
+                style.but(letter_spacing=style.letter_spacing + gap) if char == " " and abs(gap) > 1e-4 else style
+                for char, style in zip(line.text, block.styles, strict=True)
+            ]
+            block = replace(block, styles=styles)
+    return block
 
 
 def _spaced(blocks: list[Block], lines: Sequence[PlacedLine], fonts: FontSet) -> list[Block]:

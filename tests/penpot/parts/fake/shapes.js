@@ -1,0 +1,39 @@
+// What the fake backend and the fake editor both know of shapes.
+export const ROOT = "00000000-0000-0000-0000-000000000000";
+
+export function boxFields(x, y, width, height) {
+  const [x2, y2] = [x + width, y + height];
+  const identity = { a: 1, b: 0, c: 0, d: 1, e: 0, f: 0 };
+  return {
+    x, y, width, height,
+    selrect: { x, y, width, height, x1: x, y1: y, x2, y2 },
+    points: [{ x, y }, { x: x2, y }, { x: x2, y: y2 }, { x, y: y2 }],
+    transform: identity,
+    transformInverse: identity,
+  };
+}
+
+// As in Penpot, an unknown id does nothing and an unknown parent means the root.
+export function applyChange(objects, { type, id, obj, parentId, frameId, operations }) {
+  const unlink = (shape) => {
+    const parent = objects[shape.parentId];
+    if (parent) parent.shapes = parent.shapes.filter((key) => key !== shape.id);
+  };
+  const remove = (key) => {
+    objects[key].shapes?.forEach(remove);
+    delete objects[key];
+  };
+  if (type === "add-obj") {
+    if (objects[id]) unlink(objects[id]);
+    const parent = objects[parentId] ?? objects[ROOT];
+    objects[id] = { ...structuredClone(obj), id, parentId: parent.id, frameId: objects[frameId] ? frameId : ROOT };
+    parent.shapes.push(id);
+  } else if (type === "mod-obj") {
+    for (const { value } of objects[id] ? operations : []) Object.assign(objects[id], value);
+  } else if (type !== "del-obj") {
+    throw new Error(`the fake knows no change ${type}`);
+  } else if (objects[id]) {
+    unlink(objects[id]);
+    remove(id);
+  }
+}
