@@ -170,7 +170,7 @@ class Line(Model):
 
 class Text(Box):
     type: Literal["text"] = "text"
-    runs: tuple[Run, ...] = Field(min_length=1)
+    runs: tuple[Run, ...] = Field(json_schema_extra={"minItems": 1})
     align: Align = "left"
     line_height: float = Field(1.2, gt=0, le=100, description="A multiple of the largest size on the line.")
     direction: Literal["auto", "ltr", "rtl"] = "auto"
@@ -183,6 +183,8 @@ class Text(Box):
 
     @model_validator(mode="after")
     def _lines_fit_text(self) -> Self:
+        if not self.runs:  # not `min_length`, which would also be reported whenever the only run has a mistake
+            raise ValueError("a text needs at least one run")
         length = len(self.text)
         if length > limits.TEXT_CHARS:
             raise ValueError(f"the text has {length} characters; the limit is {limits.TEXT_CHARS}")

@@ -14,7 +14,7 @@ from fontTools.misc.transform import Transform
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from bridge.design import Design, Text, assets, geometry, layout, paths, render
+from bridge.design import Design, Image, Raster, Text, assets, geometry, layout, paths, render
 from bridge.design.assets import Pixels
 from bridge.design.fonts import FontSet, default_fonts
 
@@ -23,6 +23,7 @@ Floats = NDArray[np.float32]
 TRUSTED = 0.8
 """Below this, a grade is marked as untrusted."""
 
+_GOOD_ENOUGH = 0.99  # to spare a second look
 _MOST_PIXELS = 16_000_000
 _CELL = 12  # windows are three cells wide
 _NEAR, _FAR = 2, 6  # pixels: an offset up to the first is honest, and one up to the second is searched for
@@ -35,8 +36,9 @@ _DETAIL = 2, 6
 _EDGE = 3, 8
 _EDGE_SLACK = 0.3  # of an edge's contrast: apps differ in how heavily they draw thin things
 
-# Where any app may draw a line under or through letters: top and height, in ems below the baseline.
-_UNDERLINE_BAND, _STRIKE_BAND = (0.0, 0.27), (-0.5, 0.35)
+# Where any app may draw a line under or through letters, in ems below the baseline.
+_UNDERLINE_DEPTH = 0.27  # or more, in a font with a deep descent
+_STRIKE_BAND = -0.5, 0.35  # top and height
 
 
 def export_size(design: Design) -> tuple[int, int]:
@@ -54,19 +56,34 @@ def on_white(png: bytes) -> Pixels:
 
 
 def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tuple[float, Floats]:
-    """`compare` for a read-back and the app's PNG. Each app has its own place for underlines and strikes."""
+    """`compare` for a read-back and the app's PNG, without the places where honest apps differ.
+
+    Each has its own height for underlines and strikes, and some leave a pale fringe on a picture's outline.
+    """
     theirs, fonts = on_white(export), fonts or default_fonts()
     height, width = theirs.shape[:2]
     ours = render.render(design, (width, height), fonts)
-    if not (bands := _rule_bands(design, fonts)):
-        return compare(ours, theirs)
+    if (plain := compare(ours, theirs))[0] >= _GOOD_ENOUGH:
+        return plain
+    view = Transform().scale(width / design.width, height / design.height)
 
-    def paint(canvas: skia.Canvas) -> None:
-        canvas.scale(width / design.width, height / design.height)
-        for band in bands:
-            canvas.drawPath(band, skia.Paint())
+    def paint_bands(canvas: skia.Canvas) -> None:
+        for band in _rule_bands(design, fonts):
+            canvas.drawPath(paths.transformed(band, view), skia.Paint())
 
-    return compare(ours, np.where(render.painted(width, height, paint)[..., 3:], ours, theirs))
+    excused = render.painted(width, height, paint_bands)[..., 3] > 0
+    for picture in design.elements:
+        if isinstance(picture, Image | Raster):
+            x, y, across, down = paths.bounds(paths.transformed(paths.rect(*geometry.canvas_bounds(picture)), view))
+            left, top = max(0, int(x) - _NEAR), max(0, int(y) - _NEAR)
+            part = excused[top : max(0, int(y + down) + 2 * _NEAR), left : max(0, int(x + across) + 2 * _NEAR)]
+            if part.size:
+                frame = Transform().translate(-left, -top).transform(view)
+                alpha = render.sprite(picture.but(opacity=1), design.assets, fonts, frame, part.shape[::-1])[
+                    None, ..., 3
+                ]
+                part |= (_around(alpha, np.maximum, _NEAR) - _around(alpha, np.minimum, _NEAR))[0] > 127
+    return compare(ours, np.where(excused[..., None], ours, theirs)) if excused.any() else plain
 
 
 def _rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:
@@ -80,7 +97,8 @@ def _rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:
             for piece in line.shaped.pieces:
                 run = piece.style
                 overhang = run.size * 0.7 + abs(run.letter_spacing)  # some apps rule the space that ends a line
-                for top, height in [_UNDERLINE_BAND] * run.underline + [_STRIKE_BAND] * run.strike:
+                underline = (0.0, max(_UNDERLINE_DEPTH, 0.7 * piece.face.extents[1]))
+                for top, height in [underline] * run.underline + [_STRIKE_BAND] * run.strike:
                     width = piece.right - piece.left + 2 * overhang
                     band = paths.rect(piece.left - overhang, top * run.size - run.rise, width, height * run.size + 1)
                     bands.append(paths.transformed(band, frame))

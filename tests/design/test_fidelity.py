@@ -4,7 +4,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from bridge.design import Design, Image, Run, Shape, Text, assets, render
+from bridge.design import Design, Image, Run, Shape, Stroke, Text, assets, render
 from bridge.scoring import fidelity
 from bridge.tasks import artwork
 
@@ -44,6 +44,16 @@ def test_any_smooth_resampling_is_trusted(method, size):
     box = {"width": size[0], "height": size[1]}
     design = Design(**box, assets={"a": PHOTO}, elements=(Image(asset="a", x=0, y=0, **box),))
     assert fidelity.measure(design, theirs)[0] >= 0.9
+
+
+def test_a_fringe_on_a_pictures_outline_is_trusted_but_a_move_is_not():
+    box = {"x": 50, "y": 40, "width": 200, "height": 120, "rotation": 20}
+    design = Design(
+        width=300, height=200, background="#201040", assets={"a": PHOTO}, elements=(Image(asset="a", **box),)
+    )
+    fringed = design.but(elements=(*design.elements, Shape(stroke=Stroke(color="#999999"), **box)))
+    assert likeness(design, fringed) >= 0.9
+    assert likeness(design.but(elements=(design.elements[0].but(x=54),)), fringed) < fidelity.TRUSTED
 
 
 def test_another_colour_is_noticed_and_blamed():

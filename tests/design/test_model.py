@@ -57,6 +57,7 @@ def test_other_encodings_and_line_ends_read_the_same(encoding):
         (design_with({"type": "shape", "x": float("nan")}), "finite"),
         (design_with({"type": "shape", "shape": "path"}), "path"),
         (design_with({"type": "shape", "shape": "path", "path": "M0,0 oops"}), "path data"),
+        (design_with({"type": "text", "runs": []}), "at least one run"),
         (design_with({"type": "image", "asset": "gone"}), "gone"),
         (design_with({"type": "text", "runs": [{"text": "a\0"}]}), "U\\+0000"),
         (design_with({"type": "text", "runs": [{"text": "ab"}], "lines": [{"start": 5}]}), "lines"),
