@@ -19,10 +19,10 @@ RUN printf '%s\n' force-unsafe-io 'path-exclude /usr/share/doc/*' 'path-include 
     && find /usr -xdev -type f -perm /6000 -exec chmod ug-s {} + \
     && ln -s /tmp/.fonts /opt/bridge/fonts
 
-COPY font-store /opt/bridge/font-store
-COPY program /opt/bridge
-
 USER 1000:1000
 WORKDIR /opt/bridge
 ENV HOME=/home/user PATH=/usr/bin:/bin OPENBLAS_NUM_THREADS=1
 ENTRYPOINT ["/usr/bin/python3", "-s", "-m", "desktop.server"]
+
+COPY font-store /opt/bridge/font-store
+COPY program /opt/bridge

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _FAILURES_BEFORE_GIVING_UP = 2
 _LONGEST_BACKOFF_S = 30
+_LONGEST_WAIT_FOR_ROOM_S = 3  # another pool may make room at any moment
 _LONGEST_RETRY_AFTER_S = 60
 
 
@@ -194,7 +195,9 @@ class Pool(Generic[T]):
 
     async def _back_off(self) -> None:
         """Ends early when an item has gone, which may have freed what the next one needs."""
-        delay_s = min(_LONGEST_BACKOFF_S, 0.1 * 2 ** min(self._failures, 10)) * random.uniform(0.5, 1)
+        full = self.last_error if isinstance(self.last_error, AtCapacity) else None
+        longest_s = max(_LONGEST_WAIT_FOR_ROOM_S, full.retry_after_s) if full else _LONGEST_BACKOFF_S
+        delay_s = min(longest_s, 0.1 * 2 ** min(self._failures, 10)) * random.uniform(0.5, 1)
         with suppress(TimeoutError):
             async with asyncio.timeout(delay_s):
                 await self._room_made.wait()
