@@ -8,6 +8,7 @@ from bridge.design import Design
 from bridge.design.fonts import FontSet
 from bridge.episodes.gui_expert import sight
 from bridge.episodes.gui_expert.builder import Builder, Job
+from bridge.episodes.gui_expert.gimp import GimpBuilder
 from bridge.episodes.gui_expert.hands import Act, ExpertStuck, Hands
 from bridge.episodes.gui_expert.impress import ImpressBuilder
 from bridge.episodes.gui_expert.inkscape import InkscapeBuilder
@@ -15,7 +16,7 @@ from bridge.errors import InvalidInput
 
 __all__ = ["APPS", "ExpertStuck", "rebuild"]
 
-_BUILDERS: dict[str, type[Builder]] = {"inkscape": InkscapeBuilder, "impress": ImpressBuilder}
+_BUILDERS: dict[str, type[Builder]] = {"inkscape": InkscapeBuilder, "impress": ImpressBuilder, "gimp": GimpBuilder}
 APPS = tuple(_BUILDERS)
 
 

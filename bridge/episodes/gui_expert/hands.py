@@ -56,6 +56,9 @@ class Hands:
     def click(self, at: Point, holding: str = "") -> None:
         self._add("left_click", coordinate=list(at), **({"text": holding} if holding else {}))
 
+    def right_click(self, at: Point) -> None:
+        self._add("right_click", coordinate=list(at))
+
     def double_click(self, at: Point) -> None:
         self._add("double_click", coordinate=list(at))
 

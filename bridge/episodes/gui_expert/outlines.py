@@ -8,7 +8,7 @@ import numpy as np
 import skia
 from fontTools.misc.transform import Transform
 
-from bridge.design import Image, Shape, Text, geometry, layout, paths, render
+from bridge.design import Image, Shape, Stroke, Text, geometry, layout, paths, render
 from bridge.design.fonts import FontSet
 from bridge.design.model import Box, Crop
 from bridge.design.paths import Bounds
@@ -76,6 +76,15 @@ def levelled(line: Shape) -> Shape:
     return line.but(
         x=(x0 + x1 - length) / 2, y=(y0 + y1) / 2, width=length, height=0, flip_x=False, flip_y=False,
         rotation=math.degrees(math.atan2(y1 - y0, x1 - x0)), fill=None, clip=None,
+    )  # fmt: skip
+
+
+def line_as_rect(level: Shape, stroke: Stroke) -> Shape:
+    half = stroke.width / 2
+    cap = 0 if stroke.cap == "butt" else half
+    return level.but(
+        shape="rect", x=level.x - cap, y=level.y - half, width=level.width + 2 * cap, height=stroke.width,
+        radius=half * (stroke.cap == "round"),
     )  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import skia
 
-from bridge.design import Element, paths, render
+from bridge.design import Text, paths, render
 from bridge.episodes.gui_expert import outlines, sight
 from bridge.episodes.gui_expert.builder import Job
 from bridge.episodes.gui_expert.sight import Area, Point
@@ -27,8 +27,8 @@ class Page:
     def zoom(self) -> float:
         return (self.area.right - self.area.left) / self._job.target.width
 
-    def take(self, element: Element) -> None:
-        self._taken.append(render.canvas_ink(element, self._job.fonts))
+    def take(self, text: Text) -> None:
+        self._taken.append(render.canvas_ink(text, self._job.fonts))
 
     def free_spot(self, within: Area, margin: int) -> Point | None:
         """The first one from the top left that is `margin` away from all that is taken."""

@@ -9,7 +9,7 @@ import regex
 
 from bridge.design import Run, Text, layout
 from bridge.design.fonts import FontSet
-from bridge.design.itemize import styles_of
+from bridge.design.itemize import runs_of, styles_of
 from bridge.episodes.gui_expert.hands import Hands
 
 _CARET_STOP = regex.compile(r"\X")
@@ -26,11 +26,15 @@ class Span:
 
 @dataclass(frozen=True)
 class TypingPlan:
-    text: str
+    runs: tuple[Run, ...]
     base: Run  # for the whole text, before any span
     spans: tuple[Span, ...]
     line_starts: tuple[int, ...]  # of the typed lines
     right_to_left: bool
+
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
 
     def select(self, hands: Hands, start: int, length: int) -> None:
         forward = "Left" if self.right_to_left else "Right"
@@ -58,7 +62,9 @@ def plan_typing(text: Text, fonts: FontSet, *, break_lines: bool) -> TypingPlan:
             spans.append(Span(start, length, style))
         start += length
     line_starts = (0, *(count for count, found in enumerate(_CARET_STOP.findall(typed), 1) if found == "\n"))
-    return TypingPlan(typed, base, tuple(spans), line_starts, lines[0].paragraph.rtl)
+    return TypingPlan(
+        runs_of(typed, [style for _, style in chars]), base, tuple(spans), line_starts, lines[0].paragraph.rtl
+    )
 
 
 def _installed(run: Run, fonts: FontSet) -> Run:

@@ -74,8 +74,8 @@ class ImpressBuilder(Builder):
         else:
             name = "Ellipse" if shape.shape == "ellipse" else "Rectangle, Rounded" if radius else "Rectangle"
             await self.hands.menu(*_SHAPES, *(("Line", "Line") if shape.shape == "line" else ("Basic Shapes", name)))
-            x, y = self._page.area.centre
-            self.hands.drag((x - 30, y), (x + 30, y + 20 * (shape.shape != "line")))
+            (x, y), rise = self._page.area.centre, 0 if shape.shape == "line" else 30
+            self.hands.drag((x - 30, y - rise), (x + 30, y + rise))
         await self.hands.send()
         drawn = (_SKETCHPAD.right - _SKETCHPAD.left if shape.shape == "path" else 60) / self._page.zoom
         await self._place(shape, drawn, drawn)
@@ -115,20 +115,34 @@ class ImpressBuilder(Builder):
         self._deselect()
         self.hands.click(_FIT_SLIDE)
         self.hands.press("F2")
-        x, y = self._page.free_spot(Area(24, 124, 640, 700), 20) or (4, 108)  # on an object, it would edit its text
+        page = self._page.area
+        reach = min(page.right - page.left, page.bottom - page.top) * 4 // 10  # boxes stay on the desk around the slide
+        desk = Area(max(24, page.left - reach), max(124, page.top - reach), min(640, page.right), min(700, page.bottom))
+        x, y = self._page.free_spot(desk, 16) or (desk.left, desk.top)  # a press on other text would edit that
         self.hands.drag((x, y), (x + 140, y + 30))
         await self.hands.send()
-        await self._text_box.write(text)
+        await self._text_box.write(text, 140 / self._page.zoom)
+        self._page.take(text)
         if text.flip_x or text.flip_y:
             self.leave_out("the mirroring")
         await self._flip_and_turn(text.but(flip_x=False, flip_y=False))
 
     async def _place(self, box: Box, old_width: float, old_height: float) -> None:
-        """The dialog keeps the object, at its old size, within half a slide of the slide."""
-        width, height = self.target.width, self.target.height
-        if box.x + min(old_width, width) > 1.95 * width or box.y + min(old_height, height) > 1.45 * height:
-            await self._dialogs.place(None, box.width, box.height)
-        await self._dialogs.place((box.x, box.y), box.width, box.height)
+        """For an object in the middle of the slide.
+
+        The dialog limits the new place by the old size, and the new size by the old place, to keep it on the desk
+        around the slide. Where that may bite, the same numbers go in twice.
+        """
+        axes = (
+            (box.x, box.width, old_width, self.target.width, 2),
+            (box.y, box.height, old_height, self.target.height, 1.5),
+        )
+        tight = any(
+            max(start + min(old, side), (side - min(old, side)) / 2 + size) > (desk - 0.05) * side
+            for start, size, old, side, desk in axes
+        )
+        for _ in range(1 + tight):
+            await self._dialogs.place((box.x, box.y), box.width, box.height)
 
     async def _flip_and_turn(self, element: Image | Shape | Text) -> None:
         for wanted, way in ((element.flip_x, "Horizontally"), (element.flip_y, "Vertically")):
@@ -138,4 +152,3 @@ class ImpressBuilder(Builder):
         await self._dialogs.turn(element.rotation, centre if isinstance(element, Text) else None)
         if element.clip:
             self.leave_out("the clip")
-        self._page.take(element)

@@ -38,11 +38,11 @@ class Dialogs:
         hands.click(cancel.after(66))
         await hands.until_gone("Cancel", cancel.grown(6))
 
-    async def tab(self, dialog: Area, name: str, holding: str) -> Area:
+    async def tab(self, dialog: Area, name: str, holding: str, bold: bool = False) -> Area:
         """Dialogs open on the tab that they were left on. Returns the place of a label that this one holds."""
-        if not await self._hands.sees(holding, dialog):
+        if not await self._hands.sees(holding, dialog, bold):
             await self._hands.choose(name, dialog)
-        return await self._hands.find(holding, dialog)
+        return await self._hands.find(holding, dialog, bold)
 
     def select(self, field: tuple[int, int], index: int) -> None:
         """From a drop-down list."""
@@ -60,13 +60,12 @@ class Dialogs:
         await hands.choose("OK", Area(label.left, label.bottom + 340, label.right + 200, label.bottom + 390))
         await hands.until_gone("Hex #:", label.grown(6))
 
-    async def place(self, corner: Point | None, width: float, height: float = 0) -> None:
+    async def place(self, corner: Point, width: float, height: float = 0) -> None:
         """With no height, it keeps its own."""
         async with self.opened() as dialog:
             left, top = (await self.tab(dialog, "Position and Size", "Width:")).before(-115)
             self._hands.fill((left, top), width, *([height] if height else []), end="")
-            if corner:
-                self._hands.fill((left, top - 145), *corner, end="")
+            self._hands.fill((left, top - 145), *corner, end="")
 
     async def turn(self, degrees: float, pivot: Point | None) -> None:
         """Clockwise; with no pivot, about the selection's centre."""
@@ -80,8 +79,8 @@ class Dialogs:
 
     async def round_corners(self, radius: float) -> None:
         async with self.opened() as dialog:
-            label = await self.tab(dialog, "Slant & Corner Radius", "Radius:")
-            self._hands.fill((label.right + 40, label.bottom + 73), radius, end="\t")
+            label = await self.tab(dialog, "Slant & Corner Radius", "Control Point 1", bold=True)
+            self._hands.fill((label.left + 100, label.bottom + 24), radius, end="\t")
 
     async def crop(self, crop: Crop, size: tuple[int, int]) -> None:
         width, height = size
@@ -113,7 +112,7 @@ class Dialogs:
                 await hands.choose("Gradient", row)
                 await self._gradient(dialog, *fill)
             if transparency(opacity):
-                await self.tab(dialog, "Transparency", "No transparency")
+                await self.tab(dialog, "Transparency", "Area Transparency Mode", bold=True)
                 label = await hands.find("Transparency:", dialog)
                 hands.click(label.centre)
                 hands.fill(label.after(60), transparency(opacity), end="\t")

@@ -23,8 +23,10 @@ _FIXED_SPACING = 7  # its place in the list
 class TextBox:
     def __init__(self, job: Job, dialogs: Dialogs, leave_out: Callable[[str], None]) -> None:
         self._fonts, self._hands, self._dialogs, self._leave_out = job.fonts, job.hands, dialogs, leave_out
+        self._slide_height = job.target.height
+        self._last_colour = ""  # the Font Color button keeps it
 
-    async def write(self, text: Text) -> None:
+    async def write(self, text: Text, box_width: float) -> None:
         """Fills the new, empty box that has the caret, and leaves it selected and upright."""
         hands, lines = self._hands, layout.lay_out(text, self._fonts)
         justified = text.align == "justify" and any(line.wrapped for line in lines)
@@ -33,11 +35,16 @@ class TextBox:
         hands.type(plan.text)
         await hands.send()
         hands.press("Escape")
-        await self._place(text, lines, heights, justified)
+        rows = sum(1 + len(line) * _NEW_TEXT.size // (1.5 * box_width) for line in plan.text.split("\n"))
+        # The dialog keeps the box, as tall as it is now, on the desk around the slide.
+        for _ in range(1 + (text.y + rows * 1.2 * _NEW_TEXT.size > 1.4 * self._slide_height)):
+            await self._place(text, lines, heights, justified)
 
         hands.press("F2")
         await hands.send()
-        hands.press("ctrl+a", *["ctrl+shift+d"] * plan.right_to_left)
+        hands.press("ctrl+a")
+        if plan.right_to_left:
+            await self._set_right_to_left()
         if text.align != "left" or plan.right_to_left:
             hands.press(_ALIGN_KEYS[text.align])
         await self._restyle(text, _NEW_TEXT, plan.base, whole=True)
@@ -46,6 +53,14 @@ class TextBox:
             plan.select(hands, span.start, span.length)
             await self._restyle(text, plan.base, span.style, whole=False)
         hands.press("Escape")
+
+    async def _set_right_to_left(self) -> None:
+        async with self._dialogs.opened("Format", "Paragraph...") as dialog:
+            await self._dialogs.tab(dialog, "Alignment", "Justified")
+            if label := await self._hands.sees("Text direction:", dialog):
+                self._dialogs.select(label.after(100), 1)
+            else:
+                self._leave_out("the direction, for which this profile has no control")
 
     def _extents(self, line: PlacedLine) -> tuple[float, float]:
         faces = [
@@ -78,7 +93,7 @@ class TextBox:
             if number:
                 plan.select(self._hands, plan.line_starts[number], 0)
             async with self._dialogs.opened("Format", "Paragraph...") as dialog:
-                heading = await self._hands.find("Line Spacing", dialog, bold=True)
+                heading = await self._dialogs.tab(dialog, "Indents & Spacing", "Line Spacing", bold=True)
                 self._dialogs.select(heading.below(24), _FIXED_SPACING)
                 self._hands.fill((heading.left + 240, heading.bottom + 24), height, end="\t")
 
@@ -104,7 +119,11 @@ class TextBox:
             )
             await hands.send()
         if whole or new.color[:7] != old.color[:7]:  # the automatic colour follows the background
-            await self._dialogs.pick_colour((left + 38, top + 125), new.color)
+            if new.color[:7] == self._last_colour:
+                hands.click((left + 12, top + 125))
+            else:
+                self._last_colour = new.color[:7]
+                await self._dialogs.pick_colour((left + 38, top + 125), new.color)
         await self._adjust_letters(text, old, new, whole)
 
     async def _adjust_letters(self, text: Text, old: Run, new: Run, whole: bool) -> None:

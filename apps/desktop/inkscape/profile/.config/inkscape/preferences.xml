@@ -6,6 +6,8 @@
     <group id="defaultwindowsize" value="2"/>
     <group id="maxrecentdocuments" value="0"/>
     <group id="font" unitType="1" textOutputPx="1"/>
+    <!-- Otherwise a dragged object stays behind the pointer by the first part of the drag. -->
+    <group id="dragtolerance" value="0"/>
     <group id="threading" numthreads="1"/>
     <!-- Writing fallback lines for flowed text would leave a hidden undo step at every read. -->
     <group id="svgexport" text_insertfallback="0"/>
