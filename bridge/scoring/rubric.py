@@ -109,6 +109,8 @@ class Rubric:
             tight = list(map(bell, errors, _TIGHT[self.mode]))
             halves = _LOOSE[self.mode]
             loose = [bell(errors[0], halves[0]), *map(slope, errors[1:], halves[1:])]
+            # Nothing from a right angle on, where a long element starts to turn back onto the canvas.
+            loose[2] *= max(0, 1 - (turn / 90) ** 2)
             terms = [(a + b) / 2 for a, b in zip(tight, loose, strict=True)]
             overall = (math.prod(tight) + math.prod(loose)) / 2 * math.sqrt(terms[0])
         return dict(zip(("geometry", "position", "size", "angle"), (overall, *terms), strict=True))

@@ -15,7 +15,7 @@ from scipy import ndimage, sparse
 from bridge.design import Element, Image, Raster, color, geometry, paths
 from bridge.design.assets import Pixels
 from bridge.scoring.pose import Pose
-from bridge.scoring.rubric import bell
+from bridge.scoring.rubric import bell, ramp
 
 Floats = NDArray[np.float64]
 Painter = Callable[[Element, Transform, tuple[int, int]], Pixels]
@@ -25,7 +25,7 @@ _REACH = 2.6  # standard deviations of ink from a silhouette's centre to its edg
 _RINGS, _RAYS = 12, 360
 _RADII = (np.arange(_RINGS) + 0.5) / _RINGS
 _AS_GOOD = 0.004  # a turn must fit better than a smaller one by this share of the ink to be preferred
-_OBLONG = 0.24  # from 4:3, a shape's long axis is sure
+_ROUND, _OBLONG = 0.03, 0.24  # up to the first a shape has no long axis; from 4:3 it is sure
 RING_AREAS = np.repeat(_RADII[:, None], _RAYS, axis=1)
 
 
@@ -162,7 +162,7 @@ class Silhouette:
         good = fit >= (1 - _AS_GOOD) * fit.max()
         peaks = np.flatnonzero(good & (fit >= np.roll(fit, 1)) & (fit >= np.roll(fit, -1)))
         turn = 0 if good[0] else min((round(geometry.turn(peak)) for peak in peaks.tolist()), key=abs)
-        return turn, max(abs(turn), abs(tilt) * oblong / _OBLONG)
+        return turn, max(abs(turn), abs(tilt) * ramp(oblong, _ROUND, _OBLONG))
 
 
 def _moments(alpha: Pixels, to_canvas: Transform) -> tuple[Floats, Floats]:

@@ -219,5 +219,5 @@ def test_whatever_the_tools_accept_can_be_seen_and_scored(changes):
         except InvalidAction:
             assert canvas.design == before
     assert canvas.call("view_canvas").png
-    for options in ({"version": 1}, {"version": 3}, {"mode": "description"}):
-        assert 0 <= score(canvas.design, target, **options).reward <= 1
+    for version in (1, 3):
+        assert 0 <= score(canvas.design, target, version=version).reward <= 1

@@ -73,6 +73,19 @@ def test_erring_past_the_backgrounds_colour_earns_nothing_back():
     assert_never_rises("text", 3, [designs.recolored(ALONE["text"][0], grey) for grey in greys])
 
 
+def test_turning_back_onto_a_thin_canvas_earns_nothing_back():
+    text = ALONE["text"][0].but(y=5, height=43)
+    scorer = Scorer(Design(width=800, height=50, elements=(text,)))
+    scores = [scorer.grade(scorer.target.but(elements=(text.but(rotation=a),))).structure for a in range(0, 181, 20)]
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_a_turned_disc_is_the_same_disc():
+    disc = Shape(**BOX | {"height": 200}, shape="ellipse", fill="#203040")
+    scorer = Scorer(Design(width=800, height=600, elements=(disc,)))
+    assert {scorer.grade(scorer.target.but(elements=(disc.but(rotation=a),))).structure for a in (10, 30, 44)} == {1}
+
+
 @pytest.mark.parametrize("name", ALONE)
 def test_small_errors_cost_and_large_ones_cost_more(name):
     scorer, element = scorer_of(name, 3), ALONE[name][0]

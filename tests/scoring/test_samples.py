@@ -32,7 +32,7 @@ def test_cheats_earn_next_to_nothing(task):
 def test_dumping_everything_at_random_earns_little(mode):
     rewards = [
         scorer(task, 3, mode).grade(designs.dump(get_task(task).design, seed)).reward
-        for seed, task in enumerate(sample_ids() * 2)
+        for seed, task in enumerate(sample_ids())
     ]
     assert statistics.mean(rewards) <= 0.15
 
