@@ -33,9 +33,9 @@ class Pointer:
         if not self._down:
             xtest.fake_input(self._display, X.MotionNotify, x=to[0], y=to[1])
             return
-        # Apps start a drag on one motion and follow it on the next, and merge motions that they find queued.
+        # Apps take a drag's origin from its first motion, follow it on the next, and merge those they find queued.
         x, y = self.position()
-        for step in range(1, _DRAG_STEPS + 1):
+        for step in range(_DRAG_STEPS + 1):
             share = step / _DRAG_STEPS
             xtest.fake_input(
                 self._display, X.MotionNotify, x=round(x + (to[0] - x) * share), y=round(y + (to[1] - y) * share)
