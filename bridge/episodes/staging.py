@@ -127,16 +127,15 @@ class Stagehand:
         deadline, app = time.monotonic() + timeout_s, self._app(options)
         version = DEFAULT_VERSION if options.reward_version is None else options.reward_version
         target = jobs.Target(f"{task.pack}/{task.id}", options.mode, version, task.design, task.fonts)
-        materials, blank = await self._materials_for(target, app), task.design.blank()
+        materials = await self._materials_for(target, app)
         if not app:
-            pictures = {name: task.design.assets[asset] for asset, name in materials.names.items()}
-            tools = ToolSurface(blank, pictures, task.fonts, self._workers)
+            tools = ToolSurface(target, materials.names, self._workers)
             return Stage("tools", task, target, materials, tools, await tools.look("png"))
         for _ in range(_ATTEMPTS):
             driver, give_back = await self._fleet[app].lease(task.fonts, max(1, deadline - time.monotonic()))
             surface = AppSurface(driver, give_back, options, target, self._workers, self._provider)
             try:
-                frame = await driver.open(blank, materials.files)
+                frame = await driver.open(task.design.blank(), materials.files)
                 return Stage(app, task, target, materials, surface, await surface.seen(frame.png))
             except (SandboxLost, ReadFailed) as error:
                 surface.close()

@@ -14,11 +14,10 @@ from bridge.actions import parse_batch
 from bridge.actions.types import Finish, Point, Screen, Zoom
 from bridge.conversion.lender import Lender
 from bridge.design import Design, files
-from bridge.design.fonts import FontSet
 from bridge.drivers import Driver, Native
 from bridge.drivers.driver import FrameKind
 from bridge.episodes import jobs
-from bridge.episodes.canvas import Canvas
+from bridge.episodes.canvas import Canvas, recipe
 from bridge.episodes.options import EpisodeOptions
 from bridge.episodes.workers import Workers
 from bridge.errors import InvalidAction
@@ -153,10 +152,11 @@ class AppSurface:
 class ToolSurface:
     extension, media_type, version = "json", "application/json", ""
 
-    def __init__(self, blank: Design, pictures: Mapping[str, str], fonts: FontSet, workers: Workers) -> None:
-        self.size = Screen(*export_size(blank))
-        self._canvas = Canvas(blank, pictures, fonts)
-        self._pictures, self._fonts, self._workers = pictures, fonts, workers
+    def __init__(self, target: jobs.Target, names: Mapping[str, str], workers: Workers) -> None:
+        self._pictures = {name: target.design.assets[asset] for asset, name in names.items()}
+        self._names, self._fonts, self._workers = names, target.fonts, workers
+        self._canvas = Canvas(target.design.blank(), self._pictures, self._fonts)
+        self.size = Screen(*export_size(target.design))
 
     async def perform(self, batch: Sequence[object], dialect: str) -> Outcome:
         match batch:
@@ -173,7 +173,13 @@ class ToolSurface:
         return png if kind == "png" else await asyncio.to_thread(redrawn, png, kind, self.size)
 
     async def write(self, design: Design) -> Outcome:
-        self._canvas = Canvas(design, self._pictures, self._fonts)
+        def build() -> Canvas:
+            canvas = Canvas(design.blank(), self._pictures, self._fonts)
+            for name, arguments in recipe(design, self._names, self._fonts):
+                canvas.call(name, arguments)
+            return canvas
+
+        self._canvas = await asyncio.to_thread(build)
         return Outcome(await self.look("png"))
 
     async def native(self) -> Native:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
@@ -22,7 +23,9 @@ def require_program(name):
 
 @cache
 def _unmet(app):
-    checks = asyncio.run(LocalProvider(Settings.load().system_root).check(get_app(app).programs))
+    checking = LocalProvider(Settings.load().system_root).check(get_app(app).programs)
+    with ThreadPoolExecutor(1) as thread:  # an async test's own loop is running
+        checks = thread.submit(asyncio.run, checking).result()
     return [f"{check.name}: {check.detail}" for check in checks if not check.ok]
 
 
