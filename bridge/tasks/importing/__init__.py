@@ -27,6 +27,7 @@ from bridge.tasks.task import SAMPLES_SPLIT
 __all__ = ["import_pack"]
 
 CRELLO = "hf:cyberagent/crello@5.0.0"
+_DEALT_WITH = re.compile(r"the font .* is not available|only (page|slide|board) \d+ of")  # readers' warnings
 _PACK_NAME = re.compile(r"\w[\w.-]{0,59}")
 
 
@@ -140,7 +141,8 @@ def _fill(
 def _admit(writer: PackWriter, name: str, split: str, design: Design, fonts: FontSet) -> Skip | None:
     named = {run.font for element in design.elements if isinstance(element, Text) for run in element.runs}
     missing = {family for family in named if not fonts.has(family)}
-    design = _with_fonts_at_hand(design, fonts)
+    warnings = tuple(text for text in design.warnings if not _DEALT_WITH.match(text))
+    design = _with_fonts_at_hand(design, fonts).but(warnings=warnings)
     try:
         if (reward := score(design, design, fonts).reward) != 1:
             return Skip("not scored 1 against itself", f"it got {reward}")
@@ -149,12 +151,8 @@ def _admit(writer: PackWriter, name: str, split: str, design: Design, fonts: Fon
     writer.add(_slug(name), split, design)
     writer.note("font", (fonts.face(family).family for family in named), name)
     writer.note("missing font", missing, name)
-    writer.note("warning", (text.partition(" (")[0] for text in design.warnings if not _is_of_font(text)), name)
+    writer.note("warning", (text.partition(" (")[0] for text in design.warnings), name)
     return None
-
-
-def _is_of_font(warning: str) -> bool:
-    return warning.startswith("the font ")
 
 
 def _with_fonts_at_hand(design: Design, fonts: FontSet) -> Design:

@@ -1,4 +1,4 @@
-"""A user's own design files. Each page makes a task."""
+"""A user's own design files. Each page, slide or board makes a task."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from bridge.conversion.lender import read_with_apps
 from bridge.design import Design, assets
 from bridge.errors import InvalidInput
 from bridge.formats.context import ReadContext
+from bridge.formats.penpot.file import from_archive, well_formed
 from bridge.sandboxes import make_provider
 from bridge.settings import Settings
 from bridge.tasks.importing.fonts import FONT_SUFFIXES, Typefaces
@@ -52,13 +53,14 @@ class Folder:
     def _pages(self, name: Path, typefaces: Typefaces) -> Iterator[Item]:
         file, page, pages = self._folder / name, 0, 1
         while (page := page + 1) <= pages:
-            context = _CountingContext(typefaces.fonts, folder=file.parent, page=page)
-            try:
-                result: Design | Skip = asyncio.run(self._read(file, context))
-            except InvalidInput as error:
-                result = Skip("unreadable file", str(error))
-            pages = max([pages, *context.page_counts])
-            yield f"{name.with_suffix('')}{f'-p{page}' if pages > 1 else ''}", result
+            for board in _boards(file, page):
+                context = _CountingContext(typefaces.fonts, folder=file.parent, page=page, board=board)
+                try:
+                    result: Design | Skip = asyncio.run(self._read(file, context))
+                except InvalidInput as error:
+                    result = Skip("unreadable file", str(error))
+                pages = max([pages, *context.page_counts])
+                yield f"{name.with_suffix('')}{f'-p{page}' if pages > 1 else ''}{f'-b{board}' if board else ''}", result
 
     async def _read(self, file: Path, context: ReadContext) -> Design:
         provider = make_provider(self._settings)
@@ -66,3 +68,16 @@ class Folder:
             return await read_with_apps(partial(reader_for(file), assets.read_file(file)), context, provider)
         finally:
             await provider.close()
+
+
+def _boards(file: Path, page: int) -> list[str | None]:
+    """The numbers of a Penpot page's visible boards, where it has several."""
+    if file.suffix.lower() != ".penpot":
+        return [None]
+    try:
+        with well_formed("the file"):
+            boards = from_archive(assets.read_file(file)).pages[page - 1].boards
+    except InvalidInput:  # the reader will name the cause
+        return [None]
+    visible: list[str | None] = [str(number) for number, board in enumerate(boards, 1) if not board.get("hidden")]
+    return visible if len(boards) > 1 and visible else [None]
