@@ -3,7 +3,8 @@ ARG BASE=docker.io/library/debian:bookworm-slim
 FROM ${BASE}
 
 # The slow layer comes first and depends on the list alone. It leaves out other fonts than ours, and OpenGL's drivers,
-# which the display never loads; dbus-x11 keeps systemd out.
+# which the display never loads; dbus-x11 keeps systemd out. Older runtimes give the home folder's mode to the
+# scratch space that they mount there, which root owns.
 COPY packages.txt /opt/bridge/packages.txt
 RUN printf '%s\n' force-unsafe-io 'path-exclude /usr/share/doc/*' 'path-include /usr/share/doc/*/copyright' \
         'path-exclude /usr/share/man/*' 'path-exclude /usr/share/locale/*' 'path-exclude /usr/share/fonts/*' \
@@ -14,7 +15,7 @@ RUN printf '%s\n' force-unsafe-io 'path-exclude /usr/share/doc/*' 'path-include 
     && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends -o Dpkg::Use-Pty=0 \
         dbus-x11 $(grep -v '^#' /opt/bridge/packages.txt) \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 1000 --create-home --skel /dev/null --shell /bin/false user \
+    && useradd --uid 1000 --create-home --skel /dev/null --shell /bin/false user && chmod 1777 /home/user \
     && printf 'b%.0s' $(seq 32) > /etc/machine-id && echo >> /etc/machine-id \
     && find /usr -xdev -type f -perm /6000 -exec chmod ug-s {} + \
     && ln -s /tmp/.fonts /opt/bridge/fonts

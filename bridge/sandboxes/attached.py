@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from bridge.sandboxes.provider import Check, Provider, ProviderSettings
 from bridge.settings import Names
 
 _SET_UP = "set BRIDGE_DESKTOP_URLS to the desktops' addresses, and BRIDGE_DESKTOP_TOKEN to their token"
+_SHUNNED_S = 60
 
 
 class AttachedSettings(ProviderSettings):
@@ -67,6 +69,7 @@ class AttachedProvider(Provider):
     def __init__(self, settings: AttachedSettings | None = None) -> None:
         self._settings = settings or AttachedSettings.load()
         self._free = deque(self._settings.urls)  # longest unused first
+        self._shunned_until: dict[str, float] = {}  # tried last, since a dead host is slow to say so
         self._chores = Chores()
 
     async def check(self, programs: Sequence[str]) -> list[Check]:
@@ -93,7 +96,7 @@ class AttachedProvider(Provider):
         if not (self._settings.urls and self._settings.token):
             raise SetupError(_SET_UP)
         failures: dict[str, BridgeError] = {}
-        while url := next((url for url in self._free if url not in failures), None):
+        while url := min((url for url in self._free if url not in failures), key=self._is_shunned, default=None):
             self._free.remove(url)
             link = Link(Route(url, self._settings.token), self._settings.patience_s)
             sandbox = AttachedSandbox(url, link, self._chores, self._free.append)
@@ -101,7 +104,7 @@ class AttachedProvider(Provider):
                 await link.open(wait_s=0)
                 await furnish(link.channel, fonts)
             except BridgeError as error:
-                failures[url] = error
+                failures[url], self._shunned_until[url] = error, time.monotonic() + _SHUNNED_S
                 await sandbox.destroy()
             except BaseException:
                 await sandbox.destroy()
@@ -109,6 +112,9 @@ class AttachedProvider(Provider):
             else:
                 return sandbox
         raise self._refusal(failures)
+
+    def _is_shunned(self, url: str) -> bool:
+        return time.monotonic() < self._shunned_until.get(url, 0)
 
     def _refusal(self, failures: dict[str, BridgeError]) -> BridgeError:
         broken = {url: error for url, error in failures.items() if not isinstance(error, AtCapacity)}

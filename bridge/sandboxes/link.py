@@ -25,7 +25,7 @@ from bridge.sandboxes.chores import Chores
 from bridge.settings import LOOPBACK
 
 _TIMEOUT = httpx.Timeout(45, connect=10)  # the server holds a reply for at most 15 s
-_BEAT_S = 4  # under the shortest keep-alive time of common proxies, so that a step finds its connection open
+_BEAT_S = 10  # well under the keep-alive time of common proxies, so that a step finds its connection open
 _LONGEST_PAUSE_S = 2
 
 
@@ -71,13 +71,17 @@ class Link:
         self._client = http_client(route.url)
         self._reader = asyncio.StreamReader(limit=1 << 22)
         self._unanswered: set[int] = set()
-        self._sent = 0
+        self._sent, self._spoke_at, self._refused = 0, 0.0, False
         self._tasks = Chores()
         self.channel = Channel(self._reader, self, self._last_words)
 
     async def open(self, wait_s: float) -> None:
         """Raises `AtCapacity` if the desktop is another's, and `SandboxLost` if it has not answered in `wait_s`."""
-        await self._exchange("PUT", self._path, wait_s, json={"patience_s": self._patience_s})
+        try:
+            await self._exchange("PUT", self._path, wait_s, json={"patience_s": self._patience_s})
+        except BridgeError:
+            self._refused = True
+            raise
         self._tasks.start(self._beat())
 
     def write(self, data: bytes) -> None:
@@ -101,9 +105,11 @@ class Link:
             self._reader.feed_data(reply.content)
 
     async def _beat(self) -> None:
+        """Only in a silence: a step that met a beat would have to open another connection."""
         try:
             while True:
-                await asyncio.sleep(min(_BEAT_S, self._patience_s / 4))
+                while (due_s := self._spoke_at + min(_BEAT_S, self._patience_s / 4) - time.monotonic()) > 0:
+                    await asyncio.sleep(due_s)
                 await self._exchange("GET", self._path, self._patience_s)
         except BridgeError as error:
             self.channel.fail(str(error))
@@ -111,6 +117,7 @@ class Link:
     async def _exchange(self, method: str, path: str, wait_s: float, **body: Any) -> httpx.Response:
         deadline, pause_s = None, 0.0
         while True:
+            self._spoke_at = time.monotonic()
             received = str(min(self._unanswered, default=self._sent))
             headers = {**await self._route.headers(), "X-Bridge-Received": received}
             try:
@@ -132,7 +139,7 @@ class Link:
         """With `end_session`, returns when the desktop is clean for the next one, or has not answered."""
         self.channel.close()
         await self._tasks.cancel()
-        if end_session:
+        if end_session and not self._refused:
             with suppress(BridgeError, TimeoutError):
                 async with asyncio.timeout(30):
                     await self._exchange("DELETE", self._path, 1)

@@ -44,6 +44,10 @@ class Ownership:
     def _machine(self) -> str:
         return self.secret(f"machine {socket.gethostname()}")[:8]
 
+    def is_anothers(self, labels: Mapping[str, str]) -> bool:
+        """Whether another process of this home uses it."""
+        return not (labels.get(OWNER_LABEL, "").endswith(_THIS_RUN) or self.is_orphan(labels))
+
     def is_orphan(self, labels: Mapping[str, str]) -> bool:
         """False while its process lives, which may be a `bridge convert` beside the service."""
         try:

@@ -6,6 +6,9 @@ import socket
 import subprocess
 import tarfile
 import tempfile
+from contextlib import suppress
+
+import psutil
 
 from bridge.sandboxes.image import desktop_context
 from bridge.sandboxes.local import LocalProvider
@@ -62,7 +65,11 @@ class ServedDesktop:
         return self._last_output
 
     def kill(self):
-        self.process.kill()
-        self.process.wait()
+        """From the inside, so that nothing is left once bubblewrap has ended."""
+        while self.process.poll() is None:
+            with suppress(psutil.NoSuchProcess, subprocess.TimeoutExpired):
+                for first in psutil.Process(self.process.pid).children():
+                    first.kill()
+                self.process.wait(0.1)
         self._last_output = self.output
         self._log.close()

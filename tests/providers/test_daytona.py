@@ -73,8 +73,9 @@ async def test_a_step_is_one_exchange_and_happens_once_though_replies_are_lost(p
         assert len((await document(driver)).elements) == 2
 
 
-async def test_while_a_model_thinks_the_deadline_idle_time_and_token_are_renewed(daytona, cloud):
+async def test_while_a_model_thinks_the_deadline_idle_time_and_token_are_renewed(daytona, cloud, monkeypatch):
     """fabro-sh/fabro#767"""
+    monkeypatch.setattr("bridge.sandboxes.link._BEAT_S", 0.2)
     cloud.token_life_s, cloud.grace_s = 1, 600
     async with empty(daytona(lifetime_s=1)) as sandbox:
         (made,) = cloud.alive

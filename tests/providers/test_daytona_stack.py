@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 
 import httpx
 import pytest
@@ -10,6 +11,7 @@ import websockets
 from fastapi import FastAPI, Request, WebSocket
 
 from bridge.errors import SandboxLost
+from bridge.sandboxes.ownership import OWNER_LABEL
 from bridge.sandboxes.stack import Stack, StackHost
 from tests.providers.waiting import until
 
@@ -110,6 +112,14 @@ async def test_success_is_believed_only_when_the_stack_answers(daytona, stack, c
     with pytest.raises(SandboxLost, match=told):
         await daytona(stack_timeout_s=1).open_stack(stack)
     assert not cloud.alive
+
+
+async def test_the_stack_of_another_live_process_is_left_alone(opened, daytona, stack, cloud):
+    (theirs,) = cloud.alive
+    machine = theirs.labels[OWNER_LABEL].split("-")[0]
+    theirs.labels[OWNER_LABEL] = f"{machine}-{os.getppid()}-another"
+    await (await daytona().open_stack(stack)).close()
+    assert len(cloud.alive) == 2
 
 
 async def test_it_stops_when_left_and_is_taken_back_unless_its_files_changed(daytona, stack, cloud):

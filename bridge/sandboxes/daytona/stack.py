@@ -38,6 +38,7 @@ class DaytonaStack:
         self._context = BuildContext(stack.name, files)
         sizes = self._settings.stack_cpu, self._settings.stack_memory_mib, self._settings.stack_disk_mib
         self._spec = "-".join([self._context.digest, *(f"{size:g}" for size in sizes)])
+        self._labels = {**cloud.ownership.labels(stack.name), SPEC_LABEL: self._spec}
         self._tether: Tether | None = None
         self._mending = SharedWork(self._mend)
         self._keeper: asyncio.Task[None] | None = None
@@ -98,7 +99,11 @@ class DaytonaStack:
 
     async def _find(self) -> sdk.AsyncSandbox | None:
         """This home's stack from an earlier service. Others of its name are out of date, and go."""
-        found = [sandbox for sandbox in await self._cloud.sandboxes() if kind_of(sandbox) == self._stack.name]
+        found = [
+            sandbox
+            for sandbox in await self._cloud.sandboxes()
+            if kind_of(sandbox) == self._stack.name and not self._cloud.ownership.is_anothers(sandbox.labels or {})
+        ]
         fitting = next((sandbox for sandbox in found if (sandbox.labels or {}).get(SPEC_LABEL) == self._spec), None)
         await asyncio.gather(*(self._cloud.delete(sandbox) for sandbox in found if sandbox is not fitting))
         return fitting
@@ -108,7 +113,7 @@ class DaytonaStack:
         return await self._cloud.create(
             ownership.new_name(self._stack.name),
             await self._cloud.ensure_image(self._context),
-            {**ownership.labels(self._stack.name), SPEC_LABEL: self._spec},
+            self._labels,
             persistent=True,
             resources=sdk.Resources(
                 cpu=settings.stack_cpu, memory_mib=settings.stack_memory_mib, disk_mib=settings.stack_disk_mib
@@ -129,6 +134,7 @@ class DaytonaStack:
         try:
             with asking(f"start {self._stack.name}"):
                 await self._wake(self._tether)
+                await sandbox.set_labels({**self._labels, "name": name_of(sandbox)})
                 await self._tether.extend()
                 await self._tether.open()
                 self._gateway.route = self._tether

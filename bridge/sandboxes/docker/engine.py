@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import docker.errors
+from docker.credentials.errors import StoreError
 from docker.types import LogConfig
+from urllib3.exceptions import HTTPError
 
 import docker
 from bridge.errors import BridgeError, NotFound, SandboxLost, SetupError
@@ -31,11 +33,13 @@ def _doing(what: str, kind: type[BridgeError] = SandboxLost) -> Iterator[None]:
     except docker.errors.APIError as error:
         kind = NotFound if error.status_code == 404 and kind is SandboxLost else kind
         raise kind(f"the Docker engine could not {what}: {error.explanation}") from None
-    except (docker.errors.DockerException, OSError) as error:
+    except (docker.errors.DockerException, StoreError, HTTPError, OSError) as error:
         cause: BaseException = error
-        while cause.__context__:  # the outer messages only repeat the innermost
+        while cause.__context__:  # around a failed connection, the outer messages only repeat the innermost
             cause = cause.__context__
-        raise kind(f"no Docker engine answered when asked to {what}: {cause}") from None
+        if isinstance(cause, OSError):
+            raise kind(f"no Docker engine answered when asked to {what}: {cause}") from None
+        raise kind(f"Docker could not {what}: {error}") from None
 
 
 class Engine:
@@ -75,6 +79,7 @@ class Engine:
         limits = self._api.create_host_config(
             auto_remove=True,
             network_mode="none",
+            extra_hosts={"desktop": "127.0.0.1"},
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             read_only=True,
