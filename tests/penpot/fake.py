@@ -6,6 +6,7 @@ import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest import mock
 
 import httpx
 
@@ -113,10 +114,8 @@ def is_live():
 def penpot_environment(mcp=False):
     """The variables that give bridge a Penpot: the fake, or a live stack where that is asked for."""
     if is_live():
-        yield {
-            "DOCKER_HOST": os.environ.get("BRIDGE_TEST_DOCKER_HOST", "unix:///var/run/docker.sock"),
-            "BRIDGE_PENPOT_FLAGS": "enable-file-validation enable-file-schema-validation",
-        }
+        with mock.patch.dict(os.environ, DOCKER_HOST=os.environ.get("BRIDGE_TEST_DOCKER_HOST", "")):
+            yield {"BRIDGE_PENPOT_FLAGS": "enable-file-validation enable-file-schema-validation"}
         return
     with fake_penpot(mcp) as fake:
         yield {"BRIDGE_PENPOT_URL": fake.url}

@@ -138,7 +138,7 @@ async def test_a_repair_saves_pending_edits_first(penpot, session):
     await run_code(session, "penpot.createRectangle().name = 'buffered'")
     await connect_twice(penpot, session.pin)
     repair = await repaired(session.pin, before)
-    assert (repair.action, repair.edits_at_risk) == ("reload", False)
+    assert (repair.action, repair.edits) == ("reload", "saved")
     assert "buffered" in shapes_of(penpot, session)
 
 
@@ -148,7 +148,15 @@ async def test_edits_that_die_with_the_browser_are_owned_up_to(penpot, session):
     await kill_browser(penpot, session.pin)
     repair = await repaired(session.pin, before)
     assert repair.action == "new_browser"
-    assert repair.edits_at_risk or "doomed" in shapes_of(penpot, session)
+    assert repair.edits == "at_risk" or "doomed" in shapes_of(penpot, session)
+
+
+async def test_a_save_that_fails_is_reported_as_lost(penpot, session):
+    before = session.pin.repair_count
+    with penpot.failing("update-file"):
+        await run_code(session, "penpot.createRectangle()")
+        repair = await repaired(session.pin, before)
+    assert repair.edits == "lost" and repair in session.pin.unsaved
 
 
 async def test_a_call_cut_off_midway_fails_and_is_not_sent_again(penpot, session):

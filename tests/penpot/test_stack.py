@@ -4,16 +4,20 @@ import json
 import re
 import sys
 import threading
+from contextlib import AsyncExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from bridge.drivers.penpot import compose, lifecycle
+from bridge.drivers.penpot.launcher import fresh_profile
 from bridge.drivers.penpot.places import choose_place
 from bridge.drivers.penpot.settings import PenpotSettings
 from bridge.errors import SetupError
 from bridge.sandboxes import make_provider
 from bridge.settings import Settings
+from tests.penpot.fake import fake_penpot
+from tests.providers.fake_daytona import FakeDaytona
 from tests.support.service import run_bridge
 
 pytestmark = pytest.mark.anyio
@@ -92,3 +96,21 @@ def test_with_no_engine_and_no_url_up_says_what_is_missing(tmp_path, monkeypatch
     assert done.returncode == 2
     assert "neither docker nor podman" in done.stderr and "BRIDGE_PENPOT_URL" in done.stderr
     assert not json.loads(run_bridge("status", home=tmp_path / "home").stdout)["running"]
+
+
+async def test_with_daytona_the_stack_runs_in_its_sandbox(settings, monkeypatch):
+    with fake_penpot() as penpot, FakeDaytona() as cloud:
+        cloud.stack_port = penpot.port
+        for name, value in cloud.environment.items():
+            monkeypatch.setenv(name, value)
+        hosted = Settings.load(home=settings.home, provider="daytona")
+        provider = make_provider(hosted)
+        place = choose_place(hosted, PenpotSettings.load(), provider)
+        async with AsyncExitStack() as cleanup:
+            cleanup.push_async_callback(provider.close)
+            cleanup.push_async_callback(place.release)
+            site = await place.acquire()
+            account, _ = await fresh_profile(hosted, site, cleanup, mcp=False)
+            assert site.url != penpot.url and list(penpot.state()["profiles"]) == [account.profile["id"]]
+        ((_, variables),) = cloud.commands
+        assert (variables["PENPOT_PUBLIC_URI"], variables["PENPOT_BIND"]) == (site.url, "0.0.0.0")

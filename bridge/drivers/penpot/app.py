@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bridge.design import Design
+from bridge.design import Design, Element, Text
 from bridge.drivers.driver import App, Launcher
 from bridge.formats.context import ReadContext
 from bridge.formats.penpot import write_archive
@@ -24,6 +24,10 @@ def _read(data: bytes, context: ReadContext) -> Design:
     return read_board(file, replace(context, page=next((n for n, page in enumerate(file.pages, 1) if page.boards), 1)))
 
 
+def _has_no_raised_text(element: Element) -> bool:
+    return not (isinstance(element, Text) and any(run.rise for run in element.runs))
+
+
 def _launcher(settings: Settings, provider: Provider) -> Launcher:
     from bridge.drivers.penpot.launcher import PenpotLauncher
 
@@ -39,5 +43,6 @@ APP = App(
     hint='The picture tool (Shift+K) lists them. The canvas is the board named "Canvas".',
     write=write_archive,
     read=_read,
+    keeps=_has_no_raised_text,
     launcher=_launcher,
 )

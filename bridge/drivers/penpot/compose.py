@@ -56,7 +56,11 @@ def _failure(*command: str, timeout_s: float = _ASK_S, environment: dict[str, st
         return f"no answer in {timeout_s:g} s"
     except OSError as error:
         return str(error)
-    return (" ".join(done.stderr.strip().splitlines()[-3:]) or "it failed") if done.returncode else None
+    return _last_words(done.stderr) if done.returncode else None
+
+
+def _last_words(said: str) -> str:
+    return " ".join(said.strip().splitlines()[-3:]) or "it failed"
 
 
 def find_compose() -> tuple[tuple[str, ...] | None, str]:
@@ -118,7 +122,7 @@ class ComposeStack:
             record = record or {"port": penpot.port or _free_port(), "penpot_version": penpot.version} | new_secrets()
             record |= {"command": command, "flags": penpot.flags}
             state.write(self._path, record)  # first, so that `down` finds whatever a failed start leaves
-            if failure := await asyncio.to_thread(self._compose, record, penpot.start_timeout_s, "up", "--detach"):
+            if failure := await self._up(record, penpot.start_timeout_s):
                 raise SetupError(f"Penpot {penpot.version} did not start: {failure}")
             site = Site(_url(record))
             while problem := await site.problem():
@@ -140,14 +144,36 @@ class ComposeStack:
     def remove(self) -> None:
         if not (record := state.read(self._path)):
             return
-        if failure := self._compose(record, 180, "down", "--volumes", "--remove-orphans", "--timeout", "2"):
+        command = self._command(record, "down", "--volumes", "--remove-orphans", "--timeout", "2")
+        if failure := _failure(*command, timeout_s=180, environment=_environment(record)):
             raise SetupError(f"the Penpot stack {self._project} was not removed: {failure}")
         self._path.unlink(missing_ok=True)
 
-    def _compose(self, record: dict[str, Any], timeout_s: float, *arguments: str) -> str | None:
-        command = *record["command"], "--project-name", self._project, "--file", str(FOLDER / "compose.yaml")
-        environment = os.environ | variables(record, _url(record))
-        return _failure(*command, *arguments, timeout_s=timeout_s, environment=environment)
+    async def _up(self, record: dict[str, Any], timeout_s: float) -> str | None:
+        """Ends Compose when cancelled, so that it starts nothing after the stack has been removed."""
+        process = await asyncio.create_subprocess_exec(
+            *self._command(record, "up", "--detach"),
+            env=_environment(record),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        try:
+            _, said = await asyncio.wait_for(process.communicate(), timeout_s)
+        except TimeoutError:
+            return f"Compose has not finished in {timeout_s:g} s; raise BRIDGE_PENPOT_START_TIMEOUT_S"
+        finally:
+            if process.returncode is None:
+                process.terminate()
+                await process.wait()
+        return _last_words(said.decode(errors="replace")) if process.returncode else None
+
+    def _command(self, record: dict[str, Any], *arguments: str) -> tuple[str, ...]:
+        return *record["command"], "--project-name", self._project, "--file", str(FOLDER / "compose.yaml"), *arguments
+
+
+def _environment(record: dict[str, Any]) -> dict[str, str]:
+    return os.environ | variables(record, _url(record))
 
 
 def _url(record: dict[str, Any]) -> str:

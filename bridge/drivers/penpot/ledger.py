@@ -29,8 +29,8 @@ class Ledger:
         self._record["undo"].append([method, parameters])
         state.write(self._path, self._record)
 
-    def forgive(self, *methods: str) -> None:
-        self._record["undo"] = [entry for entry in self._record["undo"] if entry[0] not in methods]
+    def forgive(self, method: str) -> None:
+        self._record["undo"] = [entry for entry in self._record["undo"] if entry[0] != method]
         state.write(self._path, self._record)
 
     async def settle(self) -> None:

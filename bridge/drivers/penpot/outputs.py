@@ -51,17 +51,17 @@ async def collect(session: Session, folder: Path) -> Report:
         await session.pin.save()
     except BridgeError as error:
         report.problems.append(str(error))
-    report.warnings += [
-        f"edits made in the seconds before {repair.at} may be lost: {repair.cause}"
-        for repair in session.pin.repairs
-        if repair.edits_at_risk
-    ]
+    for repair in session.pin.unsaved:
+        if repair.edits == "lost":
+            report.problems.append(f"edits made before {repair.at} were lost: {repair.cause}")
+        else:
+            report.warnings.append(f"edits made in the seconds before {repair.at} may be lost: {repair.cause}")
     try:
         archive = await _archive(session, report)
         (folder / ARCHIVE).write_bytes(archive)
     except (BridgeError, OSError) as error:
-        session.ledger.forgive("delete-file", "delete-profile")
-        report.problems.append(f"the file was not saved to {folder}, so it is not deleted from Penpot: {error}")
+        session.ledger.forgive("delete-file")  # in a user's own account, it can still be had
+        report.problems.append(f"the file was not saved to {folder}: {error}")
         return report
     for stale in (folder / BOARDS).glob("page*-board*"):
         if stale.suffix in (".json", ".png"):

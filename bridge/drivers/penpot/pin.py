@@ -38,6 +38,9 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
+Edits = Literal["saved", "at_risk", "lost"]
+
+
 @dataclass
 class Repair:
     at: str
@@ -45,7 +48,7 @@ class Repair:
     action: Literal["reload", "new_browser"] = "reload"
     attempts: int = 0
     seconds: float | None = None  # None while it lasts
-    edits_at_risk: bool = False  # the page died with edits that Penpot may not have saved
+    edits: Edits | None = None  # what became of those made just before
     last_error: str | None = None
 
 
@@ -65,6 +68,7 @@ class Pin:
         self.state: Literal["starting", "ready", "repairing", "stopped"] = "starting"
         self.repairs: deque[Repair] = deque(maxlen=_REPAIRS_KEPT)
         self.repair_count = 0
+        self.unsaved: list[Repair] = []  # unlike `repairs`, never cut short
         self.chromium: Chromium | None = None
         self.workspace: Workspace | None = None
         self._open_for_calls, self._wake = asyncio.Event(), asyncio.Event()
@@ -201,7 +205,9 @@ class Pin:
         self.repairs.append(repair)
         self.repair_count += 1
         self._become("repairing")
-        repair.edits_at_risk = not await self._save_first()
+        repair.edits = await self._save_first()
+        if repair.edits != "saved":
+            self.unsaved.append(repair)
         backoff = _FIRST_BACKOFF_S
         while True:
             hello = await self.upstream.introduce()
@@ -219,16 +225,18 @@ class Pin:
         repair.seconds = round(time.monotonic() - began, 2)
         self._become("ready")
 
-    async def _save_first(self) -> bool:
-        """Whether every edit is known to be saved. Reloading would drop the others without a word."""
+    async def _save_first(self) -> Edits:
+        """Reloading would drop the edits that the page still buffers, without a word."""
         if not (workspace := self.workspace):
-            return True
+            return "saved"
         if not workspace.reloaded and await workspace.responds(_ANSWER_S):
             with suppress(BridgeError, BrowserError, TimeoutError):
                 await asyncio.wait_for(workspace.wait_saved(), _ATTEMPT_S)
-                return True
+                return "saved"
+        if workspace.save_error:
+            return "lost"
         outlived_buffer = self._answered_at - workspace.touched_at > SAVE_QUIET_S
-        return outlived_buffer and not workspace.save_error and not workspace.is_saving
+        return "saved" if outlived_buffer and not workspace.is_saving else "at_risk"
 
     async def _try_to_open(self, new_browser: bool) -> str | None:
         try:

@@ -59,7 +59,7 @@ class Workspace:
         self.touched_at = -math.inf
         self.save_error: str | None = None
         self._loaded = False
-        self._requests: set[Request] = set()
+        self._requests: dict[Request, float] = {}  # under way, with the time at which each began
         self._network_events = 0
         page.on("crash", lambda _: self._die("the page crashed"))
         page.on("close", lambda _: self._die("the page or its browser closed"))
@@ -134,7 +134,7 @@ class Workspace:
 
     def _began(self, request: Request) -> None:
         if request.url.startswith(self.address.site.url):
-            self._requests.add(request)
+            self._requests[request] = time.monotonic()
             self._network_events += 1
 
     def _answered(self, response: Response) -> None:
@@ -143,7 +143,7 @@ class Workspace:
 
     def _ended(self, request: Request) -> None:
         if request in self._requests:
-            self._requests.remove(request)
+            del self._requests[request]
             self._network_events += 1
             if _method(request) in _UPLOADS:  # the picture's shape is made only now
                 self.touch()
@@ -168,10 +168,14 @@ class Workspace:
                 if self.dead or "navigat" not in str(error):
                     raise
                 continue
-            loading = any(_method(request) != "update-file" for request in self._requests)  # saves draw nothing
-            if calm and not loading and events == self._network_events:
+            if calm and not self._is_loading() and events == self._network_events:
                 return True
         return False
+
+    def _is_loading(self) -> bool:
+        """Saves draw nothing, and a request that never ends must not hold up every later step."""
+        recent = time.monotonic() - SETTLE_DEADLINE_S
+        return any(began > recent and _method(request) != "update-file" for request, began in self._requests.items())
 
     async def commit_typing(self) -> None:
         if await self._shows(_NEWER_TEXT_EDITOR):  # it keeps its text until it closes

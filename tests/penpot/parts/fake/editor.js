@@ -3,7 +3,7 @@ import { OpenFile, rpc, textContent } from "./document.js";
 import { draw, fontFaces, html, svg } from "./draw.js";
 import { ROOT } from "./shapes.js";
 
-globalThis.penpotVersion = "fake";
+globalThis.penpotVersion = "0.0.0-fake";
 const exporting = location.pathname === "/render.html";
 const query = new URLSearchParams(exporting ? location.search : location.hash.split("?")[1]);
 const profile = await rpc("get-profile", {});
