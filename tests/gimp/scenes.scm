@@ -40,6 +40,7 @@
   (gimp-context-set-foreground '(200 30 60))
   (let* ((face (if gimp-3? (car (gimp-font-get-by-name font)) font))
          (layer (add (car (gimp-text-layer-new image words face size UNIT-PIXEL)))))
+    (gimp-text-layer-set-hint-style layer TEXT-HINT-STYLE-NONE)
     (move layer x y)))
 
 (define (rotate layer degrees) (car (gimp-item-transform-rotate layer (* degrees (/ 3.14159265 180)) 1 0 0)))

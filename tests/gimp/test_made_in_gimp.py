@@ -1,6 +1,6 @@
 """Files that GIMP's own tools made, so that the reader is checked without our writer."""
 
-import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -42,6 +42,7 @@ PIXELS = Raster(asset="", x=0, y=0, width=0, height=0)
 CITY, HILLS, PLANT = (f'(picture "{name}.png" 100 60)' for name in ASSETS)
 WORDS = '(text "Summer sale today" "Lato Bold" 48 90 150)'
 SUMMER = {"words": "Summer sale today", "weight": 700}
+WALKS = "Five days, four huts and one very long view. Walks leave every Monday."
 MIDDLE = Crop(x=0.25, y=0.125, width=0.5, height=0.625)
 
 SCENES = {
@@ -134,10 +135,10 @@ SCENES = {
         text("0123456789 0123456789 0123456789\nshort", 22, "Space Mono", 700),
     ),
     "wrapped-text": (
-        '(let ((layer (text "Five days, four huts and one very long view. Walks leave every Monday." "PT Serif Bold" 30 '
-        "100 60))) (gimp-text-layer-resize layer 380 250) (gimp-text-layer-set-justification layer TEXT-JUSTIFY-CENTER)"
+        f'(let ((layer (text "{WALKS}" "PT Serif Bold" 30 100 60)))'
+        "(gimp-text-layer-resize layer 380 250) (gimp-text-layer-set-justification layer TEXT-JUSTIFY-CENTER)"
         "(gimp-text-layer-set-line-spacing layer 9) (gimp-text-layer-set-letter-spacing layer 2))",
-        text("Five days, four huts and one very long view. Walks leave every Monday.", 30, "PT Serif", 700),
+        text(WALKS, 30, "PT Serif", 700),
     ),
     "scripts": (
         '(text "茶会 tea\\nनमस्ते day\\nשלום עולם" "Lato Bold" 56 60 40)',
@@ -146,8 +147,8 @@ SCENES = {
     "turned-text": (f"(rotate {WORDS} -28)", text(size=48, rotation=-28, **SUMMER)),
     "upside-down-text": (f"(rotate {WORDS} 172)", text(size=48, rotation=172, **SUMMER)),
     "mirrored-text": (f"(flip {WORDS})", text(size=48, flip_x=True, **SUMMER)),
-    "scaled-text": (f"(scale {WORDS} 40 100 500 116)", text(size=96, **SUMMER)),
-    "painted-text": (f"(stroke {WORDS} 100 160 400 190)", PIXELS.but(text="Summer sale today")),
+    "scaled-text": (f"(scale {WORDS} 40 100 500 118)", text(size=96, **SUMMER)),
+    "painted-text": (f"(stroke {WORDS} 10 10 300 40)", PIXELS.but(text="Summer sale today")),
 }  # fmt: skip
 
 
@@ -164,11 +165,17 @@ def made(tmp_path_factory):
     scenes = "".join(f'(scene "{name}" (lambda () {steps}))\n' for name, (steps, *_) in SCENES.items())
     (folder / "all.scm").write_text(Path(__file__).with_name("scenes.scm").read_text() + scenes)
     script = f'(define folder "{folder}") (load "{folder}/all.scm")'
+    # Without its other plug-ins, which it would start one by one, GIMP is up in a fraction of the time.
+    (folder / "plug-ins").mkdir()
+    for name in ("script-fu", "file-png"):
+        for program in (path for arch in ("", "*/") for path in Path("/usr/lib").glob(f"{arch}gimp/*/plug-ins/{name}")):
+            shutil.copytree(program, folder / "plug-ins" / name, dirs_exist_ok=True)
+    (folder / "gimprc").write_text(f'(plug-in-path "{folder}/plug-ins") (num-processors 1)')
+    command = [require_program("gimp"), "-i", "-g", f"{folder}/gimprc", "--batch-interpreter=plug-in-script-fu-eval"]
+    environment = {"HOME": str(folder), "LANG": "C.UTF-8", "FONTCONFIG_FILE": f"{folder}/fonts.conf"}
     done = subprocess.run(
-        [require_program("gimp"), "-i", "--batch-interpreter=plug-in-script-fu-eval", "-b", script, "-b", "(gimp-quit 0)"],
-        env={"HOME": str(folder), "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "FONTCONFIG_FILE": f"{folder}/fonts.conf"},
-        capture_output=True, text=True, timeout=400,
-    )  # fmt: skip
+        [*command, "-b", script, "-b", "(gimp-quit 0)"], env=environment, capture_output=True, text=True, timeout=500
+    )
     assert all((folder / f"{name}.png").exists() for name in SCENES), done.stderr[-2000:]
     return folder
 

@@ -8,15 +8,14 @@ from typing import Any
 
 from Xlib import XK
 
-from .. import processes
 from ..app import App, scratch_file, take
 from ..faults import Closed, Lost
 from .script import Script
-from .settings import write_settings
+from .settings import disable_scripting, write_settings
 
-_DOCUMENT = processes.HOME / "design.xcf"
 _FIT_IN_WINDOW = [XK.XK_Control_L, XK.XK_Shift_L, XK.XK_j]
 _MOVE_TOOL = [XK.XK_m]
+_UNCONFIRMED = "a transform or filter on the canvas was not confirmed; the document is read without it"
 
 
 class Gimp(App):
@@ -31,11 +30,13 @@ class Gimp(App):
         if not found:
             raise Lost(f"GIMP 2.10 or 3 is needed, but `gimp --version` says: {said[-200:]}")
         self._script = Script(self.check)
-        options = ["--new-instance", "--no-splash", "--console-messages", "--stack-trace-mode=never"]
-        options += [] if screen else ["--no-interface", "--no-data"]
+        options = ["--new-instance", "--no-splash", "--stack-trace-mode=never"]
+        options += [] if screen else ["--no-interface", "--console-messages", "--no-data"]
         environment = write_settings(found[0], *(screen or (0, 0)))
         self.launch(["gimp", *options, *self._script.options(int(found[0][0]))], environment)
-        return self._script.call("version")
+        version = self._script.call("version")
+        disable_scripting()
+        return version
 
     def start(self) -> str:
         root = self.desktop.windows.root.get_geometry()
@@ -47,8 +48,8 @@ class Gimp(App):
     def load(self, document: bytes, untouched: bool) -> None:
         if not untouched:
             self.desktop.dismiss_dialogs()
-        _DOCUMENT.write_bytes(document)
-        self._image = int(self._script.call("show", _DOCUMENT))
+        self._image = int(self._script.call("show", path := scratch_file(".xcf", document)))
+        path.unlink()
         self.desktop.windows.activate(self.desktop.window)
         self.desktop.settle()
         self.desktop.keyboard.tap(_FIT_IN_WINDOW)
@@ -62,8 +63,9 @@ class Gimp(App):
 
     def read(self) -> tuple[dict[str, Any], bytes]:
         warnings = ["another document is open; only the episode's own is read"] * (self._open_images > 1)
-        self._script.call("save-copy", self._image, path := scratch_file(".xcf"))
-        return {"warnings": warnings}, take(path)
+        self._script.call("save-copy", self._image, *(files := [scratch_file(".xcf") for _ in range(3)]))
+        document, canvas, canvas_of_document = map(take, files)
+        return {"warnings": warnings + [_UNCONFIRMED] * (canvas != canvas_of_document)}, document
 
     def export(self, width: int, height: int) -> bytes:
         self._script.call("export", self._image, path := scratch_file(".png"))

@@ -29,8 +29,10 @@
     (gimp-text-layer-set-antialias layer 0)
     (gimp-text-layer-set-antialias layer 1)))
 
+; A copy has no file name, which would lead the file dialogs away from the assets.
 (define (show path)
-  (let ((image (load-xcf path)) (old shown-display))
+  (let* ((file (load-xcf path)) (image (car (gimp-image-duplicate file))) (old shown-display))
+    (gimp-image-delete file)
     (gimp-image-undo-disable image)
     (for-each redraw-text (layers-of image))
     (gimp-image-undo-enable image)
@@ -61,26 +63,36 @@
           (else 0))))
 
 (define (with-image image work)
-  (let ((outcome (catch failure (work image) 'done)))
+  (let ((worked (catch #f (work image) #t)))
     (gimp-image-delete image)
-    outcome))
+    (if worked 'done (apply error (cdr failure)))))
 
-; Saving a copy leaves the image's name, its undo history and the active tool alone.
-(define (save-copy image path)
+(define (save-xcf image path)
+  (if gimp-3? (gimp-xcf-save 1 image path) (gimp-xcf-save 1 image (car (layers-of image)) path path)))
+
+(define (save-png image path)
+  (if gimp-3?
+      (file-png-export 1 image path -1 0 1 0 0 0 0 0)
+      (file-png-save 1 image (car (layers-of image)) path path 0 1 0 0 0 0 0)))
+
+; What the canvas shows, with the preview of any tool that is at work.
+(define (save-canvas image save path)
+  (let ((width (if gimp-3? gimp-image-get-width gimp-image-width))
+        (height (if gimp-3? gimp-image-get-height gimp-image-height)))
+    (with-image (car (gimp-image-new (car (width image)) (car (height image)) RGB))
+      (lambda (flat)
+        (gimp-image-insert-layer flat (car (gimp-layer-new-from-visible image flat "canvas")) 0 0)
+        (save flat path)))))
+
+; Saving a copy leaves the image's name, its undo history and the active tool alone. A copy has no previews.
+(define (save-copy image path canvas-path copy-canvas-path)
   (with-image (car (gimp-image-duplicate image))
     (lambda (copy)
-      (if gimp-3? (gimp-xcf-save 1 copy path) (gimp-xcf-save 1 copy (car (layers-of copy)) path path)))))
+      (save-xcf copy path)
+      (save-canvas image save-xcf canvas-path)
+      (save-canvas copy save-xcf copy-canvas-path))))
 
-(define (save-picture image path)
-  (let ((layer (car (gimp-layer-new-from-visible image image "picture"))))
-    (for-each (lambda (old) (gimp-item-set-visible old 0)) (items (gimp-image-get-layers image)))
-    (gimp-image-insert-layer image layer 0 0)
-    (if gimp-3?
-        (file-png-export 1 image path -1 0 1 0 0 0 0 0)
-        (file-png-save 1 image layer path path 0 1 0 0 0 0 0))))
-
-(define (export image path)
-  (with-image (car (gimp-image-duplicate image)) (lambda (copy) (save-picture copy path))))
+(define (export image path) (save-canvas image save-png path))
 
 ; A picture of a file without the layers whose numbers are in `hidden`.
 (define (draw source hidden path)
@@ -88,7 +100,10 @@
     (lambda (image)
       (let ((layers (list->vector (layers-of image))))
         (for-each (lambda (number) (gimp-item-set-visible (vector-ref layers number) 0)) hidden))
-      (save-picture image path))))
+      (let ((layer (car (gimp-layer-new-from-visible image image "canvas")))) ; in the file's own palette, if any
+        (gimp-image-insert-layer image layer 0 0)
+        (for-each (lambda (old) (unless (= old layer) (gimp-item-set-visible old 0))) (layers-of image))
+        (save-png image path)))))
 
 (let ((in (open-input-file requests)))
   (let serve ((request (read in)))

@@ -13,22 +13,27 @@ _PREFERENCES = """
 (save-tool-options no) (save-device-status no) (save-accels no) (use-help no) (show-help-button no)
 (debug-policy never) (num-processors 1) (tile-cache-size 512M) (undo-size 128M) (toolbox-groups no)
 (toolbox-wilber no) (import-add-alpha yes) (show-brush-outline no) (default-view (show-layer-boundary no))
-(image-status-format "%n") (default-font "Lato") (module-path "")
+(image-status-format "%n") (module-path "") (color-profile-policy keep)
 """
 # One value that GIMP does not know makes it discard the whole file.
 _OWN_PREFERENCES = {
-    2: "(show-tooltips no) (color-profile-policy keep)",
-    3: '(config-version "{version}") (show-welcome-dialog no) (color-profile-policy keep)',
+    2: '(show-tooltips no) (default-font "Lato")',
+    3: '(config-version "{version}") (show-welcome-dialog no) (default-font "Lato Regular")',
 }
 _SESSION = """
 (session-info "toplevel" (factory-entry "gimp-single-image-window") (position 0 0) (size {width} {height})
-  (open-on-exit) (aux-info (left-docks-width "230") (right-docks-width "210") (maximized "yes"))
+  (open-on-exit) (aux-info (left-docks-width "230") (right-docks-width "{layers}") (maximized "yes"))
   (gimp-toolbox (side left) (book (current-page 0) (dockable "gimp-tool-options" (tab-style automatic))))
   (gimp-dock (side right)
     (book (current-page 0)
       (dockable "gimp-layer-list" (tab-style automatic) (preview-size 32))
       (dockable "gimp-undo-history" (tab-style automatic)))))
 (hide-docks no) (single-window-mode yes)
+"""
+# The theme's selected rows are white on white where the pixmap engine is not installed.
+_LEGIBLE_SELECTION = """
+style "legible" { base[SELECTED] = "#2f5f9f" text[SELECTED] = "#ffffff" }
+widget "*GtkTreeView" style : highest "legible"
 """
 # Without this, a layer counts as hidden for as long as it is being transformed.
 _TRANSFORM_TOOLS = ("rotate", "scale", "shear", "perspective", "unified-transform", "handle-transform", "transform-3d")
@@ -80,11 +85,12 @@ def write_settings(version: str, width: int, height: int) -> dict[str, str]:
     own = _OWN_PREFERENCES[major].format(version=version)
     files = {
         "gimprc": f'{_PREFERENCES} {own} (plug-in-path "{RUN}/plug-ins")',
-        "sessionrc": _SESSION.format(width=width, height=height),
-        "tool-options/gimp-text-tool": "(hint-style none)",
+        "sessionrc": _SESSION.format(width=width, height=height, layers=210 if major == 2 else 250),
+        "tool-options/gimp-text-tool": '(hint-style none) (language "en")',
         **{f"tool-options/gimp-{tool}-tool": "(composited-preview yes)" for tool in _TRANSFORM_TOOLS},
     }
     if major == 2:
+        files["gtkrc"] = _LEGIBLE_SELECTION
         files["menurc"] = "".join(
             f'(gtk_accel_path "<Actions>/{group}/{name}" "")\n' for group, names in _UNBOUND.items() for name in names
         )
@@ -94,3 +100,8 @@ def write_settings(version: str, width: int, height: int) -> dict[str, str]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text + "\n")
     return {f"GIMP{major}_DIRECTORY": str(folder), f"GIMP{major}_DATADIR": str(_data_folder(major))}
+
+
+def disable_scripting() -> None:
+    """Our own loop runs on, but no console or server can be started after it."""
+    (RUN / "plug-ins/script-fu/script-fu").unlink()

@@ -37,7 +37,7 @@ ALL_PIXELS = 10 * limits.PIXELS  # of one file's layers and masks together
 DEEPEST_GROUP = 100
 
 _CHANNELS = (3, 4, 1, 2, 1, 2)  # by a layer's type: RGB, grey and indexed, each without and with alpha
-_INDEXED = 4
+_INDEXED, _INDEXED_IMAGE = 4, 2
 _LINEAR_SPACE, _UNION = 1, 1
 _MOST_PROPERTIES = 10_000
 _DAMAGED = "the XCF file is damaged or cut short"
@@ -113,7 +113,7 @@ class _File:
 
     def picture(self) -> Picture:
         cursor = self._at(len(MAGIC) + 5)
-        width, height, _ = cursor.read("III")
+        width, height, colors_are = cursor.read("III")
         assets.check_size(width, height, "the canvas")
         self._sample, self._linear = tiles.sample_format(self._version, cursor.number() if self._version >= 4 else 150)
         properties = cursor.properties()
@@ -131,7 +131,8 @@ class _File:
             raise InvalidDesign(f"{_DAMAGED}: it lists a layer twice")
         for channel in cursor.pointers():  # they come last, so this notices a file that is cut among them
             self._channel(channel)
-        return Picture(width, height, self._tree(starts), resolution if 0.001 < resolution < 1e7 else 72)
+        resolution = resolution if 0.001 < resolution < 1e7 else 72
+        return Picture(width, height, self._tree(starts), resolution, indexed=colors_are == _INDEXED_IMAGE)
 
     def _tree(self, starts: list[int]) -> list[Layer]:
         top: list[Layer] = []

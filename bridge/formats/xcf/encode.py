@@ -51,11 +51,13 @@ def _add_layer(out: bytearray, layer: Layer, active: bool) -> None:
         head = _string(TEXT_PARASITE) + struct.pack(">II", _PERSISTENT, len(layer.text) + 1)
         properties[Property.PARASITES] = head + layer.text + b"\0"
         properties[Property.TEXT_FLAGS] = struct.pack(">I", TEXT_MODIFIED * layer.text_modified)
-    out += struct.pack(">III", layer.width, layer.height, _RGBA) + _string(layer.name) + _properties(properties)
+    pixels = layer.pixels()
+    kind = _RGBA if pixels.shape[2] == 4 else _RGB
+    out += struct.pack(">III", layer.width, layer.height, kind) + _string(layer.name) + _properties(properties)
     slots = len(out)
     out += bytes(16)
     _point_here(out, slots)
-    _add_tiles(out, layer.pixels())
+    _add_tiles(out, pixels)
     if layer.mask:
         _point_here(out, slots + 8)
         out += struct.pack(">II", layer.width, layer.height) + _string(f"{layer.name} mask") + _properties({})

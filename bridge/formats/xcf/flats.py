@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -21,7 +22,8 @@ Packed = NDArray[np.uint32]
 
 AROUND = np.ones((3, 3), bool)
 _MOST_COLORS = 48
-_MOST_TRIES = 400
+_MOST_TRIES = 150
+_MOST_PIECES = 40  # of one colour; more than that is a drawing
 _MOST_BARS = 5
 _SMALLEST = 9  # pixels
 _SAME_COLOR = 3  # 8-bit levels
@@ -98,7 +100,7 @@ class _Peeler:
         self.pixels, self.values, self.cut = pixels, packed(pixels), cut
         self.rest, self.hidden = wanted.copy(), np.zeros(wanted.shape, bool)
         self.shapes: list[Shape] = []
-        self.tries = 0
+        self.tried: set[tuple[object, ...]] = set()
 
     def colors(self, among: Flags) -> list[int]:
         """Those that fill some area, the rarest first."""
@@ -113,23 +115,24 @@ class _Peeler:
     def areas(self, value: int, among: Flags) -> Iterator[Flags]:
         """All of the colour, since a shape on top may have cut it apart; then each piece."""
         whole = among & (self.values == value)
-        if np.count_nonzero(whole) < _SMALLEST:
+        if np.count_nonzero(whole) < _SMALLEST or len(self.tried) >= _MOST_TRIES:
             return
         yield whole
         window = bounds_of(whole)
         labels, count = ndimage.label(whole[window], AROUND)
         sizes = np.bincount(labels.ravel())
-        for label in np.flatnonzero(sizes[1:] >= _SMALLEST)[:_MOST_TRIES] + 1 if count > 1 else ():
+        for label in np.flatnonzero(sizes[1:] >= _SMALLEST) + 1 if 1 < count <= _MOST_PIECES else ():
             piece = np.zeros_like(whole)
             piece[window] = labels == label
             if (piece & among).any():
                 yield piece
 
     def take(self, area: Flags, value: int, least_shown: float = 0) -> bool:
-        self.tries += 1
-        if self.tries > _MOST_TRIES:
-            return False
         window = rows, columns = bounds_of(area, margin=4)
+        attempt = value, rows.start, columns.start, rows.stop, columns.stop, np.count_nonzero(self.hidden[window])
+        if attempt in self.tried or len(self.tried) >= _MOST_TRIES:
+            return False
+        self.tried.add(attempt)
         height, width = area.shape
         touching = rows.start == 0, rows.stop >= height, columns.start == 0, columns.stop >= width
         top, bottom, left, right = (is_cut and touches for is_cut, touches in zip(self.cut, touching, strict=True))
@@ -193,6 +196,19 @@ def _bars(area: Flags, hidden: Flags) -> list[tuple[int, int, int, int]]:
     return bars
 
 
+def has_few_colors(pixels: Pixels, among: Flags) -> bool:
+    """Whether a few colours make up most of these pixels, and are not the steps of a gradient."""
+    step = 1 + math.isqrt(among.size // 40_000)
+    values = packed(pixels)
+    sample = values[among] if np.count_nonzero(among) < 40_000 else values[::step, ::step][among[::step, ::step]]
+    found, counts = np.unique(sample, return_counts=True)
+    common = np.argsort(-counts)[:24]
+    shades = found[common].view(np.uint8).reshape(-1, 4).astype(np.int16)
+    alone = (np.abs(shades[:, None] - shades).max(axis=-1) <= _SAME_COLOR).sum(axis=1) <= 2
+    alone[:1] |= counts[common[:1]] > 0.5 * sample.size
+    return bool(counts[common][alone].sum() >= 0.75 * sample.size)
+
+
 def _is_flat(values: Packed) -> Flags:
     """Whether a pixel is in a two-by-two block of one colour."""
     corner = values[:-1, :-1]
@@ -223,8 +239,9 @@ def peel(pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None, p
     With `partly`, shapes are also found under pixels that stay unexplained, such as a brush stroke.
     """
     peeler = _Peeler(pixels, wanted, cut)
-    peeler.peel()
-    if ground is not None and _matters(peeler.rest):
+    if plain := has_few_colors(pixels, wanted):  # in a picture, each band of a sky would be a rectangle
+        peeler.peel()
+    if plain and ground is not None and _matters(peeler.rest):
         holes = ndimage.binary_fill_holes(peeler.rest) & ~wanted
         for area in peeler.areas(ground, holes):
             if peeler.take(area, ground):

@@ -82,3 +82,4 @@ class Picture:
     height: int
     layers: list[Layer] = field(default_factory=list)  # bottom first
     resolution: float = 72
+    indexed: bool = False

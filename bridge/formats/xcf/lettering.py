@@ -9,19 +9,44 @@ from fontTools.misc.transform import Transform
 from bridge.design import Text, geometry, paths
 from bridge.formats.context import NeedsPixels
 from bridge.formats.xcf import registration
+from bridge.formats.xcf.layers import Layer
 from bridge.formats.xcf.registration import Ink, Template
 from bridge.formats.xcf.typeset import Typeset
 
-_WRONG_LEVELS, _TINTED_LEVELS = 72, 8.0
+_WRONG_LEVELS, _TINTED_LEVELS = 48, 8.0
+_SLACKS = (0, -1, 1, -3, 3, -8, 8)
 _PAINTED = "text that was painted on, filtered or distorted"
 
 
-def read_text(typeset: Typeset, modified: Ink | None) -> Text | None:
-    """In the layer's pixels. `modified` holds them if they are no longer what the settings draw."""
+def read_text(typeset: Typeset, layer: Layer) -> Text | None:
+    """In the layer's own pixels."""
     if typeset.settings.beyond_design:
         raise NeedsPixels(typeset.settings.beyond_design)
-    if modified is None:
+    if not (layer.text_modified or typeset.settings.box):
         return _in_box(typeset, Transform())
+    ink = Ink(registration.premultiplied(layer.pixels()))
+    if not layer.text_modified:
+        return _in_box(_wrapped_as_shown(typeset, ink), Transform())
+    return _transformed(typeset, ink) if ink.area else None
+
+
+def _wrapped_as_shown(typeset: Typeset, ink: Ink) -> Typeset:
+    """A word that barely fits may wrap either way, depending on Pango's version."""
+    for slack in _SLACKS:
+        other = Typeset(typeset.settings, typeset.fonts, slack) if slack else typeset
+        differs = [line.start for line in other.lines] != [line.start for line in typeset.lines]
+        if (differs or not slack) and _shows(other.draw, ink, 1):
+            return other
+    return typeset  # it was drawn with a font that is not ours
+
+
+def _shows(draw: registration.Draw, ink: Ink, zoom: float) -> bool:
+    factor = max(2, ink.factor_for(20_000), round(1.5 * zoom))
+    wrong, tint = registration.misfit(draw, ink, factor, _WRONG_LEVELS)
+    return bool(tint < _TINTED_LEVELS and wrong.sum() <= 0.002 * ink.area / factor**2)
+
+
+def _transformed(typeset: Typeset, modified: Ink) -> Text | None:
     template = Template(typeset.draw, *typeset.size)
     if not template.ink.area:
         raise NeedsPixels(_PAINTED)
@@ -34,9 +59,7 @@ def read_text(typeset: Typeset, modified: Ink | None) -> Text | None:
             typeset.draw(canvas)
             canvas.restore()
 
-        factor = max(2, modified.factor_for(20_000), round(1.5 * max(geometry.scales(pose))))
-        wrong, tint = registration.misfit(draw, modified, factor, _WRONG_LEVELS)
-        return tint < _TINTED_LEVELS and wrong.sum() <= 0.002 * modified.area / factor**2
+        return _shows(draw, modified, max(geometry.scales(pose)))
 
     poses = registration.whole_poses(template, modified)[:8]
     refined = [

@@ -49,7 +49,7 @@ def fit_outline(coverage: Plane, hidden: Flags | None = None) -> Shape | None:
         return None
     shown = np.ones(coverage.shape, bool) if hidden is None else ~hidden
     points = _edge_points(coverage, shown)
-    for shape in _guesses(coverage, points):
+    for shape in _guesses(coverage, shown, points):
         if shape.width * shape.height <= 0 or max(shape.width, shape.height) > 20 * max(coverage.shape):
             continue
         ideal = coverage_of(canvas_outline(shape), coverage.shape)
@@ -72,7 +72,7 @@ def _edge_points(coverage: Plane, shown: Flags) -> Points:
     return np.concatenate(found)
 
 
-def _guesses(coverage: Plane, points: Points) -> Iterator[Shape]:
+def _guesses(coverage: Plane, shown: Flags, points: Points) -> Iterator[Shape]:
     rows, columns = bounds_of(coverage >= 24)
     box = coverage[rows, columns]
     left, right, top, bottom = (1 - float(np.max(edge)) / 255 for edge in (*box.T[[0, -1]], *box[[0, -1]]))
@@ -85,11 +85,14 @@ def _guesses(coverage: Plane, points: Points) -> Iterator[Shape]:
     yield upright
     if len(points) < 8:
         return
+    # The hull of all that is covered reaches the edges that are hidden too. Both kinds of shape fill their hull.
+    corners = hull(coverage >= 128)
+    inside = coverage_of(paths.polygon(corners.tolist()), coverage.shape) == 255
+    if np.count_nonzero(inside & shown & (coverage == 0)) > 0.25 * len(points):
+        return
     sample = points[:: 1 + len(points) // _MOST_POINTS]
     if ellipse := _ellipse(sample):
         yield ellipse
-    # The hull of all that is covered reaches the edges that are hidden too.
-    corners = hull(coverage >= 128)
     angle = min(edge_angles(corners), key=lambda angle: math.prod(frame_at(corners, angle)[2:]))
     x, y, width, height = frame_at(corners, angle)
     start = np.array([x, y, width, height, angle, 0])
@@ -142,7 +145,12 @@ def _ellipse(points: Points) -> Shape | None:
     middle, scale = points.mean(axis=0), points.std(axis=0).max()
     x, y = ((points - middle) / scale).T
     # A conic whose squared terms add up to 1.
-    a, b, d, e, f = np.linalg.lstsq(np.stack([x * x - y * y, x * y, x, y, x * 0 + 1], axis=1), -y * y)[0]
+    fits = []
+    for cross in (x * 0, x * y):
+        terms = np.stack([x * x - y * y, cross, x, y, x * 0 + 1], axis=1)
+        solution = np.linalg.lstsq(terms, -y * y)[0]
+        fits.append((float(np.std(terms @ solution + y * y)), solution))
+    a, b, d, e, f = fits[fits[0][0] > 1.15 * fits[1][0]][1]  # upright, unless an angle fits much better
     values, axes = np.linalg.eigh([[a, b / 2], [b / 2, 1 - a]])
     if values[0] < 1e-6:
         return None
@@ -172,7 +180,7 @@ def _box(points: Points, start: Points) -> Shape | None:
 
     if np.median(np.abs(distances(start))) > 2 + 0.02 * min(start[2:4]):
         return None
-    x, y, width, height, angle, radius = optimize.least_squares(distances, start, method="lm", max_nfev=120).x
+    x, y, width, height, angle, radius = optimize.least_squares(distances, start, method="lm", max_nfev=70).x
     radius = float(np.clip(radius * rounded, 0, min(width, height) / 2))
     return _shape("rect", x, y, width, height, upright_if_near(angle, math.hypot(width, height)), radius)
 

@@ -116,6 +116,10 @@ class PangoParagraph(Paragraph):
                 advances[offset] += advance
         return [0.0, *accumulate(advances)]
 
+    def measure(self, start: int, end: int) -> float:
+        """When Pango wraps, it has not yet trimmed the letter spacing."""
+        return self._advances[self.visible_end(start, end)] - self._advances[start]
+
     def line(self, start: int, end: int, justified_to: float | None = None) -> PangoLine:
         if start == end:
             return PangoLine(self.shape(start, end), 0, 0, {}, {}, {})

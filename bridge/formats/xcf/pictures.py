@@ -24,9 +24,10 @@ from bridge.formats.xcf.registration import Flags, Floats, Ink, Template
 _WORTH_A_LOOK = 0.16  # the error of a rough pose
 _WRONG_LEVELS, _TINTED_LEVELS = 28, 2.0
 _MOST_PAINTED_OVER = 0.4
+_STRAY = 5  # wrong pixels of a reduced view, too few to be paint
 _PATCH = 8  # a crop is looked for at this many samples a side
 _PATCHES_A_SIDE = (8, 9, 10, 11, 12, 14, 16, 18, 21, 24, 28, 33, 40)  # the asset's size in samples
-_CROPS_TRIED = 8
+_CROPS_TRIED, _CROPS_A_FRAME = 14, 4
 
 
 class _Asset(Template):
@@ -68,15 +69,7 @@ class Finder:
 
     def whole(self, layer: Ink, loosely: bool = True) -> Match | None:
         """An asset that the layer shows all of. If `loosely`, parts of it may have been painted over."""
-        poses = sorted(
-            (
-                (error + 0.002 * _oddness(pose), name, pose)
-                for name, uri in self._uris.items()
-                if _asset(uri).ink.area
-                for error, pose in registration.whole_poses(_asset(uri), layer)[:8]
-            ),
-            key=lambda pose: pose[0],
-        )
+        poses = self._whole_poses(layer)
         best: tuple[float, str, Transform] | None = None
         for rough, name, pose in poses[:6]:
             if rough > (_WORTH_A_LOOK if loosely else 0.03) or (best and rough > poses[0][0] * 1.3 + 0.002):
@@ -86,6 +79,17 @@ class Finder:
                 best = error, name, pose
         return self._checked(self._image(*best[1:], layer), layer, loosely) if best and best[0] < 40 else None
 
+    def _whole_poses(self, layer: Ink) -> list[tuple[float, str, Transform]]:
+        return sorted(
+            (
+                (error + 0.002 * _oddness(pose), name, pose)
+                for name, uri in self._uris.items()
+                if _asset(uri).ink.area
+                for error, pose in registration.whole_poses(_asset(uri), layer)[:8]
+            ),
+            key=lambda pose: pose[0],
+        )
+
     def part(self, layer: Ink, cut: Sides) -> Match | None:
         """An asset of which the layer shows a part."""
         solid = layer.pixels[..., 3] > layer.peak // 2
@@ -94,11 +98,13 @@ class Finder:
         corners = outlines.hull(solid)
         within = paths.polygon(corners.tolist())
         tried = []
-        for _, name, pose in sorted(self._crops(layer, corners), key=lambda crop: crop[0])[:_CROPS_TRIED]:
+        crops = [crop[1:] for crop in sorted(self._crops(layer, corners), key=lambda crop: crop[0])]
+        nearly_whole = [(name, pose) for _, name, pose in self._whole_poses(layer)[:2]]
+        for name, pose in [*crops[:_CROPS_TRIED], *nearly_whole]:
             error, pose = registration.refine(_asset(self._uris[name]), layer, pose, within, give_up_at=12)
             if error < 12:
                 tried.append((error, name, pose))
-            if error < 0.5:
+            if error < 1:
                 break
         for _, name, pose in sorted(tried, key=lambda fit: fit[0] + 0.1 * _oddness(fit[2]))[:2]:
             whole = self._image(name, pose, layer)
@@ -132,8 +138,8 @@ class Finder:
         for name, uri in self._uris.items():
             samples, squares, bounds = _asset(uri).windows
             errors = squares @ counted.T - 2 * samples.astype(np.float32) @ weighted.T + own
-            for index in np.argpartition(errors.ravel(), _CROPS_TRIED)[:_CROPS_TRIED]:
-                window, frame = divmod(int(index), len(frames))
+            best = np.argpartition(errors, _CROPS_A_FRAME, axis=0)[:_CROPS_A_FRAME]
+            for (_, frame), window in np.ndenumerate(best):
                 x, y, width, height = bounds[window].tolist()
                 pose = frames[frame].scale(1 / width, 1 / height).translate(-x, -y)
                 yield float(errors[window, frame]) * (1 + 0.1 * _oddness(pose)), name, pose
@@ -164,7 +170,7 @@ class Finder:
         share = wrong.sum() * factor**2 / layer.area
         if tint > _TINTED_LEVELS or share > _MOST_PAINTED_OVER * loosely + 0.001:
             return None
-        if not loosely or wrong.sum() <= 2:
+        if not loosely or wrong.sum() <= _STRAY:
             return Match(image)
         expected = registration.drawn(draw, Transform(), (layer.width, layer.height))
         near = grown(grown(wrong)).repeat(factor, axis=0).repeat(factor, axis=1)[: layer.height, : layer.width]
@@ -229,12 +235,14 @@ def aligned(shape: Shape, rotation: float) -> skia.Path:
 def _windows(whole: Image, layer: Ink, corners: outlines.Points, cut: Sides) -> Iterator[skia.Path]:
     """What may have cut the picture: the layer's edges, a selection, or a crop before it was turned."""
     top, bottom, left, right = (1e5 * side for side in cut)
-    yield paths.rect(-left, -top, layer.width + left + right, layer.height + top + bottom)
+    if any(cut) or not whole.rotation % 90:
+        yield paths.rect(-left, -top, layer.width + left + right, layer.height + top + bottom)
     alpha = (layer.pixels[..., 3].astype(np.uint16) * 255 // layer.peak).astype(np.uint8)
     if shape := outline_in(alpha, cut):
         yield aligned(shape, whole.rotation)
     x, y, width, height = outlines.frame_at(corners, math.radians(whole.rotation))
     box = Shape(x=x - width / 2, y=y - height / 2, width=width, height=height, rotation=whole.rotation)
     yield outlines.canvas_outline(box)
+    yield paths.rect(0, 0, layer.width, layer.height)
     if outline := outlines.traced(alpha):
         yield outline

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, reduce
 
 import numpy as np
 import skia
 
-from bridge.design import Design, Element, Image, Shape, assets, geometry, render
+from bridge.design import Design, Element, Image, Raster, Shape, assets, geometry, render
 from bridge.design.assets import Pixels
-from bridge.errors import TooLarge
+from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats.context import Builder, NeedsPixels, ReadContext
-from bridge.formats.xcf import flats, outlines, parasite, registration
+from bridge.formats.xcf import flats, mixing, outlines, parasite
 from bridge.formats.xcf.decode import decode
 from bridge.formats.xcf.flats import Sides
 from bridge.formats.xcf.layers import (
@@ -63,6 +64,11 @@ def _times(first: Plane, second: Plane) -> Plane:
     return np.asarray((first.astype(np.uint16) * second + 127) // 255, np.uint8)
 
 
+def _masked(layer: Layer, mask: Plane | None) -> Pixels:
+    pixels = layer.pixels()
+    return pixels if mask is None else np.dstack([pixels[..., :3], _times(pixels[..., 3], mask)])
+
+
 def _all(layers: Sequence[Layer]) -> Iterator[Layer]:
     """In the order in which they are drawn, each group after its members."""
     for layer in layers:
@@ -74,7 +80,8 @@ class _Reader:
     def __init__(self, data: bytes, picture: Picture, builder: Builder) -> None:
         self._data, self._picture, self._builder = data, picture, builder
         self._fonts, self._recovery = builder.context.fonts, Recovery(builder)
-        self._at_bottom, self._drawn_by_gimp = True, 0
+        self._backdrop = mixing.Backdrop(builder)
+        self._at_bottom, self._drawings_left = True, _MOST_DRAWN_BY_GIMP
 
     def design(self) -> Design:
         self._builder.background = _CLEAR
@@ -87,46 +94,55 @@ class _Reader:
                 continue
             if self._at_bottom and layer.members is None:  # there is nothing to blend with
                 layer = replace(layer, mode=NORMAL_LEGACY, cuts_backdrop=False, mixes_linearly=False)
-            if (reason := _beyond_design(layer)) and self._add_as_gimp_draws(layer, reason):
+            if (reason := _beyond_design(layer, self._picture)) and self._add_as_gimp_draws(layer, reason):
                 continue
             own = (*masks, _Mask(layer.x, layer.y, layer.mask())) if layer.mask else masks
-            if layer.mixes_linearly and layer.opacity < 1:
-                self._builder.warn(
-                    f"GIMP mixes the layer {layer.name!r:.40} in linear light, so it looks lighter there"
-                )
             if layer.members is not None:
                 if layer.opacity < 1 and len(layer.members) > 1:
                     self._builder.warn(f"the opacity of the group {layer.name!r:.40} is given to each of its layers")
                 self._add(layer.members, opacity * layer.opacity, own)
                 continue
             with self._builder.skipping_mistakes(f"the layer {layer.name!r:.40}"):
-                for element in self._elements(layer, opacity * layer.opacity, own):
-                    faded = element.but(opacity=round(element.opacity * opacity * layer.opacity, 4))
-                    self._builder.add(moved(faded, layer.x, layer.y))
-                    self._at_bottom = False
+                self._add_layer(replace(layer, pixels=cache(layer.pixels), opacity=opacity * layer.opacity), own)
 
-    def _elements(self, layer: Layer, opacity: float, masks: tuple[_Mask, ...]) -> list[Element]:
-        """In the layer's own pixels, and without its opacity."""
-        mask = None
-        for each in masks:
-            mask = each.over(layer) if mask is None else _times(mask, each.over(layer))
+    def _add_layer(self, layer: Layer, masks: tuple[_Mask, ...]) -> None:
+        mask = reduce(_times, (each.over(layer) for each in masks)) if masks else None
         if mask is not None and not mask.any():
-            return []
+            return
+        elements, opacity = self._elements(layer, mask), layer.opacity
+        known = self._builder.context.assets
+        own_pixels = any(isinstance(each, Image | Raster) and each.asset not in known for each in elements)
+        mixes = layer.mixes_linearly and (opacity < 1 or own_pixels)
+        if mixes and (mixed := mixing.as_srgb(_masked(layer, mask), opacity, layer, self._backdrop)):
+            if own_pixels and opacity == 1 and mask is None and isinstance(elements[-1], Image):
+                elements = self._recovery.unknown(mixed[0])  # only its soft edges change
+            elif own_pixels:
+                elements = self._recovery.raster(mixed[0], "a layer that is mixed in linear light", self._words(layer))
+                opacity = 1
+            else:
+                opacity = round(mixed[1], 2)
+                self._builder.warn(
+                    f"the layer {layer.name!r:.40} is mixed in linear light; "
+                    f"its opacity of {layer.opacity:.0%} looks like {opacity:.0%}, and is read as that"
+                )
+        for element in elements:
+            self._builder.add(moved(element.but(opacity=round(element.opacity * opacity, 4)), layer.x, layer.y))
+            self._at_bottom = False
+
+    def _elements(self, layer: Layer, mask: Plane | None) -> list[Element]:
+        """In the layer's own pixels, and without its opacity."""
         typeset = self._typeset(layer)
         try:
             if blend := (LEGACY_BLENDS | MODERN_BLENDS).get(layer.mode):
                 return [raster.but(blend=blend) for raster in self._raster(layer, mask, f"the blend mode {blend}")]
             window = None if mask is None or mask.min() == 255 else _mask_outline(mask)
-            found = self._text(layer, typeset) if typeset else self._painted(layer, opacity == 1 and window is None)
-            return [kept for element in found if (kept := self._clipped(element, window))]
+            found = [read_text(typeset, layer)] if typeset else self._painted(layer, window is None)
+            return [kept for element in found if element and (kept := self._clipped(element, window))]
         except NeedsPixels as reason:
             return self._raster(layer, mask, str(reason))
 
     def _raster(self, layer: Layer, mask: Plane | None, reason: str) -> list[Element]:
-        pixels = layer.pixels()
-        if mask is not None:
-            pixels[..., 3] = _times(pixels[..., 3], mask)
-        return self._recovery.raster(pixels, reason, self._words(layer))
+        return self._recovery.raster(_masked(layer, mask), reason, self._words(layer))
 
     def _typeset(self, layer: Layer) -> Typeset | None:
         if layer.text is None:
@@ -143,17 +159,17 @@ class _Reader:
         typesets = (self._typeset(each) for each in _all([layer]) if each.visible)
         return "\n".join(typeset.settings.text.replace(SPACER, "") for typeset in typesets if typeset)
 
-    def _text(self, layer: Layer, typeset: Typeset) -> list[Element]:
-        ink = registration.Ink(registration.premultiplied(layer.pixels())) if layer.text_modified else None
-        text = None if ink and not ink.area else read_text(typeset, ink)
-        return [text] if text else []
-
-    def _painted(self, layer: Layer, solid: bool) -> list[Element]:
+    def _painted(self, layer: Layer, unmasked: bool) -> list[Element]:
         pixels, (width, height) = layer.pixels(), (self._picture.width, self._picture.height)
         if not pixels[..., 3].any():
             return []
         right, bottom = layer.x + layer.width, layer.y + layer.height
-        if self._at_bottom and solid and max(layer.x, layer.y, width - right, height - bottom) <= 0:
+        if (
+            self._at_bottom
+            and unmasked
+            and layer.opacity == 1
+            and max(layer.x, layer.y, width - right, height - bottom) <= 0
+        ):
             # A picture that overhangs the canvas is no background, unless it is of one colour.
             same_size = (layer.width, layer.height) == (width, height)
             if (same_size or np.ptp(flats.packed(pixels)) == 0) and (found := self._recovery.background(pixels)):
@@ -172,16 +188,20 @@ class _Reader:
 
     def _add_as_gimp_draws(self, layer: Layer, reason: str) -> bool:
         """Adds what the layer changes in GIMP's own picture of the canvas, or warns that this cannot be had."""
-        context = self._builder.context
-        self._drawn_by_gimp += 1
-        if self._drawn_by_gimp > _MOST_DRAWN_BY_GIMP or not context.can_borrow("gimp"):
-            self._builder.warn(f"the layer {layer.name!r:.40} is only approximate: it takes GIMP to draw {reason}")
+        context, pictures, cause = self._builder.context, [], ""
+        self._drawings_left -= 1
+        try:
+            if self._drawings_left >= 0 and context.can_borrow("gimp"):
+                # Numbers run from the top. A group's own is lower than its members', so it must not be hidden.
+                layers = _all(self._picture.layers)
+                above = [each.number for each in layers if each.number < layer.number and each.members is None]
+                pictures = context.borrow("gimp", self._data, hidden=[[*above, layer.number], above])
+        except InvalidDesign:
+            self._drawings_left, cause = 0, ", and the installed version cannot open this file"
+        if not pictures:
+            self._builder.warn(f"the layer {layer.name!r:.40} is approximate: it takes GIMP to draw {reason}{cause}")
             return False
-        order = list(_all(self._picture.layers))
-        place = next(index for index, each in enumerate(order) if each.number == layer.number)
-        above = [each.number for each in order[place + 1 :] if each.members is None]
-        own = [each.number for each in _all([layer])]
-        before, after = map(assets.decode, context.borrow("gimp", self._data, hidden=[above + own, above]))
+        before, after = map(assets.decode, pictures)
         for element in self._recovery.raster(_changes(before, after), reason, self._words(layer)):
             self._builder.add(element)
             self._at_bottom = False
@@ -198,8 +218,10 @@ def _changes(before: Pixels, after: Pixels) -> Pixels:
     return out
 
 
-def _beyond_design(layer: Layer) -> str:
+def _beyond_design(layer: Layer, picture: Picture) -> str:
     """What only GIMP can draw."""
+    if picture.indexed and (layer.mask or layer.opacity < 1 or layer.mode not in (NORMAL, NORMAL_LEGACY, PASS_THROUGH)):
+        return "colours that are mixed and then fitted to a palette"
     if layer.filtered:
         return "a filter"
     if layer.cuts_backdrop:

@@ -20,6 +20,7 @@ _PAINTED = "painted or filtered pixels"
 _LARGEST_STUDIED = 25_000_000  # pixels; a larger layer is taken as it is
 _MOST_PIECES = 200
 _MOST_PICTURES = 12  # looked for among the pieces of one layer
+_MOST_UNDER_PAINT = 3  # shapes on a picture, where there is other paint too
 _GROUND_SHARE = 0.1  # of the border
 
 
@@ -47,22 +48,22 @@ class Recovery:
 
     def layer(self, pixels: Pixels, cut: Sides) -> list[Element]:
         if pixels[..., 0].size > _LARGEST_STUDIED:
-            return self._unknown(pixels)
+            return self.unknown(pixels)
         shape = flats.single_shape(pixels, cut)
         ink = Ink(registration.premultiplied(pixels)) if self._known else None
+        whole = ink and self._finder.whole(ink, loosely=not shape)
         # A picture of one colour is still a picture, but only in its own proportions.
-        if ink and (match := self._finder.whole(ink, loosely=not shape)) and not (shape and self._is_distorted(match)):
-            return self._matched(match, pixels, cut)
+        if whole and whole.painted_over is None and not (shape and self._is_distorted(whole)):
+            return self._matched(whole, pixels, cut)
         if shape:
             return [shape]
         visible = pixels[..., 3] > 0
-        if not self._known:
-            return self._all_shapes(pixels, visible, cut) or self._unknown(pixels)
-        if ink and not _has_few_colors(pixels, visible) and (match := self._finder.part(ink, cut)):
-            return self._matched(match, pixels, cut)
-        if shapes := self._all_shapes(pixels, visible, cut):
+        if not whole and (shapes := self._all_shapes(pixels, visible, cut)):
             return shapes
-        if ink and _has_few_colors(pixels, visible) and (match := self._finder.part(ink, cut)):
+        if ink is None:
+            return self.unknown(pixels)
+        # A crop of a picture can pass for all of it with some parts painted over.
+        if match := self._finder.part(ink, cut) or whole:
             return self._matched(match, pixels, cut)
         return self._pieces(pixels, visible, cut)
 
@@ -73,7 +74,9 @@ class Recovery:
             return flats.hex_of(int(values[0, 0])), []
         if values.size > _LARGEST_STUDIED or pixels[..., 3].min() < 255:
             return None
-        if self._known and (match := self._finder.whole(Ink(pixels))):
+        ink = Ink(pixels)
+        if self._known and (match := self._finder.whole(ink)):
+            match = (match.painted_over is not None and self._finder.part(ink, cut)) or match
             return "#ffffff", self._matched(match, pixels, cut)
         border = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
         shades, counts = np.unique(border, return_counts=True)
@@ -103,11 +106,13 @@ class Recovery:
         filled = np.isin(values, shades[counts >= max(50, 0.02 * counts.sum())])
         changed = ndimage.binary_propagation(filled & match.painted_over, mask=filled) | match.painted_over
         peeled = flats.peel(pixels, changed, cut)
+        if peeled.rest.any() and len(peeled.shapes) > _MOST_UNDER_PAINT:
+            peeled = flats.Peeled([], changed)
         return [match.image, *peeled.shapes, *self.raster(_only(pixels, peeled.rest), _PAINTED)]
 
     def _all_shapes(self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None) -> list[Element]:
         """Nothing, unless shapes explain all that is wanted."""
-        if not _has_few_colors(pixels, wanted):
+        if not flats.has_few_colors(pixels, wanted):
             return []
         found: list[Element] = []
         for x, y, window, piece, sides in _split(wanted, cut):
@@ -136,7 +141,7 @@ class Recovery:
             rest[window] |= peeled.rest
         return [*found, *self.raster(_only(pixels, rest), _PAINTED)]
 
-    def _unknown(self, pixels: Pixels) -> list[Element]:
+    def unknown(self, pixels: Pixels) -> list[Element]:
         """With no assets to compare with, the layer is its own picture; turned back, if it is a turned rectangle."""
         height, width = pixels.shape[:2]
         box = {"x": 0.0, "y": 0.0, "width": width, "height": height}
@@ -150,14 +155,6 @@ class Recovery:
             draw = registration.image_drawer(assets.to_skia(pixels))
             pixels = render.unpremultiplied(registration.drawn(draw, frame.inverse(), size))
         return [Image(asset=self._builder.assets.add(assets.encode_png(pixels)), **box)]
-
-
-def _has_few_colors(pixels: Pixels, among: Flags) -> bool:
-    """Whether most pixels equal the one beside them and the one below, and a few colours make up most."""
-    step = 1 + math.isqrt(among.size // 40_000)
-    sample = flats.packed(pixels)[::step, ::step][among[::step, ::step]]
-    counts = np.sort(np.unique(sample, return_counts=True)[1])
-    return bool(counts[-24:].sum() >= 0.75 * sample.size)
 
 
 def _split(wanted: Flags, cut: Sides) -> Iterator[tuple[int, int, tuple[slice, slice], Flags, Sides]]:

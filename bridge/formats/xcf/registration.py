@@ -230,11 +230,11 @@ def misfit(draw: Draw, layer: Ink, factor: int, tolerance: int, finely: bool = F
     else:
         expected = drawn(inside, to_view, seen.shape[1::-1])
     beyond = np.zeros(seen.shape, np.uint8)[1:-1, 1:-1]
-    for one, other in ((seen, expected), (expected, seen)):
+    for one, other in ((expected, seen), (seen, expected)):
         low, high, one = _around(other, np.minimum), _around(other, np.maximum), one[1:-1, 1:-1]
         beyond = np.maximum(beyond, np.maximum(np.maximum(one, high) - high, low - np.minimum(one, low)))
-    worst = np.maximum.reduce([beyond[..., channel] for channel in range(4)])
-    wrong = worst > tolerance
+    worst, detail = (np.maximum.reduce([each[..., channel] for channel in range(4)]) for each in (beyond, high - low))
+    wrong = worst > detail // 2 + tolerance  # resampling changes fine detail the most
     right = ~wrong & (seen[1:-1, 1:-1, 3] > 0)
     inner = slice(_MARGIN - 1, 1 - _MARGIN)
     return wrong[inner, inner], float(worst[right].mean()) if right.any() else math.inf

@@ -56,8 +56,9 @@ def design_places(line: layout.PlacedLine) -> dict[int, float]:
 class Typeset:
     """The lines of a text layer, in the layer's own pixels."""
 
-    def __init__(self, settings: TextSettings, fonts: FontSet) -> None:
-        self.settings, self.fonts = settings, fonts
+    def __init__(self, settings: TextSettings, fonts: FontSet, slack: float = 0) -> None:
+        """`slack` is more room for a line before it wraps."""
+        self.settings, self.fonts, self._slack = settings, fonts, slack
         lines, top = list(self._unplaced_lines()), 0.0
         room = settings.box[0] if settings.box else max(line.letters.width + line.indent for line in lines)
         self.lines: list[SetLine] = []
@@ -86,7 +87,7 @@ class Typeset:
             while first or start < len(text):
                 indent = 0 if anchor == 0.5 else max(0, settings.indent if first else -settings.indent)
                 room = settings.box[0] - indent if settings.box else math.inf
-                end = paragraph.line_end(start, room, split_words=True)
+                end = paragraph.line_end(start, room + self._slack, split_words=True)
                 wrapped = end < len(text)
                 fill = room if wrapped and settings.align == "justify" else None
                 letters = paragraph.line(start, end - (wrapped and text[end - 1] == " "), fill)

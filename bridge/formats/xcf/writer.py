@@ -30,7 +30,8 @@ def write_xcf(design: Design, fonts: FontSet) -> bytes:
     width, height = render.pixel_size(design)
     assets.check_size(width, height, "the canvas")
     shade = np.rint(np.multiply(color.to_rgba(design.background), 255)).astype(np.uint8)
-    layers = [Layer("Background", 0, 0, width, height, lambda: np.broadcast_to(shade, (height, width, 4)))]
+    depth = 3 if shade[3] == 255 else 4  # without alpha, erasing leaves a colour and not a hole
+    layers = [Layer("Background", 0, 0, width, height, lambda: np.broadcast_to(shade[:depth], (height, width, depth)))]
     painter = _Painter(design, fonts, (width, height))
     layers += filter(None, map(painter.layer, design.elements))
     return encode(Picture(width, height, layers))

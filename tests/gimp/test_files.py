@@ -1,0 +1,174 @@
+"""Writing and reading XCF without GIMP."""
+
+import struct
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bridge.design import Design, Image, Raster, Run, Shape, Text, render
+from bridge.design.fonts import default_fonts
+from bridge.drivers import get_app
+from bridge.errors import InvalidDesign, InvalidInput, TooLarge
+from bridge.formats.context import ReadContext
+from bridge.formats.xcf import parasite, read_xcf, tiles, write_xcf
+from bridge.formats.xcf.decode import decode
+from bridge.formats.xcf.encode import encode
+from bridge.formats.xcf.layers import NORMAL, Layer, Picture
+from bridge.scoring import score
+from bridge.tasks import artwork, get_task
+from bridge.tasks.random_designs import random_design
+
+FONTS = default_fonts()
+HILLS = {"hills": artwork.hills(120, 80, "#5a4fcf", "#ffc48c", "#2b1b4d")}
+
+
+def round_trip(design, known=True):
+    return read_xcf(write_xcf(design, FONTS), ReadContext(assets=design.assets if known else {}))
+
+
+def flat(rgba, width=40, height=30, **more):
+    return Layer("flat", 0, 0, width, height, lambda: np.full((height, width, 4), rgba, np.uint8), **more)
+
+
+def read_layers(*layers):
+    return read_xcf(encode(Picture(40, 30, list(layers))), ReadContext())
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_random_designs_come_back(seed):
+    target = random_design(seed)
+    target = target.but(elements=tuple(filter(get_app("gimp").keeps, target.elements)))
+    design = round_trip(target)
+    assert score(design, target).reward >= 0.995 and not design.warnings
+
+
+def test_what_is_not_recovered_keeps_its_look_and_is_named():
+    target = Design(width=200, height=150, assets=HILLS).but(
+        elements=(
+            Shape(
+                shape="path", path="M50,0 L79,90 L2,35 L98,35 L21,90 Z", fill="#c03", x=9, y=9, width=150, height=120
+            ),
+        )
+    )
+    design = round_trip(target)
+    assert isinstance(design.elements[0], Raster) and "kept as pixels" in design.warnings[0]
+    assert np.abs(render.render(design).astype(int) - render.render(target)).max() <= 3
+
+
+@given(
+    st.sampled_from(["rect", "ellipse"]), st.floats(20, 150), st.floats(20, 150), st.floats(-180, 180), st.floats(0, 1)
+)  # fmt: skip
+def test_a_shape_is_measured_to_a_fraction_of_a_pixel(kind, width, height, rotation, offset):
+    shape = Shape(shape=kind, fill="#000", x=30 + offset, y=30, width=width, height=height, rotation=rotation)
+    target = Design(width=220, height=220, elements=(shape,))
+    design = round_trip(target)
+    assert [element.shape for element in design.elements] == [kind]
+    assert np.abs(render.render(design).astype(int) - render.render(target)).max() < 128
+
+
+@settings(max_examples=20)
+@given(st.floats(40, 200), st.floats(40, 200), st.floats(-180, 180), st.booleans())
+def test_a_pictures_box_angle_and_flip_come_back(width, height, rotation, flip):
+    image = Image(asset="hills", x=50, y=50, width=width, height=height, rotation=rotation, flip_x=flip)
+    (found,) = round_trip(Design(width=300, height=300, assets=HILLS, elements=(image,))).elements
+    assert (found.x, found.y, found.width, found.height) == pytest.approx((50, 50, width, height), abs=0.6)
+    assert found.flip_x ^ found.flip_y == flip
+    assert (found.rotation + 180 * found.flip_y - rotation + 180) % 360 == pytest.approx(180, abs=0.5)
+
+
+def test_a_turned_picture_is_turned_back_when_no_assets_are_known():
+    target = Design(width=300, height=300, assets=HILLS).but(
+        elements=(Image(asset="hills", x=50, y=70, width=180, height=120, rotation=20),)
+    )
+    assert score(round_trip(target, known=False), target).reward >= 0.99
+
+
+@given(st.text(st.sampled_from("ab <>&\"\\()';\n%é测"), min_size=1, max_size=20))
+def test_any_words_stay_words(words):
+    runs = (Run(text="x" + words), Run(text=words + "y", color="#ff0000"))
+    for kept in (runs[:1], runs):
+        assert parasite.parse(parasite.write(parasite.TextSettings(kept), FONTS), 72).runs == kept
+
+
+def test_names_carry_nothing():
+    target = get_task("business-card").design
+    written = write_xcf(target, FONTS)
+    picture = decode(written)  # which also drops every parasite but the text's
+    nameless = encode(replace(picture, layers=[replace(layer, name="") for layer in picture.layers]))
+    context = ReadContext(assets=target.assets)
+    assert b"sprig" in written and b"sprig" not in nameless
+    assert read_xcf(nameless, context) == read_xcf(written, context)
+
+
+def test_hidden_layers_are_left_out():
+    design = read_layers(flat((0, 0, 255, 255)), flat((255, 0, 0, 255), 10, 10, visible=False))
+    assert (design.background, design.elements) == ("#0000ff", ())
+
+
+def test_an_opacity_in_linear_light_is_read_as_it_looks():
+    design = read_layers(flat(255), flat((0, 0, 0, 255), 10, 10, mode=NORMAL, opacity=0.5))
+    assert render.render(design)[5, 5, 0] == pytest.approx(188, abs=2) and "linear light" in design.warnings[0]
+
+
+def test_without_gimp_a_mode_that_needs_it_is_named():
+    assert "it takes GIMP" in read_layers(flat(255), flat((9, 9, 9, 255), mode=46)).warnings[0]
+    assert read_layers(flat(255), flat((9, 9, 9, 255), mode=3)).elements[0].blend == "multiply"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [b"(font-size nan)", b"(color (color-rgb x))", b'(markup "<markup><b>")', b"(font)(text (()))", b"(" * 5000 + b'(font-size 0)',
+     b'(markup "<!DOCTYPE m [<!ENTITY e SYSTEM \'file:///nowhere\'>]><markup>&e;</markup>")'],
+    ids=["size", "colour", "markup", "nesting", "depth", "entity"],
+)  # fmt: skip
+def test_damaged_text_settings_lose_no_pixels(text):
+    design = read_layers(flat(255), flat((255, 0, 0, 255), 10, 10, text=text))
+    assert tuple(render.render(design)[5, 5]) == (255, 0, 0, 255) and "read as pixels" in design.warnings[0]
+
+
+def test_run_lengths_of_every_kind_are_expanded():
+    packed = bytes([1, 7, 254, 1, 2, 127, 0, 2, 9, 128, 0, 2, 3, 4])
+    assert tiles.unpack(packed, 0, 1, (2, 4, 1)).ravel().tolist() == [7, 7, 1, 2, 9, 9, 3, 4]
+
+
+SMALL = write_xcf(
+    Design(width=90, height=70, assets=HILLS).but(
+        elements=(
+            Image(asset="hills", x=5, y=5, width=30, height=20, clip="M0,0 L30,0 L0,20 Z"),
+            Text(x=0, y=20, width=80, height=30, runs=(Run(text="Hi", size=20),), rotation=9),
+        )
+    ),
+    FONTS,
+)
+
+
+@given(st.integers(0, len(SMALL) - 10))
+def test_a_truncated_file_is_refused(length):
+    with pytest.raises(InvalidDesign, match="cut short"):
+        read_xcf(SMALL[:length], ReadContext())
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 900) | st.integers(0, len(SMALL) - 1), st.integers(0, 255))
+def test_a_damaged_file_is_read_or_refused(at, value):
+    try:
+        design = read_xcf(SMALL[:at] + bytes([value]) + SMALL[at + 1 :], ReadContext())
+    except InvalidInput:
+        return
+    assert Design.model_validate_json(design.model_dump_json()).elements == design.elements
+
+
+def test_pixel_bombs_are_refused_before_they_are_unpacked():
+    data = encode(Picture(40, 30, [flat(255, 41, 31)]))
+    with pytest.raises(TooLarge, match="the canvas"):
+        decode(data.replace(struct.pack(">II", 40, 30), struct.pack(">II", 29_000, 29_000)))
+    with pytest.raises(TooLarge, match="a layer"):
+        decode(data.replace(struct.pack(">II", 41, 31), struct.pack(">II", 2**31, 2**31)))
+    many = bytearray(encode(Picture(40, 30, [flat(255, 41, 31)] * 20)))
+    while (at := many.find(struct.pack(">III", 41, 31, 4))) > 0:  # layers without tiles take no room in a file
+        many[at : at + 8], many[at + 36 : at + 44] = struct.pack(">II", 9000, 9000), bytes(8)
+    with pytest.raises(TooLarge, match="together"):
+        decode(bytes(many).replace(struct.pack(">II", 41, 31), struct.pack(">II", 9000, 9000)))
