@@ -95,24 +95,24 @@ def _conversation(recording: Recording, steps: list[RecordedStep], outcome: Outc
 def _turn(step: RecordedStep, words: str, picture: bytes) -> Turn:
     if texts := [item for item in step.actions if isinstance(item, str)]:
         words = "\n".join(texts)
-    named = [pair for item in step.actions if not isinstance(item, str) for pair in _named(item, step.dialect)]
+    named = [pair for item in step.actions if not isinstance(item, str) for pair in named_actions(item, step.dialect)]
     named = named or ([] if texts else [("screenshot", {})])
     calls = [Call(f"call_{step.step}_{number}", *pair) for number, pair in enumerate(named)]
     answers = [*map(Answer, calls[:-1]), Answer(calls[-1] if calls else None, step.text or "", picture)]
     return Turn(Reply(words, calls), answers)
 
 
-def _named(item: dict[str, Any], dialect: str) -> list[tuple[str, Any]]:
+def named_actions(item: dict[str, Any], dialect: str) -> list[tuple[str, Any]]:
     """The name and arguments of each action, out of its vendor's envelope."""
     if dialect == "anthropic" and item.get("input") is None:  # to the tools surface, a null means something
         return [(item["action"], {name: value for name, value in item.items() if name != "action"})]
     item = {name: value for name, value in item.items() if value is not None}
     if dialect == "openai" and item["type"] == "computer_call":
-        return [pair for inner in item.get("actions") or [item["action"]] for pair in _named(inner, dialect)]
+        return [pair for inner in item.get("actions") or [item["action"]] for pair in named_actions(inner, dialect)]
     if inner := next((item[name] for name in _WRAPPERS.get(dialect, ()) if name in item), None):
-        return _named(decoded(inner), dialect)
+        return named_actions(decoded(inner), dialect)
     if dialect == "anthropic":
-        return _named({"action": item.get("name"), **decoded(item["input"])}, dialect)
+        return named_actions({"action": item.get("name"), **decoded(item["input"])}, dialect)
     if dialect == "gemini" or (dialect == "qwen" and "arguments" in item):
         return [(item.get("name", "computer_use"), decoded(item.get("args") or item.get("arguments") or {}))]
     if dialect == "qwen":

@@ -161,3 +161,10 @@ def test_listing_25000_tasks_reads_no_picture_and_no_design(catalog):
         database.executescript("DROP TABLE pictures; DROP TABLE designs; DROP TABLE fonts")
     assert len(json.loads(run("--json", "--split", "big:train").stdout)["tasks"]) == 25_000
     assert [task["id"] for task in catalog.summaries("train", 24_998, 10**30)] == ["big:24998", "big:24999"]
+
+
+def test_each_penpot_board_makes_a_task(catalog, test_data):
+    pack = import_pack(test_data / "penpot/files/bpmn-kit.penpot", limit=2)
+    assert [task["id"] for task in catalog.summaries("train")] == ["bpmn-kit:bpmn-kit-p1-b1", "bpmn-kit:bpmn-kit-p1-b2"]
+    assert catalog.at("train", 0).design.width != catalog.at("train", 1).design.width
+    assert pack["warnings"] == {}
