@@ -54,7 +54,7 @@ class Scorer:
         self._weights = {
             subject: salience * self._rubric.importance(subject.element.type)
             for subject in self._subjects
-            if subject.has_ink and (salience := self._scene.salience(subject) if self._scene else 1)
+            if (salience := self._scene.salience(subject) if self._scene else float(subject.has_ink))
         }
         if not self._weights and self._background == _WHITE:
             raise InvalidDesign("the target looks like a blank canvas, so there is nothing to score")

@@ -97,7 +97,7 @@ class Scene:
             self.sights[subject] = Sight(window, ink, seen, mass, clarity, clarity * _share_on_canvas(subject), *means)
 
     def salience(self, subject: Subject) -> float:
-        return self.sights[subject].salience if subject in self.sights else 0
+        return self.sights[subject].salience if subject in self.sights and subject.has_ink else 0
 
     def _window(self, subject: Subject) -> Window:
         x, y, width, height = subject.bounds

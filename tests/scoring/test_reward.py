@@ -167,6 +167,8 @@ def test_what_the_target_hides_is_neither_needed_nor_punished():
     target = card(*hidden, *CARD.elements)
     assert score(target, target).reward == score(CARD, target).reward == 1
     assert score(plus(CARD, BAND.but(y=0, height=9)), target).extra
+    ruled = plus(CARD, restyled(TITLE.but(y=170), text="\u00a0" * 20, underline=True))
+    assert score(ruled, ruled).reward == 1
     bleed = PHOTO.but(x=0, y=0, width=400, height=300)
     assert score(card(bleed), card(bleed, background="#ff0000")).reward == 1
 
