@@ -57,7 +57,7 @@ class Builder(ABC):
         return Image(**picture.model_dump(exclude={"type", "reason", "text", "blend"}))
 
     async def pick_file(self, name: str) -> None:
-        """In the file dialog that is opening."""
+        """In the file dialog that is opening, which starts in the assets folder."""
         heading = await self.hands.find("Modified")
         self.hands.press("ctrl+l")
         self.hands.enter(name)

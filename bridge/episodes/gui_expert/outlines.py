@@ -15,6 +15,7 @@ from bridge.design.paths import Bounds
 from bridge.episodes.gui_expert.sight import Area, Point
 
 Contour = tuple[list[Point], bool]  # its corners, and whether it is closed
+Ring = tuple[list[Point], bool]  # its corners, and whether it is a hole
 
 _CURVE_ERROR_PX = 0.6
 _NEAREST_PX = 10  # a click closer than this to the one before would end the line
@@ -88,6 +89,15 @@ def line_as_rect(level: Shape, stroke: Stroke) -> Shape:
     )  # fmt: skip
 
 
+def outer_edge(shape: Shape, stroke: Stroke) -> Shape:
+    """The rectangle or ellipse that its stroke just fits in."""
+    half = stroke.width / 2
+    return shape.but(
+        x=shape.x - half, y=shape.y - half, width=shape.width + stroke.width, height=shape.height + stroke.width,
+        radius=shape.radius + half if shape.radius or stroke.join == "round" else 0,
+    )  # fmt: skip
+
+
 def is_ellipse(path: skia.Path) -> bool:
     bounds = paths.bounds(path)
     inner = paths.ellipse(bounds[0] + 0.5, bounds[1] + 0.5, bounds[2] - 1, bounds[3] - 1)
@@ -115,6 +125,16 @@ def contours(path: skia.Path, to_screen: Transform) -> list[Contour]:
             traced[-1][0].extend(points if command == "L" else _flattened([traced[-1][0][-1], *points]))
     spaced = (_spaced(points, closed) for points, closed in traced)
     return [(corners, closed) for corners, closed in spaced if len(corners) > 1 + closed]
+
+
+def rings(contours: list[Contour]) -> list[Ring]:
+    """For contours that do not cross. Each comes after those around it."""
+    polygons = [paths.polygon(corners) for corners, _ in contours]
+    depths = [
+        sum(other.contains(*corners[0]) for other in polygons if other is not own)
+        for (corners, _), own in zip(contours, polygons, strict=True)
+    ]
+    return [(corners, depth % 2 == 1) for depth, (corners, _) in sorted(zip(depths, contours, strict=True))]
 
 
 def joined(contours: list[Contour]) -> list[Point]:

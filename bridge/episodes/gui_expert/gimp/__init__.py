@@ -19,6 +19,11 @@ def _whole_pixels(x: float, y: float, width: float, height: float) -> Rect:
     return round(x), round(y), max(1, round(x + width) - round(x)), max(1, round(y + height) - round(y))
 
 
+def _within(start: int, size: int, side: float) -> int:
+    """The nearest start at which `size` fits on the canvas's side, if it can."""
+    return min(max(start, 0), int(side) - size) if size <= side else start
+
+
 def _centre(box: Box) -> paths.Point:
     return box.x + box.width / 2, box.y + box.height / 2
 
@@ -49,7 +54,7 @@ class GimpBuilder(Builder):
         heading = await hands.find("Modified")
         if not await hands.sees("Location:"):
             hands.press("ctrl+l")
-        hands.fill((await hands.find("Location:")).after(300), f"~/assets/{file}")
+        hands.fill((await hands.find("Location:")).after(300), file)
         await hands.until_gone("Modified", heading.grown(60))
 
         picture, crop = assets.load(self.target.assets[image.asset]), image.crop or Crop()
@@ -75,27 +80,35 @@ class GimpBuilder(Builder):
                 await self._add_figure(shape, fill)
             await self._clip(shape)
         if (stroke := shape.stroke) and stroke.width:
-            if shape.shape == "line" and not any(stroke.dash):
+            if any(stroke.dash):
+                self.leave_out("the dashes")
+            if shape.shape == "line":
                 await self._add_figure(outlines.line_as_rect(shape, stroke), self.flat(stroke.color))
-            else:
-                area = render.stroke_outline(geometry.outline(shape), stroke)
+            elif shape.shape == "path":
+                area = render.stroke_outline(geometry.outline(shape), stroke.but(dash=()))
                 await self._add_area(shape, area, self.flat(stroke.color))
+            else:
+                await self._add_figure(outlines.outer_edge(shape, stroke), self.flat(stroke.color), stroke.width)
             await self._clip(shape)
 
-    async def _add_figure(self, shape: Shape, fill: str) -> None:
-        """A rectangle or an ellipse."""
+    async def _add_figure(self, shape: Shape, fill: str, rim: float | None = None) -> None:
+        """A rectangle or an ellipse; with `rim`, only so much of it from the edge inwards."""
         window, opacity = self._window, shape.opacity * color.alpha_of(fill)
         rect = drawn = _whole_pixels(shape.x, shape.y, shape.width, shape.height)
         radius = None if shape.shape == "ellipse" else min(shape.radius, shape.width / 2, shape.height / 2)
-        if radius != 0 and shape.rotation:  # a selection ends at the canvas's edge, so it is made within that
+        if radius != 0 or rim:  # a selection ends at the canvas's edge, so it is made within that
             x, y, width, height = rect
-            x, y = max(0, min(x, int(self.target.width) - width)), max(0, min(y, int(self.target.height) - height))
-            drawn = x, y, width, height
+            drawn = _within(x, width, self.target.width), _within(y, height, self.target.height), width, height
         await window.new_layer(drawn, opacity)
         if radius != 0:
             await window.select(drawn, radius, self._page.area)
         await self._paint(fill)
         if radius != 0:
+            await window.select_nothing()
+        if rim and 2 * rim < min(rect[2:]):
+            hole = _whole_pixels(drawn[0] + rim, drawn[1] + rim, drawn[2] - 2 * rim, drawn[3] - 2 * rim)
+            await window.select(hole, radius and max(0, radius - rim), self._page.area)
+            await self.hands.menu("Edit", "Clear")
             await window.select_nothing()
         if drawn != rect:
             await window.move_layer(*rect[:2])
@@ -104,26 +117,26 @@ class GimpBuilder(Builder):
     async def _add_area(self, shape: Shape, area: skia.Path, fill: str) -> None:
         """Any other outline, which is given in the shape's own frame, and is traced where it lies."""
         canvas = 0, 0, math.ceil(self.target.width), math.ceil(self.target.height)
-        if corners := self._on_screen(paths.transformed(area, geometry.placement(shape))):
+        if rings := self._on_screen(paths.transformed(area, geometry.placement(shape))):
             await self._window.new_layer(canvas, shape.opacity * color.alpha_of(fill))
-            await self._window.lasso(corners)
+            await self._window.lasso(rings)
             await self._paint(fill)
             await self._window.select_nothing()
         else:
             self.leave_out("an outline that is too small to trace")
 
-    def _on_screen(self, area: skia.Path) -> list[tuple[int, int]]:
+    def _on_screen(self, area: skia.Path) -> list[outlines.Ring]:
         page = 0, 0, self.target.width, self.target.height
         contours = outlines.contours(paths.combine(area, paths.rect(*page)), outlines.fitted(page, self._page.area))
-        return outlines.joined(contours)
+        return outlines.rings(contours)
 
     async def _clip(self, element: Box) -> None:
         if not (clip := geometry.canvas_clip(element)):
             return
-        if not (corners := self._on_screen(clip)):
+        if not (rings := self._on_screen(clip)):
             self.leave_out("the clip")
             return
-        await self._window.lasso(corners)
+        await self._window.lasso(rings)
         self.hands.press("ctrl+i", "Delete")
         await self._window.select_nothing()
 

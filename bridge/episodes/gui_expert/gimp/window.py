@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from bridge.design import geometry
 from bridge.design.paths import Point
-from bridge.episodes.gui_expert import sight
+from bridge.episodes.gui_expert import outlines, sight
 from bridge.episodes.gui_expert.hands import Hands
 from bridge.episodes.gui_expert.sight import SCREEN, Area
 
@@ -127,12 +127,14 @@ class Window:
         hands.fill((60, _POSITION_ROW[key]), *rect[:2])
         await hands.send()
 
-    async def lasso(self, corners: list[sight.Point]) -> None:
+    async def lasso(self, rings: list[outlines.Ring]) -> None:
         self.use_tool("f")
-        for corner in corners:
-            self._hands.click(corner)
-        self._hands.press("Return")
-        await self._hands.send()
+        for index, (corners, is_hole) in enumerate(rings):
+            self._hands.click(corners[0], holding="ctrl" if is_hole else "shift" if index else "")
+            for corner in corners[1:]:
+                self._hands.click(corner)
+            self._hands.press("Return")
+            await self._hands.send()
 
     async def select_nothing(self) -> None:
         await self._hands.menu("Select", "None")

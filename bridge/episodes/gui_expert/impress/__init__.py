@@ -13,7 +13,7 @@ from bridge.episodes.gui_expert.impress.text_box import SIDEBAR, TextBox
 from bridge.episodes.gui_expert.page import Page
 from bridge.episodes.gui_expert.sight import Area
 
-_CANVAS = Area(0, 104, 892, 762)
+_CANVAS = Area(0, 104, 825, 762)
 _SKETCHPAD = Area(160, 200, 620, 660)
 _FIT_SLIDE = (1085, 789)  # an icon in the status bar
 _SHAPES = ("Insert", "Shape")
@@ -50,7 +50,7 @@ class ImpressBuilder(Builder):
             image = cut
         self._deselect()  # or the picture would replace what is selected
         await self.hands.menu("Insert", "Image...")
-        await self.pick_file(f"~/assets/{file}")
+        await self.pick_file(file)
         transparency_label = await self.hands.find("Contrast:", SIDEBAR)
         if transparency(image.opacity):
             self.hands.fill(

@@ -17,7 +17,7 @@ SIDEBAR = Area(780, 104, 1240, 780)
 _NEW_TEXT = Run(text="", font="Lato", size=18)  # as the blank slide has it
 _PADDING = (7.09, 3.54)
 _ALIGN_KEYS = {"left": "ctrl+l", "center": "ctrl+e", "right": "ctrl+r", "justify": "ctrl+j"}
-_FIXED_SPACING = 7  # its place in the list
+_FIXED_SPACING, _RIGHT_TO_LEFT = 7, 2  # their places in their lists
 
 
 class TextBox:
@@ -56,11 +56,8 @@ class TextBox:
 
     async def _set_right_to_left(self) -> None:
         async with self._dialogs.opened("Format", "Paragraph...") as dialog:
-            await self._dialogs.tab(dialog, "Alignment", "Justified")
-            if label := await self._hands.sees("Text direction:", dialog):
-                self._dialogs.select(label.after(100), 1)
-            else:
-                self._leave_out("the direction, for which this profile has no control")
+            label = await self._dialogs.tab(dialog, "Alignment", "Text direction:")
+            self._dialogs.select(label.after(100), _RIGHT_TO_LEFT)
 
     def _extents(self, line: PlacedLine) -> tuple[float, float]:
         faces = [
@@ -111,7 +108,8 @@ class TextBox:
             await hands.menu("Format", "Text", "Strikethrough")
         left, top = (await hands.find("Character", SIDEBAR, bold=True)).before(0)
         if name != old_name or (whole and not text.text.isascii()):
-            hands.fill((left + 120, top + 35), name)
+            hands.fill((left + 120, top + 35), name, end="")
+            hands.press("Delete", "Return")  # the field may have completed it to a longer name
             await hands.send()
         if new.size != old.size:
             hands.fill(

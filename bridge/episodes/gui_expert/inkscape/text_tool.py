@@ -12,6 +12,7 @@ from bridge.episodes.gui_expert.page import Page
 from bridge.episodes.gui_expert.sight import Area, Point
 from bridge.episodes.gui_expert.typing_plan import plan_typing
 
+_WIDEST_CANVAS = Area(52, 132, 940, 712)
 _NEW_TEXT = Run(text="", font="Lato", size=40)  # as the profile has it
 _WEIGHTS = ("Thin", "Ultra-Light", "Light", "Normal", "Medium", "Semi-Bold", "Bold", "Ultra-Bold", "Heavy")
 # From the left of the label "lines". Most of the toolbar has no words.
@@ -27,7 +28,7 @@ def _style_name(style: Run) -> str:
 class TextTool:
     def __init__(self, job: Job, window: Window, leave_out: Callable[[str], None]) -> None:
         self._job, self._hands, self._window, self._leave_out = job, job.hands, window, leave_out
-        self.page = Page(job, CANVAS.grown(20))
+        self.page = Page(job, _WIDEST_CANVAS)
         self._lines_label = TOOL_OPTIONS
         self._spacing_label: Area | None = None  # Inkscape 1.2 has it; later versions have an icon and popovers
 
@@ -58,6 +59,8 @@ class TextTool:
             hands.fill(self._field(_LINE_HEIGHT), text.line_height)
         await self._restyle(_NEW_TEXT, plan.base)
         for span in plan.spans:
+            hands.click(self._field(_LINE_HEIGHT))
+            hands.press("Return")  # in this field it gives the keyboard back to the text, in every version
             plan.select(hands, span.start, span.length)
             await self._restyle(plan.base, span.style)
         self.page.take(text)
@@ -100,5 +103,6 @@ class TextTool:
             await self._set_letter_spacing(new.letter_spacing)
         if new.rise != old.rise:
             self._leave_out("the raised letters")
-        hands.fill(self._field(_SIZE), new.size)  # changed or not, to take the keyboard back from the panel
+        if new.size != old.size:
+            hands.fill(self._field(_SIZE), new.size)
         await hands.send()
