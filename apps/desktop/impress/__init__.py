@@ -15,7 +15,7 @@ from ..app import App, scratch_file
 from ..faults import Fault
 from ..processes import ASSETS
 from . import pictures
-from .office import FLAT_ODF, Office, UnoError, properties
+from .office import FLAT_ODF, Office, Refused, properties
 
 _FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "pptx": "Impress MS PowerPoint 2007 XML"}
 _GALLERY = "0 Assets"  # sorts first
@@ -42,8 +42,9 @@ class Impress(App):
     quiet_s = 0.35  # toolbars and the sidebar follow the canvas after 0.3 s
     timers_s = 0.35
 
-    _office: Office | None = None
+    _office: Office
     _document: Any = None
+    _converter: Office | None = None
 
     def start(self) -> str:
         self._office = Office(headless=False)
@@ -56,13 +57,11 @@ class Impress(App):
 
     @contextmanager
     def _calling(self) -> Iterator[Office]:
-        self._office = self._office or Office(headless=True)
         try:
-            with self._office.deadline():
+            with self._office.calling():
                 yield self._office
-        except UnoError as error:
-            fault = Fault(f"Impress refused: {str(error) or type(error).__name__}")
-            raise (self.fault_once_dead(fault) if self.process else fault) from None
+        except Refused as fault:
+            raise self.fault_once_dead(fault) from None
 
     def _show(self, office: Office, content: bytes) -> None:
         """In the window that is there, which is faster than a new one."""
@@ -103,12 +102,14 @@ class Impress(App):
         return {"warnings": ["another document is open; only the episode's own is read"] * others}, content
 
     def export(self, width: int, height: int) -> bytes:
+        """Text that has the caret would be left out, so this ends its editing, or under a dialog draws a copy."""
         with self._calling() as office:
-            if not hasattr(self._document.CurrentController.Selection, "getText"):
-                return pictures.of_slide(office, self._document.DrawPages.getByIndex(0), (width, height))
-            # The text that has the caret is left out of an export, though not out of a copy.
-            with office.opened_unseen(office.flat_copy(self._document), FLAT_ODF) as copy:
-                return pictures.of_slide(office, copy.DrawPages.getByIndex(0), (width, height))
+            controller = self._document.CurrentController
+            if controller.Selection is not None:
+                if len(self.desktop.windows.ids()) > 1 or not hasattr(controller, "setCurrentPage"):
+                    return self.convert(self.read()[1], {"format": "fodp", "width": width, "height": height})[0]
+                controller.setCurrentPage(controller.CurrentPage)
+            return pictures.of_slide(office, self._document.DrawPages.getByIndex(0), (width, height))
 
     def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
         """Opens a file of some `format`, and gives it as flat ODF.
@@ -116,7 +117,11 @@ class Impress(App):
         With a `width` and `height` it gives pictures of slide `page` instead: one for each of `names`, with that
         object alone on it, or else one of the whole slide. The name "" stands for the background.
         """
-        with self._calling() as office, office.opened_unseen(document, _FILTERS[job["format"]]) as opened:
+        # Another process, because even a hidden document disturbs the one that the agent is using.
+        if self._converter is None or self._converter.process.poll() is not None:
+            self._converter = Office(headless=True)
+        office = self._converter
+        with office.calling(), office.opened(document, _FILTERS[job["format"]]) as opened:
             if "width" not in job:
                 return [office.flat_copy(opened)]
             page, size = opened.DrawPages.getByIndex(job.get("page", 0)), (job["width"], job["height"])

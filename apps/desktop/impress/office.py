@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,7 +24,6 @@ except ImportError:
 UnoError: type[Exception] = uno.getClass("com.sun.star.uno.Exception")
 FLAT_ODF = "OpenDocument Presentation Flat XML"
 
-_PIPE = "pipe,name=bridge"
 _WANTS_RESTART = 81  # the exit status after it has set up a new profile
 _CALL_TIMEOUT_S = 120
 
@@ -34,17 +34,26 @@ def properties(**values: object) -> tuple[Any, ...]:
     )
 
 
+class Refused(Fault):
+    """A call failed, perhaps because the process has ended."""
+
+
 class Office:
     process: subprocess.Popen[bytes]
 
     def __init__(self, headless: bool) -> None:
         if not (launcher := shutil.which("soffice")):
             raise Lost("soffice is not installed")
-        write_settings(processes.HOME / ".config/libreoffice/4")
+        profile = processes.RUN / "converter" if headless else processes.HOME / ".config/libreoffice/4"
+        write_settings(profile)
         name_medium_faces()
-        # The launcher would hide how the real program ended.
-        self._command = [str(Path(launcher).resolve().with_name("soffice.bin")), f"--accept={_PIPE};urp;"]
-        self._command += ["--nologo", "--norestore", "--nodefault", "--nolockcheck", *["--headless"] * headless]
+        self._pipe = f"pipe,name={'converter' if headless else 'editor'}"
+        self._command = [
+            str(Path(launcher).resolve().with_name("soffice.bin")),  # the launcher would hide how it ended
+            f"-env:UserInstallation={profile.as_uri()}",
+            f"--accept={self._pipe};urp;",
+            *("--nologo", "--norestore", "--nodefault", "--nolockcheck", *["--headless"] * headless),
+        ]
         self._env = {"SAL_USE_VCLPLUGIN": "svp" if headless else "gtk3", "SAL_DISABLE_OPENCL": "1", "TZ": "UTC"}
         self.process = processes.spawn(self._command, self._env)
         local = uno.getComponentContext()
@@ -59,7 +68,7 @@ class Office:
 
     def _connect(self) -> Any:
         with suppress(UnoError):
-            self._context = self._resolver.resolve(f"uno:{_PIPE};urp;StarOffice.ComponentContext")
+            self._context = self._resolver.resolve(f"uno:{self._pipe};urp;StarOffice.ComponentContext")
             return self.service("frame.Desktop")
         return None
 
@@ -73,16 +82,16 @@ class Office:
         return str(product.ooSetupVersionAboutBox)
 
     @contextmanager
-    def deadline(self) -> Iterator[None]:
+    def calling(self) -> Iterator[None]:
         """A UNO call has no timeout, but it fails once the process is gone."""
-        watchdog = threading.Timer(_CALL_TIMEOUT_S, self.process.kill)
+        started, watchdog = time.monotonic(), threading.Timer(_CALL_TIMEOUT_S, self.process.kill)
         watchdog.start()
         try:
             yield
-        except UnoError:
-            if watchdog.finished.is_set():
-                raise Lost(f"Impress did not answer in {_CALL_TIMEOUT_S} s") from None
-            raise
+        except UnoError as error:
+            late = time.monotonic() - started >= _CALL_TIMEOUT_S
+            cause = f"did not answer in {_CALL_TIMEOUT_S} s" if late else f"refused: {error or type(error).__name__}"
+            raise Refused(f"Impress {cause}") from None
         finally:
             watchdog.cancel()
 
@@ -90,7 +99,7 @@ class Office:
         self.service("frame.DispatchHelper").executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments))
 
     @contextmanager
-    def opened_unseen(self, content: bytes, filter_name: str) -> Iterator[Any]:
+    def opened(self, content: bytes, filter_name: str) -> Iterator[Any]:
         path = scratch_file(".slides", content)
         try:
             options = properties(Hidden=True, FilterName=filter_name)
@@ -99,7 +108,7 @@ class Office:
             try:
                 yield document
             finally:
-                document.dispose()
+                document.close(True)
         finally:
             path.unlink()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from functools import cache
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -40,6 +41,7 @@ _SETTINGS: dict[str, dict[str, object]] = {
         "UseSystemFileDialog": True,
         "UseOpenCL": False,
     },
+    "Office.Common/I18N/CTL": {"CTLFont": True},  # or no paragraph could be set right to left
     "Office.Common/Help": {"Tip": False},
     "Office.Common/History": {"PickListSize": 0},
     "Office.Common/Save/Document": {"WarnAlienFormat": False, "CreateBackup": False, "GenerateThumbnail": False},
@@ -83,6 +85,7 @@ _NODES = (
 )
 
 
+@cache
 def name_medium_faces() -> None:
     """LibreOffice cannot save a medium weight, so that face of each variable font gets a family name of its own."""
     listed = subprocess.run(["fc-list", "--format=%{family[0]}\n", ":variable=true"], capture_output=True, text=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import binascii
 import re
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,6 +14,7 @@ from lxml import etree
 from bridge.design import assets
 from bridge.errors import InvalidDesign
 from bridge.formats import archive, xml
+from bridge.formats.slides.pictures import check_not_too_large
 from bridge.formats.slides.styles import Styles
 from bridge.formats.slides.values import NAMESPACES, child, get, qualified
 from bridge.formats.xml import Node
@@ -44,6 +46,12 @@ class Document:
         self.format = "fodp" if self._archive is None else "odp"
         self._angle_unit = 0.1 if self._is_old() else 1
         self.slide_styles, self.master_styles = self._styles(self._content), self._styles(self._shared)
+        settings = self._content
+        if self._archive and self._archive.get("settings.xml"):
+            settings = xml.parse(self._archive["settings.xml"], "its settings.xml")
+        items = settings.iterfind("{*}settings/*/{*}config-item")
+        # Whether the space between two paragraphs is the sum of their margins, or else the larger one.
+        self.sums_margins = any("ParagraphSummation" in item.values() and item.text == "true" for item in items)
         self.hidden_layers = {
             get(layer, "draw:name")
             for layer in _find(self._shared, "office:master-styles/draw:layer-set/*")
@@ -97,6 +105,8 @@ class Document:
                 link = get(node, "xlink:href")
                 if link and link.removeprefix("./") not in (self._archive or ()):
                     self._embed(node)
+                with suppress(InvalidDesign):
+                    check_not_too_large(self.picture(node))
         if self._archive is None:
             return etree.tostring(self._content, xml_declaration=True, encoding="UTF-8")
         parts = {_STYLES: self._shared} if self._shared is not self._content else {}

@@ -19,7 +19,7 @@ from bridge.formats.slides.document import Document
 from bridge.formats.slides.paragraphs import Passage, TextSource
 from bridge.formats.slides.pictures import Pictures
 from bridge.formats.slides.shadows import shadow_of
-from bridge.formats.slides.styles import Style, Styles, attributes_of
+from bridge.formats.slides.styles import SUMS_MARGINS, Style, Styles, attributes_of
 from bridge.formats.slides.values import child, get, tag_of
 from bridge.formats.xml import Node
 
@@ -89,6 +89,7 @@ class Sheet:
     def passages(self, container: Node, style: Style, lineage: list[Node]) -> list[Passage]:
         red, green, blue, _ = color.to_rgba(paints.plain_fill(style, self.styles) or self.backdrop)
         automatic = "#ffffff" if 0.299 * red + 0.587 * green + 0.114 * blue <= _DARK else "#000000"
+        style = Style(style | {SUMS_MARGINS: str(self.document.sums_margins).lower()})
         source = TextSource(self.styles, self.built.context.fonts, lineage, style, automatic, self.field_text)
         return source.passages(container)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import struct
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 
 import PIL.Image
@@ -55,6 +56,13 @@ def is_bitmap(data: bytes) -> bool:
     return data.startswith(_BITMAPS)
 
 
+def check_not_too_large(data: bytes) -> None:
+    """Before the app is given a file that it might decode."""
+    if is_bitmap(data):
+        with suppress(InvalidDesign):  # a sound or a damaged picture, which the app will not show
+            assets.to_uri(data)
+
+
 class Pictures:
     def __init__(self, built: Builder) -> None:
         self._built = built
@@ -69,9 +77,9 @@ class Pictures:
 
     def framed(self, data: bytes, style: Style, frame: Transform, width: float, height: float) -> list[Element]:
         """`frame` maps the box to the canvas."""
-        if style.get("draw:color-mode", "standard") != "standard" or any(map(style.share, _ADJUSTMENTS)):
-            raise NeedsPixels("a picture with adjusted colours")
-        if style.share("draw:gamma", 1) != 1:
+        check_not_too_large(data)
+        adjusted = any(map(style.share, _ADJUSTMENTS)) or style.share("draw:gamma", 1) != 1
+        if adjusted or style.get("draw:color-mode", "standard") != "standard":
             raise NeedsPixels("a picture with adjusted colours")
         if geometry.is_skewed(frame):
             raise NeedsPixels("a slanted picture")
@@ -129,12 +137,3 @@ class Pictures:
             raise NeedsPixels("a patterned fill")
         box = geometry.box_under(Transform(), area)
         return geometry.clipped(Image(asset=self.asset(data), **box, opacity=opacity), outline)
-
-
-def check_not_too_large(data: bytes) -> None:
-    """Before the app is given a file that it might decode."""
-    if is_bitmap(data):
-        try:
-            assets.to_uri(data)
-        except InvalidDesign:
-            return  # a sound or a damaged picture, which the app will not show

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from fontTools.misc.transform import Transform
 
+from bridge import limits
 from bridge.design import Design, Element, Text, color, paths
 from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
 from bridge.formats.slides import paints, values
@@ -122,7 +123,9 @@ class _Reader:
         )
 
     def _add(self, elements: Iterable[Element | None]) -> None:
-        for element in elements:
+        for element in filter(None, elements):
+            if max(abs(element.x), abs(element.y), element.width, element.height) > limits.COORDINATE:
+                raise ValueError("it lies too far from the slide")
             self.built.add(element)
 
     def _add_all(self, nodes: Iterable[Node], sheet: Sheet) -> None:

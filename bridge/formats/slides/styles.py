@@ -11,6 +11,7 @@ from bridge.formats.xml import Node
 
 SCRIPTS = ("", "-asian", "-complex")  # each has a font, size, weight and slant of its own
 AUTOMATIC = "automatic"
+SUMS_MARGINS = "sums-margins"
 EVEN_SPACING = "style:font-independent-line-spacing"  # despite its place in the file, it holds for a whole shape
 
 SIDES = ("left", "top", "right", "bottom")

@@ -71,7 +71,12 @@ def _with_faces(source: Paragraph, start: int, end: int) -> Paragraph:
     styles: list[Run] = []
     for item in source.items_in(start, end):
         own = item.style.but(font=item.face.family, weight=item.face.weight, italic=item.face.italic)
-        styles += [own] * (min(end, item.end) - max(start, item.start))
+        asked = source.fonts.face(item.style.font, item.style.weight, item.style.italic)
+        # The font that was asked for places an underline, so it stays wherever it falls back to the same face.
+        ruled = (item.style.underline or item.style.strike) and asked is not item.face
+        ruled = ruled and (asked.weight, asked.italic) == (item.face.weight, item.face.italic)
+        chars = source.text[max(start, item.start) : min(end, item.end)]
+        styles += [item.style if ruled and char != " " else own for char in chars]
     return Paragraph(source.text[start:end].replace("\t", " "), styles, "rtl" if source.rtl else "ltr", source.fonts)
 
 

@@ -12,7 +12,7 @@ from bridge.design.model import Align
 from bridge.design.shaping import Paragraph
 from bridge.formats.slides import values
 from bridge.formats.slides.paragraphs import Look, Passage
-from bridge.formats.slides.styles import EVEN_SPACING, Style
+from bridge.formats.slides.styles import EVEN_SPACING, SUMS_MARGINS, Style
 
 EVEN_DESCENT = 0.2  # of the size, under font-independent line spacing, whose ascent is the size itself
 
@@ -78,7 +78,8 @@ def typeset(passages: Sequence[Passage], room: float, fonts: FontSet, scale: flo
     column, space_below = Column(), None
     for passage in passages:
         if space_below is not None:
-            column.height += max(space_below, passage.style.length("fo:margin-top")) * scale
+            margins = space_below, passage.style.length("fo:margin-top")
+            column.height += (sum(margins) if passage.style.flag(SUMS_MARGINS) else max(margins)) * scale
         _add_passage(column, _scaled(passage, scale), room, fonts, scale)
         space_below = passage.style.length("fo:margin-bottom")
     return column
