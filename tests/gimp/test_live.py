@@ -67,7 +67,7 @@ class View:
         return round(self.box[0] + x * self.zoom), round(self.box[1] + y * self.zoom)
 
     def canvas(self, png):
-        return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGB").crop(self.box).resize((800, 600)))
+        return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGB").crop(tuple(self.box)).resize((800, 600)))
 
 
 INSERT = keys("ctrl+alt+o", "ctrl+l", "ctrl+a") + typed("hills.png\n")

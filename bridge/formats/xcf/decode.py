@@ -107,6 +107,7 @@ class _File:
         if self._version > NEWEST_VERSION:
             raise InvalidDesign(f"the XCF file has version {self._version}; the newest known is {NEWEST_VERSION}")
         self._pixels_left = ALL_PIXELS
+        self._last_tile = 0, (0, 0, 0)
 
     def _at(self, at: int) -> _Cursor:
         return _Cursor(self._data, at, "Q" if self._version >= 11 else "I")
@@ -131,8 +132,11 @@ class _File:
             raise InvalidDesign(f"{_DAMAGED}: it lists a layer twice")
         for channel in cursor.pointers():  # they come last, so this notices a file that is cut among them
             self._channel(channel)
+        layers = self._tree(starts)
+        if self._last_tile[0]:  # even if it is of a layer that is never drawn
+            tiles.unpack(self._data, self._last_tile[0], self._compression, self._last_tile[1])
         resolution = resolution if 0.001 < resolution < 1e7 else 72
-        return Picture(width, height, self._tree(starts), resolution, indexed=colors_are == _INDEXED_IMAGE)
+        return Picture(width, height, layers, resolution, indexed=colors_are == _INDEXED_IMAGE)
 
     def _tree(self, starts: list[int]) -> list[Layer]:
         top: list[Layer] = []
@@ -228,6 +232,8 @@ class _File:
         starts += (cursor.pointer() for _ in range(-(-width // TILE) * -(-height // TILE) - 1))
         if len(set(starts)) < len(starts) or 0 in starts:
             raise InvalidDesign(f"{_DAMAGED}: a layer lacks some of its tiles")
+        shape = (height - 1) % TILE + 1, (width - 1) % TILE + 1, channels * self._sample.itemsize
+        self._last_tile = max(self._last_tile, (starts[-1], shape))
         return starts
 
     def _samples(self, starts: list[int], width: int, height: int, channels: int, linear_channels: int) -> Pixels:

@@ -20,6 +20,7 @@ from bridge.formats.xcf import markup, tiles
 
 _TOKEN = re.compile(rb'"((?:[^"\\]++|\\.)*+)"|([()])|([^\s()"\0]+)', re.S)
 _JUSTIFY: dict[str, Align] = {"left": "left", "right": "right", "center": "center", "fill": "justify"}
+_ALIASES = ("Sans-serif", "Serif", "Monospace")
 _PER_INCH = {"inches": 1, "millimeters": 25.4, "points": 72, "picas": 6}
 _SAMPLES = {"u8": "u1", "u16": "<u2", "u32": "<u4", "half": "<f2", "float": "<f4", "double": "<f8"}
 # Fontconfig's scale of weights, and the usual one.
@@ -75,7 +76,10 @@ def _font(values: list[Any]) -> dict[str, Any]:
     if "family" not in record:
         return markup.parse_font(_string(record.get("fullname", values)[0]))
     weight = np.interp(float(record.get("weight", [80])[0]), *_WEIGHTS)
-    return {"font": _string(record["family"][0]), "weight": round(weight), "italic": record.get("slant", "0")[0] > "0"}
+    family = _string(record["family"][0])
+    if family in _ALIASES and "fullname" in record:
+        family = markup.parse_font(_string(record["fullname"][0]))["font"]
+    return {"font": family, "weight": round(weight), "italic": record.get("slant", "0")[0] > "0"}
 
 
 def _color(value: list[Any]) -> str:
@@ -127,7 +131,7 @@ def _parse(record: dict[str, list[Any]], resolution: float) -> TextSettings:
     if "markup" in record:
         # GIMP 3 numbers the fonts in the markup, and lists after it what each number stands for.
         source, *listed = record["markup"]
-        named = {_string(name[1]): _font(font[1:]) for name, font in zip(listed[::2], listed[1::2], strict=False)}
+        named = {_string(font[1]): _font(font[2][1:]) for font in listed if font[0] == "markupfont"}
         runs, kerning = markup.parse(_string(source), base, resolution / 72, named)
     direction = get("base-direction", "ltr")
     beyond = {"vertical text": direction.startswith("ttb"), "outlined text": get("outline", "none") != "none"}

@@ -9,6 +9,7 @@ from functools import cache, reduce
 import numpy as np
 import skia
 
+from bridge import limits
 from bridge.design import Design, Element, Image, Raster, Shape, assets, geometry, render
 from bridge.design.assets import Pixels
 from bridge.errors import InvalidDesign, TooLarge
@@ -27,7 +28,7 @@ from bridge.formats.xcf.layers import (
     Plane,
 )
 from bridge.formats.xcf.lettering import read_text
-from bridge.formats.xcf.pango import SPACER
+from bridge.formats.xcf.pango import SPACER, has_ink
 from bridge.formats.xcf.pictures import aligned
 from bridge.formats.xcf.recovery import Recovery, moved
 from bridge.formats.xcf.typeset import Typeset
@@ -90,7 +91,8 @@ class _Reader:
 
     def _add(self, layers: Sequence[Layer], opacity: float, masks: tuple[_Mask, ...]) -> None:
         for layer in layers:
-            if not (layer.visible and layer.opacity):
+            far_away = max(abs(layer.x) + layer.width, abs(layer.y) + layer.height) > limits.COORDINATE / 2
+            if far_away or not (layer.visible and layer.opacity):
                 continue
             if self._at_bottom and layer.members is None:  # there is nothing to blend with
                 layer = replace(layer, mode=NORMAL_LEGACY, cuts_backdrop=False, mixes_linearly=False)
@@ -148,7 +150,8 @@ class _Reader:
         if layer.text is None:
             return None
         try:
-            return Typeset(parasite.parse(layer.text, self._picture.resolution), self._fonts)
+            settings = parasite.parse(layer.text, self._picture.resolution)
+            return Typeset(settings, self._fonts) if any(map(has_ink, settings.text)) else None
         except TooLarge:
             raise
         except (ValueError, ArithmeticError) as error:

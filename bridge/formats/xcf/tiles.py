@@ -25,7 +25,10 @@ def unpack(data: bytes, at: int, compression: int, shape: tuple[int, int, int]) 
             return planes.transpose(1, 2, 0)
         if compression not in (_RAW, _ZLIB):
             raise InvalidDesign(f"the XCF file uses the unknown compression {compression}")
-        raw = zlib.decompressobj().decompress(packed, size) if compression == _ZLIB else packed[:size]
+        raw = packed[:size]
+        if compression == _ZLIB:
+            stream = zlib.decompressobj()
+            raw = stream.decompress(packed, size + 1) * stream.eof
         return np.frombuffer(raw, np.uint8).reshape(shape)
     except InvalidDesign:
         raise
