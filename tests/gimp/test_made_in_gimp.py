@@ -95,6 +95,14 @@ SCENES = {
     ),
     "rounded": (f"(rounded background {BLUE} 50 60 200 80 24)", shape("#0000ff", 50, 60, 200, 80, radius=24)),
     "overhanging": (f"(ellipse background {RED} 450 -80 260 240)", shape("#ff0000", 450, -80, 260, 240, "ellipse")),
+    "overhanging-layer": (
+        f"(ellipse (move (new-layer) 100 -100) {RED} 450 -80 260 240)",
+        shape("#ff0000", 450, -80, 260, 240, "ellipse"),
+    ),
+    "cropped-at-one-side": (
+        f"(rotate (crop {HILLS} 72 0 288 240) 6)",
+        image("hills", 172, 60, 288, 240, rotation=6, crop=Crop(x=0.2, width=0.8)),
+    ),
     "band": (f"(rect background {BLUE} 0 300 600 100)", shape("#0000ff", 0, 300, 600, 100)),
     "stacked": (
         f"(rect background {BLUE} 50 60 300 200) (ellipse background {RED} 250 150 200 180)"

@@ -54,7 +54,7 @@ class _Asset(Template):
         return flat, squares, np.concatenate(bounds)
 
 
-_asset = lru_cache(maxsize=16)(_Asset)
+_asset = lru_cache(maxsize=64)(_Asset)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Finder:
             if rough > (_WORTH_A_LOOK if loosely else 0.03) or (best and rough > poses[0][0] * 1.3 + 0.002):
                 break
             error, pose = registration.refine(_asset(self._uris[name]), layer, pose)
-            if best is None or error < 0.8 * best[0] - 0.02:  # of poses that look alike, the plainest stays
+            if best is None or error < 0.8 * best[0] - 0.1:  # of poses that look alike, the plainest stays
                 best = error, name, pose
         return self._checked(self._image(*best[1:], layer), layer, loosely) if best and best[0] < 40 else None
 

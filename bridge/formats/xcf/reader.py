@@ -166,20 +166,23 @@ class _Reader:
         pixels, (width, height) = layer.pixels(), (self._picture.width, self._picture.height)
         if not pixels[..., 3].any():
             return []
-        right, bottom = layer.x + layer.width, layer.y + layer.height
-        if (
-            self._at_bottom
-            and unmasked
-            and layer.opacity == 1
-            and max(layer.x, layer.y, width - right, height - bottom) <= 0
-        ):
+        fills_canvas = max(layer.x, layer.y, width - layer.x - layer.width, height - layer.y - layer.height) <= 0
+        if self._at_bottom and fills_canvas and unmasked and layer.opacity == 1:
             # A picture that overhangs the canvas is no background, unless it is of one colour.
             same_size = (layer.width, layer.height) == (width, height)
             if (same_size or np.ptp(flats.packed(pixels)) == 0) and (found := self._recovery.background(pixels)):
                 self._builder.background, self._at_bottom = found[0], False
                 return found[1]
-        cut: Sides = layer.y == 0, bottom == height, layer.x == 0, right == width
-        return self._recovery.layer(pixels, cut)
+        # A selection ends at the canvas's edges even where the layer goes on, so a shape may be cut there.
+        rows, columns = outlines.bounds_of(pixels[..., 3])
+        edges = -layer.y, height - layer.y, -layer.x, width - layer.x
+        ink, whole = (rows.start, rows.stop, columns.start, columns.stop), (0, layer.height, 0, layer.width)
+        top, bottom, left, right = (
+            edge if edge == at else end for edge, at, end in zip(edges, ink, whole, strict=True)
+        )
+        cut: Sides = top == edges[0], bottom == edges[1], left == edges[2], right == edges[3]
+        found_in = self._recovery.layer(np.ascontiguousarray(pixels[top:bottom, left:right]), cut)
+        return [moved(element, left, top) for element in found_in]
 
     def _clipped(self, element: Element, window: Shape | skia.Path | None) -> Element | None:
         if isinstance(window, Shape):

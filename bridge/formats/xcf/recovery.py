@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -52,8 +51,7 @@ class Recovery:
         shape = flats.single_shape(pixels, cut)
         ink = Ink(registration.premultiplied(pixels)) if self._known else None
         whole = ink and self._finder.whole(ink, loosely=not shape)
-        # A picture of one colour is still a picture, but only in its own proportions.
-        if whole and whole.painted_over is None and not (shape and self._is_distorted(whole)):
+        if whole and whole.painted_over is None:  # even if the asset is itself a flat shape
             return self._matched(whole, pixels, cut)
         if shape:
             return [shape]
@@ -92,10 +90,6 @@ class Recovery:
         ground = max(grounds, key=lambda ground: np.count_nonzero(border == ground))
         return flats.hex_of(ground), self._pieces(pixels, values != ground, cut, ground)
 
-    def _is_distorted(self, match: Match) -> bool:
-        picture = assets.load(self._known[match.image.asset])
-        return abs(math.log(match.image.width / match.image.height * picture.height() / picture.width())) > 0.02
-
     def _matched(self, match: Match, pixels: Pixels, cut: Sides) -> list[Element]:
         self._builder.assets.uris[match.image.asset] = self._known[match.image.asset]
         if match.painted_over is None or not match.painted_over.any():
@@ -131,9 +125,8 @@ class Recovery:
             elements: list[Element] = list(peeled.shapes)
             if peeled.rest.sum() > 1000 and (searches := searches + 1) <= _MOST_PICTURES:
                 for under, area in (([], piece), (elements, peeled.rest))[: 1 + bool(elements)]:
-                    ink = Ink(
-                        registration.premultiplied(_only(part, ndimage.binary_fill_holes(area) if ground else area))
-                    )
+                    solid = area if ground is None else ndimage.binary_fill_holes(area)
+                    ink = Ink(registration.premultiplied(_only(part, solid)))
                     if match := self._finder.whole(ink, loosely=False) or self._finder.part(ink, sides):
                         elements, peeled.rest = [*under, *self._matched(match, part, sides)], np.zeros_like(piece)
                         break

@@ -21,8 +21,7 @@ from bridge.formats.xcf.pango import has_ink
 from bridge.formats.xcf.text_writer import set_text
 
 _MODES = {blend: mode for mode, blend in (MODERN_BLENDS | LEGACY_BLENDS).items()}
-_OVERHANG = 2  # canvases on each side, beyond which a layer is cut
-_LARGEST_UNCROPPED = 16_000_000  # pixels
+_LARGEST_UNCROPPED = 24_000_000  # pixels; a larger layer keeps only what shows
 
 
 def write_xcf(design: Design, fonts: FontSet) -> bytes:
@@ -67,7 +66,7 @@ class _Painter:
 
     def _drawn(self, name: str, bounds: paths.Bounds, draw: Callable[[skia.Canvas], object]) -> Layer | None:
         x, y, width, height = bounds
-        reach = _OVERHANG * max(self._size) if width * height <= limits.PIXELS else 0
+        reach = int(limits.COORDINATE) if width * height <= _LARGEST_UNCROPPED else 0
         left, top = (max(-reach, math.floor(edge + 1e-3)) for edge in (x, y))
         right = min(self._size[0] + reach, math.ceil(x + width - 1e-3))
         bottom = min(self._size[1] + reach, math.ceil(y + height - 1e-3))
