@@ -1,7 +1,8 @@
-"""Runs unchanged on the fake and, with BRIDGE_TEST_REAL_PENPOT=1, on a live stack, where it covers every sample."""
+"""For a live stack (BRIDGE_TEST_REAL_PENPOT=1). BRIDGE_TEST_PENPOT_SOAK=1 rehearses it on the fake."""
 
 import io
 import json
+import os
 
 import PIL.Image
 import pytest
@@ -14,6 +15,10 @@ from tests.penpot.fake import is_live, penpot_environment
 from tests.penpot.test_commands import AGENT
 from tests.support.needs import require_program
 from tests.support.service import run_bridge
+
+pytestmark = pytest.mark.skipif(
+    not (is_live() or os.environ.get("BRIDGE_TEST_PENPOT_SOAK")), reason="other tests cover this on the fake"
+)
 
 
 @pytest.fixture

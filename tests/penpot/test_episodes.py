@@ -165,19 +165,18 @@ def letter_boxes(text, fonts):
     ]
 
 
-async def test_chromium_sets_text_where_the_reader_says(launcher):
+async def test_chromium_sets_text_where_the_reader_says(launcher, penpot):
     """The fake gives Chromium Penpot's CSS, so this holds the model of line layout to a real browser."""
-    fonts = default_fonts()
+    fonts = FontSet([*FEW_FONTS.files, default_fonts().face("PT Serif", 700).path])
     runs = (
         Run(text="Some words that wrap more than once, ", size=17.5),
         Run(text="a larger one", size=29, weight=700, font="PT Serif"),
         Run(text=" and a spaced-out end\n\nlong Donaudampfergesellschaws", size=21, letter_spacing=1.5),
     )
     texts = tuple(Text(x=20 + 250 * index, y=30, width=200 + 9 * index, height=400, runs=runs) for index in range(4))
-    async with episode(launcher) as driver:
-        driver._fonts = fonts
+    async with episode(launcher, fonts=fonts) as driver:
         await driver.write(BLANK.but(elements=texts))
-        file = await driver.account.call("get-file", id=driver._file_id)
+        (file,) = penpot.state()["files"].values()
         (page,) = file["data"]["pagesIndex"].values()
         changes = []
         shapes = [shape for shape in page["objects"].values() if shape["type"] == "text"]
@@ -197,8 +196,11 @@ async def test_chromium_sets_text_where_the_reader_says(launcher):
 
 
 async def test_the_experts_design_is_what_the_page_draws(launcher):
-    async with episode(launcher, fonts=default_fonts()) as driver:
-        for task in ("travel-collage", "evening-post-ar"):
+    """One design has a turned picture that reaches its own edge, and one has digits that its font lacks."""
+    styles = [("Lato", 400), ("PT Serif", 700), ("Noto Sans Hebrew", 400), ("Poppins", 700)]
+    fonts = FontSet(default_fonts().face(*style).path for style in styles)
+    async with episode(launcher, fonts=fonts) as driver:
+        for task in ("business-card", "library-banner-he"):
             await driver.write(get_task(task).design)
             design = await design_of(driver)
             assert len(design.elements) == len(get_task(task).design.elements)

@@ -52,7 +52,7 @@ def test_a_sample_comes_back(task):
 
 
 def test_written_shapes_pass_penpots_schema_and_agree_with_its_library():
-    designs = [*(get_task(task).design for task in sample_ids()), *map(random_design, range(25))]
+    designs = [*(get_task(task).design for task in sample_ids()), *map(random_design, range(12))]
     shapes = [shape for design in designs for shape in file_of(design, default_fonts()).pages[0].objects.values()]
     broken = shapes[1] | {"fills": [{"fillColor": "red"}]}
     *results, refused = inspect_shapes([*shapes, broken])

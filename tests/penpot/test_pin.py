@@ -189,7 +189,7 @@ async def test_calls_wait_for_a_repair_unless_their_client_has_left(penpot, sess
 @pytest.mark.skipif(not FULL, reason="it waits out several time limits; BRIDGE_TEST_PENPOT_SOAK=1 runs it")
 async def test_a_browser_that_hangs_is_replaced(penpot, session):
     before, frozen = session.pin.repair_count, psutil.Process(session.pin.chromium.pid)
-    frozen.suspend()
+    os.killpg(frozen.pid, signal.SIGSTOP)
     repair = await repaired(session.pin, before)
     assert (repair.action, repair.attempts) == ("new_browser", 2)
     assert not frozen.is_running() or frozen.status() == psutil.STATUS_ZOMBIE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import os
+import secrets
 import shutil
 import signal
 from contextlib import suppress
@@ -18,7 +19,7 @@ from playwright.async_api import Error as BrowserError
 
 from bridge import resources
 from bridge.actions.types import Screen
-from bridge.design.fonts import FontSet
+from bridge.design.fonts import DEFAULT_FAMILY, FontSet
 from bridge.drivers.penpot.rpc import COOKIE, Account
 from bridge.drivers.penpot.settings import PenpotSettings
 from bridge.drivers.penpot.site import Site
@@ -29,6 +30,11 @@ _PROGRAMS = ("chromium", "google-chrome", "google-chrome-stable", "chromium-brow
 _FIX = "install Chromium (apt-get install chromium, or playwright install chromium), or set BRIDGE_PENPOT_CHROMIUM"
 _NOWHERE = "blocked.invalid"
 _CLOSE_S = 5
+# For a character that a text's font lacks, Chromium tries its standard font before it asks the system.
+_STANDARD_FONT = (
+    '<match><test name="family"><string>Times New Roman</string></test>'
+    f'<edit name="family" mode="assign" binding="strong"><string>{DEFAULT_FAMILY}</string></edit></match>'
+)
 
 
 @cache
@@ -73,10 +79,10 @@ def font_config(fonts: FontSet, folder: Path) -> Path:
             (folder / "files" / f"{index}{file.suffix}").symlink_to(file.absolute())
     path = folder / "fonts.conf"
     if not path.exists():
-        place = escape(str(folder))
-        partial = folder / f".{os.getpid()}.conf"
+        place, partial = escape(str(folder)), folder / f".{secrets.token_hex(4)}.conf"
+        rules = _STANDARD_FONT + fonts.fontconfig_rules()
         partial.write_text(
-            f"<fontconfig><dir>{place}/files</dir><cachedir>{place}/cache</cachedir>{fonts.fontconfig_rules()}</fontconfig>"
+            f"<fontconfig><dir>{place}/files</dir><cachedir>{place}/cache</cachedir>{rules}</fontconfig>"
         )
         partial.replace(path)
     return path
@@ -142,6 +148,6 @@ class Chromium:
             except Exception:  # a dead Playwright driver raises the bare class
                 if self.pid:
                     with suppress(OSError):
-                        os.kill(self.pid, signal.SIGKILL)
+                        (os.killpg if os.getpgid(self.pid) == self.pid else os.kill)(self.pid, signal.SIGKILL)
         with suppress(Exception):
             await asyncio.wait_for(self._playwright.stop(), 2 * _CLOSE_S)
