@@ -24,6 +24,7 @@ from pydantic_settings import SettingsConfigDict
 from bridge import resources
 from bridge.errors import SetupError
 from bridge.sandboxes.channel import Channel
+from bridge.sandboxes.chores import Chores
 from bridge.sandboxes.provider import Check, Provider, ProviderSettings
 
 _PYTHON = "/usr/bin/python3"
@@ -100,6 +101,7 @@ class LocalProvider(Provider):
 
     def __init__(self, root: Path = Path("/"), settings: LocalSettings | None = None) -> None:
         self._root, self._settings = root, settings or LocalSettings.load()
+        self._chores = Chores()
 
     def jail(self) -> list[str]:
         """The start of a command line that runs a program in an empty sandbox."""
@@ -131,6 +133,18 @@ class LocalProvider(Provider):
         return [*words, "--remount-ro", "/dev"]
 
     async def start(self, fonts: Sequence[Path]) -> LocalSandbox:
+        # Cancelling a launch would kill bubblewrap while its child waits for it, and the child would wait for ever.
+        launch = asyncio.create_task(self._launch(fonts))
+        try:
+            return await asyncio.shield(launch)
+        except asyncio.CancelledError:
+            await self._chores.do(_destroy_once_launched(launch))
+            raise
+
+    async def close(self) -> None:
+        await self._chores.finish()
+
+    async def _launch(self, fonts: Sequence[Path]) -> LocalSandbox:
         words = [*self.jail(), "--ro-bind", str(resources.APPS / "desktop"), "/opt/bridge/desktop"]
         for index, font in enumerate(fonts):
             words += ["--ro-bind", str(font), f"/opt/bridge/fonts/{index}{font.suffix}"]
@@ -150,7 +164,8 @@ class LocalProvider(Provider):
             process = await asyncio.create_subprocess_exec(
                 *words, _PYTHON, "-s", "-m", "desktop",
                 stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=subprocess.PIPE,
-                pass_fds=descriptors, start_new_session=True,
+                # Holding the reading end, it cannot die of a broken pipe, stranding its child, if we are killed now.
+                pass_fds=[*descriptors, info_fd], start_new_session=True,
                 env={"HOME": "/home/user", "PATH": "/usr/bin:/bin", "OPENBLAS_NUM_THREADS": "1"},
             )  # fmt: skip
             streams = await asyncio.open_unix_connection(sock=ours, limit=1 << 22)
@@ -177,6 +192,11 @@ class LocalProvider(Provider):
             return [*checks, Check("user namespaces", False, *explain_refusal(result.stderr))]
         checks.append(Check("user namespaces", True))
         return checks + [_installed(f"{name} for {_PYTHON}", name in result.stdout.split()) for name in _MODULES]
+
+
+async def _destroy_once_launched(launch: asyncio.Task[LocalSandbox]) -> None:
+    with suppress(OSError, SetupError):
+        await (await launch).destroy()
 
 
 def _installed(name: str, found: bool) -> Check:

@@ -208,7 +208,7 @@ class ProviderSuite:
 
     async def test_a_cancelled_start_leaves_nothing(self, provider):
         await provider.prepare()
-        for delay_s in (0, 0.002, 0.02, 0.1):
+        for delay_s in (0, 0, 0, 0.002, 0.02, 0.1):
             starting = asyncio.create_task(provider.start(()))
             await asyncio.sleep(delay_s)
             starting.cancel()

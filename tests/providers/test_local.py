@@ -1,11 +1,13 @@
 import psutil
 import pytest
 
+from bridge import resources
 from bridge.errors import SandboxLost
 from bridge.sandboxes import channel
 from bridge.sandboxes.local import LocalProvider
 from tests.providers.crash import check_that_no_desktop_survives, still_running
 from tests.providers.suite import ProviderSuite, act, empty, key, probe, running
+from tests.providers.waiting import until
 from tests.support.needs import require_app
 
 
@@ -16,12 +18,11 @@ def provider(probing, settings):
 
 
 class TestLocal(ProviderSuite):
-    @pytest.fixture(autouse=True)
-    def _note_other_tests_processes(self):
-        self.others = set(psutil.Process().children())
-
     async def nothing_is_left(self, provider):
-        return not still_running(set(psutil.Process().children()) - self.others)
+        """Also looks for orphans, which are known by this test's own copy of the program."""
+        ours = str(resources.APPS / "desktop")
+        jails = [one for one in psutil.process_iter(["cmdline"]) if ours in (one.info["cmdline"] or ())]
+        return not still_running(jails)
 
     async def test_loopback_is_the_only_interface(self, provider):
         async with empty(provider) as sandbox:
@@ -36,11 +37,13 @@ class TestLocal(ProviderSuite):
 
     async def test_a_frozen_sandbox_is_noticed_and_can_be_destroyed(self, provider, monkeypatch):
         monkeypatch.setattr(channel, "_PULSE_EVERY_S", 0.1)
-        monkeypatch.setattr(channel, "_SILENT_S", 0.5)
         async with empty(provider) as sandbox:
+            await sandbox.channel.request("pulse")
+            monkeypatch.setattr(channel, "_SILENT_S", 0.5)
+            assert not await self.nothing_is_left(provider)
             with pytest.raises(SandboxLost, match="did not answer `pulse`"):
                 await probe(sandbox, "os.kill(os.getppid(), signal.SIGSTOP)")
-        assert await self.nothing_is_left(provider)
+        await until(lambda: self.nothing_is_left(provider))
 
 
 def test_no_desktop_survives_a_killed_service(tmp_path):
