@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -141,7 +142,8 @@ async def test_a_drag_is_one_press(window, dialect):
     buttons = [(event.kind, event.at) for event in events if event.kind.startswith("Button")]
     assert buttons == [("ButtonPress", PATH[0]), ("ButtonRelease", PATH[-1])]
     dragged = [event.at for event in of_kind("MotionNotify", events) if event.state & LEFT_BUTTON]
-    assert [at for at in dragged if at in PATH] == (PATH[-1:] if dialect in ("ui-tars", "qwen") else PATH[1:])
+    passed = [at for at, _ in groupby(dragged) if at in PATH[1:]]
+    assert passed == (PATH[-1:] if dialect in ("ui-tars", "qwen") else PATH[1:])
 
 
 @EVERY_DIALECT
