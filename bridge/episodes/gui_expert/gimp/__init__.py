@@ -31,7 +31,8 @@ def _centre(box: Box) -> paths.Point:
 class GimpBuilder(Builder):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self._window, self._page = Window(job.hands), Page(job, CANVAS)
+        self._page = Page(job, CANVAS)
+        self._window = Window(job.hands, self._page)
         self._text_tool = TextTool(job, self._window, self._page, self.leave_out)
 
     async def prepare(self) -> None:
@@ -101,13 +102,13 @@ class GimpBuilder(Builder):
             drawn = _within(x, width, self.target.width), _within(y, height, self.target.height), width, height
         await window.new_layer(drawn, opacity)
         if radius != 0:
-            await window.select(drawn, radius, self._page.area)
+            await window.select(drawn, radius)
         await self._paint(fill)
         if radius != 0:
             await window.select_nothing()
         if rim and 2 * rim < min(rect[2:]):
             hole = _whole_pixels(drawn[0] + rim, drawn[1] + rim, drawn[2] - 2 * rim, drawn[3] - 2 * rim)
-            await window.select(hole, radius and max(0, radius - rim), self._page.area)
+            await window.select(hole, radius and max(0, radius - rim))
             await self.hands.menu("Edit", "Clear")
             await window.select_nothing()
         if drawn != rect:

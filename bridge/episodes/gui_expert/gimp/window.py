@@ -9,6 +9,7 @@ from bridge.design import geometry
 from bridge.design.paths import Point
 from bridge.episodes.gui_expert import outlines, sight
 from bridge.episodes.gui_expert.hands import Hands
+from bridge.episodes.gui_expert.page import Page
 from bridge.episodes.gui_expert.sight import SCREEN, Area
 
 Rect = tuple[int, int, int, int]  # x, y, width and height, in whole pixels
@@ -19,12 +20,14 @@ _LAYER_MENU = Area(200, 28, 500, 600)
 _FOREGROUND = (104, 180)
 _TOP_LAYER = (1230, 169)
 _ROUNDED_CORNERS, _RADIUS = (11, 344), (205, 364)
+# The Rotate panel hangs from the canvas's top. The picture shows through it, so its labels cannot be read.
+_ROTATE_PANEL = (880, 55), (880, 107), (991, 173)
 _POSITION_ROW = {"r": 502, "e": 460}  # by the tool's key; the size is 56 px below
 
 
 class Window:
-    def __init__(self, hands: Hands) -> None:
-        self._hands = hands
+    def __init__(self, hands: Hands, page: Page) -> None:
+        self._hands, self._page = hands, page
         self._colour, self._rounds, self._opacity = "#000000", False, 1.0
 
     def use_tool(self, key: str) -> None:
@@ -108,14 +111,17 @@ class Window:
         if not (degrees := round(geometry.turn(degrees), 2)):
             return
         self._transform("a")
-        async with self.dialog("Angle:", "Rotate") as label:
-            self._hands.fill((label.left + 95, label.bottom + 45), *(round(part, 2) for part in pivot), end="\t")
-            self._hands.fill(label.before(-95), degrees, end="\t")
+        await self._hands.send()
+        top = 2 * self._page.area.centre[1] - CANVAS.bottom  # the image's tab, above the canvas, varies in height
+        angle, centre, button = ((x, top + down) for x, down in _ROTATE_PANEL)
+        self._hands.fill(centre, *(round(part, 2) for part in pivot), end="\t")
+        self._hands.fill(angle, degrees, end="\t")
+        self._hands.click(button)
         await self._hands.until_gone("Rotating", _STATUS_BAR)
 
-    async def select(self, rect: Rect, radius: float | None, page: Area) -> None:
+    async def select(self, rect: Rect, radius: float | None) -> None:
         """A rectangle with rounded corners, or with no radius an ellipse."""
-        hands, key, (x, y) = self._hands, "e" if radius is None else "r", page.centre
+        hands, key, (x, y) = self._hands, "e" if radius is None else "r", self._page.area.centre
         self.use_tool(key)
         if radius is not None:
             if not self._rounds:
