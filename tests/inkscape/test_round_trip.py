@@ -7,8 +7,7 @@ import pytest
 from lxml import etree
 
 from bridge.design import Design, Line, Run, Text, render
-from bridge.scoring import fidelity, score
-from bridge.scoring.reward import VERSIONS
+from bridge.scoring import VERSIONS, fidelity, score
 from bridge.tasks import get_task, sample_ids
 from bridge.tasks.random_designs import random_design
 
