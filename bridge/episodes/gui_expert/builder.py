@@ -6,9 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bridge.design import Design, Gradient, Image, Raster, Shape, Text, color
+from bridge.design import Design, Element, Gradient, Image, Raster, Shape, Text, color, geometry, render
 from bridge.design.fonts import FontSet
 from bridge.design.model import Paint
+from bridge.episodes.gui_expert import outlines
 from bridge.episodes.gui_expert.hands import Hands
 
 
@@ -34,20 +35,34 @@ class Builder(ABC):
             await self.set_background(background)
         for index, element in enumerate(self.target.elements):
             self._working_on = f"elements.{index} ({element.type})"
-            if isinstance(element, Text):
-                if element.text.strip():
-                    await self.add_text(element)
-            elif isinstance(element, Shape):
-                if _shows(element):
-                    await self.add_shape(element)
-            elif element.asset not in self.job.files:
-                self.leave_out("all of it, as its picture is not in the assets folder")
-            elif element.width and element.height:
-                await self.add_image(self._as_image(element), self.job.files[element.asset])
-            await self.hands.send()
+            if self._shows(element):
+                await self._add(element)
+                await self.hands.send()
         await self.finish()
         await self.hands.send()
         return list(dict.fromkeys(self._left_out))
+
+    def _shows(self, element: Element) -> bool:
+        _, _, width, height = ink = render.own_ink(element, self.fonts)
+        if isinstance(element, Shape):
+            filled = element.fill and element.shape != "line" and element.width and element.height
+            if not (filled or (element.stroke and element.stroke.width and (element.width or element.height))):
+                return False
+        unclipped = not element.clip or geometry.clipped(element.but(clip=None), geometry.canvas_clip(element), ink)
+        return bool(width and height and element.opacity and unclipped)
+
+    async def _add(self, element: Element) -> None:
+        if isinstance(element, Text):
+            await self.add_text(element)
+        elif isinstance(element, Shape):
+            if element.shape == "path" and not outlines.can_trace(element):
+                self.leave_out("all of it, as its parts are too small to trace")
+            else:
+                await self.add_shape(element)
+        elif element.asset in self.job.files:
+            await self.add_image(self._as_image(element), self.job.files[element.asset])
+        else:
+            self.leave_out("all of it, as its picture is not in the assets folder")
 
     def _as_image(self, picture: Image | Raster) -> Image:
         if isinstance(picture, Image):
@@ -93,8 +108,3 @@ class Builder(ABC):
     @abstractmethod
     async def finish(self) -> None:
         """Leaves the finished page in view."""
-
-
-def _shows(shape: Shape) -> bool:
-    filled = shape.fill and shape.shape != "line" and shape.width and shape.height
-    return bool(filled or (shape.stroke and shape.stroke.width and (shape.width or shape.height)))

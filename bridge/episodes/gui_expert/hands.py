@@ -50,9 +50,6 @@ class Hands:
         for start in range(0, len(text), _TYPED_AT_ONCE):
             self._add("type", text=text[start : start + _TYPED_AT_ONCE])
 
-    def move(self, to: Point) -> None:
-        self._add("mouse_move", coordinate=list(to))
-
     def click(self, at: Point, holding: str = "") -> None:
         self._add("left_click", coordinate=list(at), **({"text": holding} if holding else {}))
 

@@ -17,6 +17,7 @@ from bridge.episodes.gui_expert.sight import Area, Point
 Contour = tuple[list[Point], bool]  # its corners, and whether it is closed
 Ring = tuple[list[Point], bool]  # its corners, and whether it is a hole
 
+SKETCH_PX = 440  # the side of the square in which a path is traced, before it gets its size
 _CURVE_ERROR_PX = 0.6
 _NEAREST_PX = 10  # a click closer than this to the one before would end the line
 
@@ -49,6 +50,11 @@ def to_trace(shape: Shape) -> skia.Path:
     if shape.fill and not (plain := paths.combine(outline, outline)).isEmpty():
         return plain
     return outline
+
+
+def can_trace(shape: Shape) -> bool:
+    outline = to_trace(shape)
+    return bool(contours(outline, fitted(paths.bounds(outline), Area(0, 0, SKETCH_PX, SKETCH_PX))))
 
 
 def overlap(first: Bounds, second: Bounds) -> Bounds:

@@ -14,7 +14,7 @@ from bridge.episodes.gui_expert.page import Page
 from bridge.episodes.gui_expert.sight import Area
 
 _CANVAS = Area(0, 104, 825, 762)
-_SKETCHPAD = Area(160, 200, 620, 660)
+_SKETCHPAD = Area(190, 210, 190 + outlines.SKETCH_PX, 210 + outlines.SKETCH_PX)
 _FIT_SLIDE = (1085, 789)  # an icon in the status bar
 _SHAPES = ("Insert", "Shape")
 
@@ -77,7 +77,7 @@ class ImpressBuilder(Builder):
             (x, y), rise = self._page.area.centre, 0 if shape.shape == "line" else 30
             self.hands.drag((x - 30, y - rise), (x + 30, y + rise))
         await self.hands.send()
-        drawn = (_SKETCHPAD.right - _SKETCHPAD.left if shape.shape == "path" else 60) / self._page.zoom
+        drawn = (outlines.SKETCH_PX if shape.shape == "path" else 60) / self._page.zoom
         await self._place(shape, drawn, drawn)
         if radius:
             await self._dialogs.round_corners(radius)
@@ -93,6 +93,7 @@ class ImpressBuilder(Builder):
         outline = outlines.to_trace(shape)
         contours = outlines.contours(outline, outlines.fitted(paths.bounds(outline), _SKETCHPAD))
         corners = outlines.joined(contours)
+        self.hands.click(_FIT_SLIDE)
         await self.hands.menu(*_SHAPES, "Line", "Polygon")
         self.hands.drag(corners[0], corners[1])
         for corner in corners[2:-1]:
@@ -104,8 +105,8 @@ class ImpressBuilder(Builder):
         if not isinstance(fill, Gradient):
             await self._dialogs.area(fill, shape.opacity * color.alpha_of(fill) if fill else 1)
             return
-        if len(fill.stops) > 2:
-            self.leave_out("the gradient's middle colours")
+        if [stop.offset for stop in fill.stops] != [0, 1]:
+            self.leave_out("all of the gradient but its first and last colours")
         across, down = (fill.end[0] - fill.start[0]) / shape.width, (fill.end[1] - fill.start[1]) / shape.height
         angle = math.degrees(math.atan2(across, down)) if fill.type == "linear" else 0
         alpha = sum(color.alpha_of(stop.color) for stop in fill.stops) / len(fill.stops)

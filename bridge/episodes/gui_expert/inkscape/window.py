@@ -5,11 +5,12 @@ from __future__ import annotations
 from bridge.design import Stroke, geometry
 from bridge.design.paths import Bounds
 from bridge.episodes.gui_expert.hands import Hands
+from bridge.episodes.gui_expert.outlines import SKETCH_PX
 from bridge.episodes.gui_expert.sight import Area
 
 TOOL_OPTIONS = Area(0, 70, 1280, 106)
 CANVAS = Area(56, 138, 840, 700)  # the part that no panel ever covers
-SKETCHPAD = Area(270, 200, 710, 640)  # a square, far enough from the canvas's edges not to scroll it
+SKETCHPAD = Area(270, 200, 270 + SKETCH_PX, 200 + SKETCH_PX)  # far enough from the canvas's edges not to scroll it
 DOCK = Area(860, 110, 1280, 740)
 _STATUS_BAR = Area(0, 760, 400, 800)
 
