@@ -15,7 +15,7 @@ from ..app import App, scratch_file
 from ..faults import Fault
 from ..processes import ASSETS
 from . import pictures
-from .office import FLAT_ODF, Office, Refused, properties
+from .office import FLAT_ODF, Office, Refused, on_main_thread
 
 _FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "pptx": "Impress MS PowerPoint 2007 XML"}
 _GALLERY = "0 Assets"  # sorts first
@@ -72,7 +72,7 @@ class Impress(App):
         if self._document is not None:
             self._document.setModified(False)
             loader, target = self._document.CurrentController.Frame, "_self"
-        document = loader.loadComponentFromURL(path.as_uri(), target, 0, properties(FilterName=FLAT_ODF))
+        document = loader.loadComponentFromURL(path.as_uri(), target, 0, on_main_thread(FilterName=FLAT_ODF))
         if document is None:
             raise Fault("Impress could not open the document")
         self._document = document
@@ -85,7 +85,7 @@ class Impress(App):
             if untouched:
                 self._fill_gallery(office)
             self._show(office, document)
-            self.desktop.settle()  # the panes take their places first
+            self.desktop.settle(quiet_s=0.03)  # the panes take their places first
             self._document.CurrentController.ZoomType = _WHOLE_PAGE
 
     def _fill_gallery(self, office: Office) -> None:

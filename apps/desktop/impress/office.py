@@ -34,6 +34,11 @@ def properties(**values: object) -> tuple[Any, ...]:
     )
 
 
+def on_main_thread(**values: object) -> tuple[Any, ...]:
+    """Work that builds windows can deadlock with the main loop if it is done on the channel's thread."""
+    return properties(OnMainThread=True, **values)
+
+
 class Refused(Fault):
     """A call failed, perhaps because the process has ended."""
 
@@ -96,13 +101,15 @@ class Office:
             watchdog.cancel()
 
     def dispatch(self, frame: Any, command: str, **arguments: object) -> None:
-        self.service("frame.DispatchHelper").executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments))
+        self.service("frame.DispatchHelper").executeDispatch(
+            frame, f".uno:{command}", "", 0, on_main_thread(**arguments)
+        )
 
     @contextmanager
     def opened(self, content: bytes, filter_name: str) -> Iterator[Any]:
         path = scratch_file(".slides", content)
         try:
-            options = properties(Hidden=True, FilterName=filter_name)
+            options = on_main_thread(Hidden=True, FilterName=filter_name)
             if (document := self.desktop.loadComponentFromURL(path.as_uri(), "_blank", 0, options)) is None:
                 raise Fault("it is damaged, or is not a presentation")
             try:
@@ -114,7 +121,7 @@ class Office:
 
     def flat_copy(self, document: Any) -> bytes:
         path = scratch_file(".fodp")
-        document.storeToURL(path.as_uri(), properties(FilterName=FLAT_ODF))
+        document.storeToURL(path.as_uri(), on_main_thread(FilterName=FLAT_ODF))
         return take(path)
 
     def png(self, page: Any, width: int, height: int) -> bytes:

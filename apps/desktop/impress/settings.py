@@ -42,6 +42,7 @@ _SETTINGS: dict[str, dict[str, object]] = {
         "UseOpenCL": False,
     },
     "Office.Common/I18N/CTL": {"CTLFont": True},  # or no paragraph could be set right to left
+    "Office.UI.Infobar/Enabled": {"MacrosDisabled": False},
     "Office.Common/Help": {"Tip": False},
     "Office.Common/History": {"PickListSize": 0},
     "Office.Common/Save/Document": {"WarnAlienFormat": False, "CreateBackup": False, "GenerateThumbnail": False},

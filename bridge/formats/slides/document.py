@@ -31,6 +31,7 @@ def _find(root: Node, path: str) -> list[Node]:
 class Document:
     def __init__(self, data: bytes, folder: Path | None) -> None:
         self._folder = folder
+        self._unpacked: dict[str, bytes] = {}
         self._archive = archive.Archive(data, _WHAT) if archive.is_zip(data) else None
         if self._archive is None:
             self._content = self._shared = xml.parse(data, _WHAT)
@@ -92,7 +93,9 @@ class Document:
         if not (link := get(node, "xlink:href")):
             return b""
         if self._archive and (name := link.removeprefix("./")) in self._archive:
-            return self._archive[name]
+            if name not in self._unpacked:
+                self._unpacked[name] = self._archive[name]
+            return self._unpacked[name]
         if self._folder is None and not link.startswith("data:"):
             raise InvalidDesign(f"the link {link!r:.80} is not followed")
         # The file itself counts as a folder, so its neighbours are one level up.

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from bridge.design import Run
 from bridge.design.fonts import FontSet
 
 _MEDIUM = " Medium"  # the desktop teaches fontconfig this name for variable fonts
+_WEIGHT_WORD = re.compile(" (Thin|ExtraLight|Light|Medium)$")
 _LIGHT, _LIGHT_IN_FILES = 300, 200
 # The least weight in a file that Impress takes for each of its own.
 _SCALE = {850: 900, 750: 800, 650: 700, 525: 600, 375: 400, 300: 350, _LIGHT_IN_FILES: _LIGHT, 125: 200}
@@ -30,6 +33,7 @@ def from_office(names: list[str], weight: int, italic: bool, fonts: FontSet) -> 
             face = fonts.face(name, weight, italic)
             is_a_weight = face.menu_family.casefold() == name.casefold() != face.family.casefold()  # "Lato Black"
             return (face.family, face.weight) if is_a_weight else (name, weight)
-        if fonts.has(family := name.removesuffix(_MEDIUM)) and fonts.face(family).variable:
-            return family, 500
+        # A variable font may also be listed, with all of its weights, under the name of its first one.
+        if (family := _WEIGHT_WORD.sub("", name)) != name and fonts.has(family) and fonts.face(family).variable:
+            return family, 500 if name.endswith(_MEDIUM) else weight
     return names[0], weight

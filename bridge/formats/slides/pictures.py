@@ -66,6 +66,7 @@ def check_not_too_large(data: bytes) -> None:
 class Pictures:
     def __init__(self, built: Builder) -> None:
         self._built = built
+        self._names: dict[bytes, str] = {}
         self._originals: dict[bytes, bytes] | None = None
 
     def asset(self, data: bytes) -> str:
@@ -73,11 +74,14 @@ class Pictures:
         if self._originals is None:
             uris = self._built.context.assets.values()
             self._originals = {at_72_dpi(uri)[0]: assets.portable(uri)[0] for uri in uris}
-        return self._built.assets.add(self._originals.get(data, data))
+        if data not in self._names:
+            self._names[data] = self._built.assets.add(self._originals.get(data, data))
+        return self._names[data]
 
     def framed(self, data: bytes, style: Style, frame: Transform, width: float, height: float) -> list[Element]:
         """`frame` maps the box to the canvas."""
-        check_not_too_large(data)
+        if data not in self._names:
+            check_not_too_large(data)
         adjusted = any(map(style.share, _ADJUSTMENTS)) or style.share("draw:gamma", 1) != 1
         if adjusted or style.get("draw:color-mode", "standard") != "standard":
             raise NeedsPixels("a picture with adjusted colours")

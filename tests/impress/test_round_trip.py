@@ -1,0 +1,31 @@
+"""A design goes into the running app and comes back. `bridge verify --app impress --random 50` is the full sweep."""
+
+import pytest
+from lxml import etree
+
+from bridge.formats.slides.values import qualified
+from bridge.scoring import VERSIONS, fidelity, score
+from bridge.tasks import get_task
+from bridge.tasks.random_designs import random_design
+
+SAMPLES = ("conference-poster", "evening-post-ar", "video-thumbnail-ja", "cafe-menu")
+SEEDS = (5, 11, 20, 21, 30, 41)
+
+
+def anonymous(native):
+    root = etree.fromstring(native, etree.XMLParser(huge_tree=True))
+    etree.strip_elements(root, *map(qualified, ("office:meta", "office:settings", "svg:title", "svg:desc")))
+    for node in root.find(qualified("office:body")).iter():
+        etree.strip_attributes(node, "{*}name", "{*}id")
+    return etree.tostring(root)
+
+
+@pytest.mark.parametrize("name", [*SAMPLES, *SEEDS])
+def test_a_design_comes_back_as_the_app_shows_it(impress, name):
+    target = random_design(name) if name in SEEDS else get_task(name).design
+    impress.run(impress.driver.write(target))
+    native = impress.native()
+    design = impress.read(native, assets=target.assets)
+    assert min(score(design, target, version=version).reward for version in VERSIONS) >= 0.999
+    assert not design.warnings and fidelity.measure(design, impress.export(design))[0] >= 0.9
+    assert impress.read(anonymous(native), assets=target.assets) == design
