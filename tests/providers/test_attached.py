@@ -75,9 +75,9 @@ async def test_a_dead_desktop_is_passed_over_and_used_again_once_it_is_back(prov
 
 
 async def test_a_desktop_is_held_while_its_service_lives_and_freed_when_that_falls_silent(desktops):
-    sandbox = await attach(desktops[:1], patience_s=2).start(())
+    sandbox = await attach(desktops[:1], patience_s=4).start(())
     await probe(sandbox, "open('/tmp/mine', 'w')")
-    await asyncio.sleep(3)
+    await asyncio.sleep(5)
     await sandbox.channel.request("pulse")
     await sandbox._link.close(end_session=False)
 
