@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import json
+import logging
 import random
 import time
 from collections import OrderedDict
@@ -22,6 +23,8 @@ from bridge.sandboxes import Provider
 from bridge.scoring import DEFAULT_VERSION
 from bridge.settings import Settings
 from bridge.tasks import Catalog, Task
+
+log = logging.getLogger(__name__)
 
 _MATERIALS_KEPT = 32
 _ATTEMPTS = 3  # a desktop can die between its last check and its first document
@@ -124,7 +127,7 @@ class Stagehand:
         return self.catalog.at(options.split, index)
 
     async def _set(self, options: EpisodeOptions, task: Task, timeout_s: float) -> Stage:
-        deadline, app = time.monotonic() + timeout_s, self._app(options)
+        app = self._app(options)
         version = DEFAULT_VERSION if options.reward_version is None else options.reward_version
         target = jobs.Target(f"{task.pack}/{task.id}", options.mode, version, task.design, task.fonts)
         materials = await self._materials_for(target, app)
@@ -132,7 +135,7 @@ class Stagehand:
             tools = ToolSurface(target, materials.names, self._workers)
             return Stage("tools", task, target, materials, tools, await tools.look("png"))
         for _ in range(_ATTEMPTS):
-            driver, give_back = await self._fleet[app].lease(task.fonts, max(1, deadline - time.monotonic()))
+            driver, give_back = await self._fleet[app].lease(task.fonts, timeout_s)
             surface = AppSurface(driver, give_back, options, target, self._workers, self._provider)
             try:
                 frame = await driver.open(task.design.blank(), materials.files)
@@ -140,6 +143,7 @@ class Stagehand:
             except (SandboxLost, ReadFailed) as error:
                 surface.close()
                 failure = str(error)
+                log.warning("%s did not open a canvas: %s", app, failure)
             except BaseException:
                 surface.close()
                 raise

@@ -18,7 +18,6 @@ from bridge.scoring.grade import Grade, Match, Unmatched
 from bridge.scoring.matching import Pair, match, without_hedges
 from bridge.scoring.regroup import regrouped
 from bridge.scoring.rubric import DEFAULT_VERSION, Mode, Rubric, ramp
-from bridge.scoring.rubric import VERSIONS as VERSIONS
 from bridge.scoring.visibility import Scene, grid_size
 
 TARGET_ELEMENTS = 5_000
