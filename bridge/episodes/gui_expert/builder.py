@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import skia
+
 from bridge.design import Design, Element, Gradient, Image, Raster, Shape, Text, color, geometry, render
 from bridge.design.fonts import FontSet
 from bridge.design.model import Paint
@@ -80,6 +82,11 @@ class Builder(ABC):
 
     def leave_out(self, what: str) -> None:
         self._left_out.append(f"{self._working_on}: {what}")
+
+    def to_trace(self, shape: Shape) -> skia.Path:
+        if shape.fill and shape.stroke and outlines.runs_inside_its_fill(shape):
+            self.leave_out("the stroke where it runs inside the fill")
+        return outlines.to_trace(shape)
 
     def flat(self, paint: Paint) -> str:
         """One colour for a paint, where the app's expert cannot make a gradient."""

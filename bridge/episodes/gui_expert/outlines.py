@@ -52,6 +52,11 @@ def to_trace(shape: Shape) -> skia.Path:
     return outline
 
 
+def runs_inside_its_fill(shape: Shape) -> bool:
+    alternating = geometry.outline(shape.but(fill_rule="evenodd"))
+    return not paths.combine(geometry.outline(shape), alternating, skia.PathOp.kDifference_PathOp).isEmpty()
+
+
 def can_trace(shape: Shape) -> bool:
     outline = to_trace(shape)
     return bool(contours(outline, fitted(paths.bounds(outline), Area(0, 0, SKETCH_PX, SKETCH_PX))))

@@ -90,7 +90,7 @@ class ImpressBuilder(Builder):
         await self._flip_and_turn(shape)
 
     async def _trace(self, shape: Shape) -> None:
-        outline = outlines.to_trace(shape)
+        outline = self.to_trace(shape)
         contours = outlines.contours(outline, outlines.fitted(paths.bounds(outline), _SKETCHPAD))
         corners = outlines.joined(contours)
         self.hands.click(_FIT_SLIDE)

@@ -43,7 +43,7 @@ class InkscapeBuilder(Builder):
             if not shape.fill:
                 await window.set_paint_kind(FILL, flat=False)
         else:
-            await self._trace(outlines.to_trace(shape), filled=bool(shape.fill))
+            await self._trace(self.to_trace(shape), filled=bool(shape.fill))
         if isinstance(shape.fill, Gradient) and gradient_tool.can_draw(shape.fill):
             await gradient_tool.draw(self.hands, window, shape.fill)
         elif shape.fill:
