@@ -22,6 +22,7 @@
 (define (version) (car (gimp-version)))
 
 (define shown-display #f)
+(define seen-layers '())
 
 ; GIMP shows a text layer's stored pixels until one of its settings changes.
 (define (redraw-text layer)
@@ -34,7 +35,8 @@
   (let* ((file (load-xcf path)) (image (car (gimp-image-duplicate file))) (old shown-display))
     (gimp-image-delete file)
     (gimp-image-undo-disable image)
-    (for-each redraw-text (layers-of image))
+    (set! seen-layers (layers-of image))
+    (for-each redraw-text seen-layers)
     (gimp-image-undo-enable image)
     (gimp-image-clean-all image)
     (set! shown-display (car (gimp-display-new image)))
@@ -43,7 +45,6 @@
     image))
 
 ; An opened picture arrives in a mode that mixes colours in linear light, unlike every other layer and every other app.
-(define seen-layers '())
 (define (mix-new-layers-plainly image)
   (for-each
    (lambda (layer)
@@ -54,7 +55,7 @@
          (gimp-layer-set-mode layer LAYER-MODE-NORMAL-LEGACY)
          (gimp-image-undo-thaw image)
          (gimp-displays-flush))))
-   (items (gimp-image-get-layers image))))
+   (layers-of image)))
 
 ; 0 if the image is gone, else the number of open images.
 (define (look-after image)

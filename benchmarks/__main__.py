@@ -1,0 +1,50 @@
+"""Measures bridge and its baselines in one run, and prints a Markdown table. Exits with 1 if a goal is missed."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import sys
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+from benchmarks import crowds, episodes, frames, plot, steps
+from benchmarks.common import Row
+from bridge.drivers import DESKTOP_APPS
+
+SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
+    "frames": lambda _: frames.run(),
+    "steps": steps.idle,
+    "busy": steps.busy,
+    "resets": episodes.resets,
+    "submits": episodes.submits,
+    "growth": episodes.growth,
+    "interference": episodes.interference,
+    "memory": episodes.memory,
+    "crowd": crowds.desktops,
+    "sessions": crowds.sessions,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"by default, all of: {' '.join(SECTIONS)}")
+    parser.add_argument("--app", action="append", choices=DESKTOP_APPS)
+    parser.add_argument("--plot", type=Path, help="a .png for the plot of `crowd`")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"there is no section {', '.join(unknown)}")
+    print("| Measure; baseline | bridge: median (p95) | Baseline | Ratio | Goal |\n|---|---|---|---|---|")
+    missed = False
+    for name in arguments.sections or SECTIONS:
+        for row in asyncio.run(SECTIONS[name](arguments.app or list(DESKTOP_APPS))):
+            goal = f"{row.goal}: **missed**" if row.holds is False else row.goal
+            print(f"| {row.measure} | {row.ours} | {row.baseline} | {row.ratio} | {goal} |", flush=True)
+            missed |= row.holds is False
+    if arguments.plot and crowds.curve:
+        plot.save(crowds.curve, arguments.plot)
+    return int(missed)
+
+
+sys.exit(main())

@@ -1,0 +1,155 @@
+"""The ends of an episode: reset, submit, dense rewards; what a desktop costs; and how costs grow."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import random
+from contextlib import suppress
+
+import psutil
+
+from benchmarks import steps, workloads
+from benchmarks.common import TASK, Row, Service, at_most, faster, median, service, spread, timed
+from bridge.design import Design, Element, Run, Shape, Text
+from bridge.tasks import get_task
+
+_ROUNDS = 5
+_IDLE_S = 10
+
+
+def _design(count: int, side: int = 1080) -> Design:
+    """Pictures, shapes and text in turn, on a grid."""
+    postcard, draw = get_task(TASK).design, random.Random(count)
+    columns = int(count**0.5) + 1
+    cell = side / columns
+    elements: list[Element] = []
+    for index in range(count):
+        x, y, color = index % columns * cell + 4, index // columns * cell + 4, f"#{draw.randrange(0x909090):06x}"
+        if index % 5 == 0:
+            elements.append(postcard.elements[0].but(x=x, y=y, width=cell * 0.9, height=cell * 0.42))
+        elif index % 5 < 3:
+            shape = Shape(x=x, y=y, width=cell * 0.8, height=cell * 0.6, fill=color)
+            elements.append(shape.but(shape="ellipse") if index % 2 else shape)
+        else:
+            words = Run(text=f"Line {index}", size=cell / 6, color=color)
+            elements.append(Text(x=x, y=y, width=cell * 0.9, height=cell / 5, runs=(words,)))
+    return Design(width=side, height=side, assets=postcard.assets, elements=tuple(elements))
+
+
+async def resets(apps: list[str]) -> list[Row]:
+    rows = []
+    async with service(warm=0) as bridge:
+
+        async def reset(app: str, into: list[float]) -> None:
+            await bridge.at_rest()
+            await asyncio.sleep(0.5)  # lets the last desktop end
+            await (await timed(bridge.client.episode(app, TASK), into)).close()
+
+        for app in apps:
+            cold, warm, announced = list[float](), list[float](), list[float]()
+            await reset(app, [])  # fills the disk's cache and the task's
+            for _ in range(_ROUNDS):
+                await reset(app, cold)
+            await bridge.client.post(f"/api/apps/{app}", warm=1)
+            for _ in range(_ROUNDS):
+                await reset(app, warm)
+            for _ in range(_ROUNDS):
+                await bridge.client.announce([{"app": app, "task": TASK}])
+                await reset(app, announced)
+            await bridge.client.post(f"/api/apps/{app}", warm=0)
+            rows.append(faster(f"{app}: reset from the warm pool; a cold start", warm, cold, 3))
+            rows.append(faster(f"{app}: reset of an announced task; a cold start", announced, cold, 20))
+    return rows
+
+
+async def _submit_s(bridge: Service, app: str, design: Design, rounds: int) -> list[float]:
+    seconds: list[float] = []
+    for _ in range(rounds):
+        async with bridge.client.episode(app, design=design) as episode:
+            await episode.expert()
+            result = await timed(episode.submit(fidelity=False), seconds)
+            assert result.reward > 0.95, f"{app} read the design wrongly: {result.reward}"
+    return seconds
+
+
+async def _step_s(bridge: Service, app: str, reward_mode: str) -> list[float]:
+    seconds: list[float] = []
+    async with bridge.client.episode(app, design=_design(15), reward_mode=reward_mode) as episode:
+        await episode.expert()
+        for action in itertools.islice(workloads.actions(app), 20):
+            await timed(episode.act(action), seconds)
+    return seconds
+
+
+async def submits(apps: list[str]) -> list[Row]:
+    rows = []
+    async with service(warm=0) as bridge:
+        for app in apps:
+            sparse, dense = await _step_s(bridge, app, "sparse"), await _step_s(bridge, app, "dense")
+            step = [steps.median_step_s.get(app) or median(sparse)]
+            submit = await _submit_s(bridge, app, _design(15), _ROUNDS)
+            extra = [one - other for one, other in zip(dense, sparse, strict=True)]
+            rows.append(at_most(f"{app}: submit of 15 elements; its median step", submit, step, 3))
+            rows.append(at_most(f"{app}: extra for a dense reward; its median step", extra, step, 1.5))
+    return rows
+
+
+async def growth(apps: list[str]) -> list[Row]:
+    rows = []
+    async with service(warm=0) as bridge:
+        for app in apps:
+            usual = await _submit_s(bridge, app, _design(15), 3)
+            for what, design in (("elements", _design(150)), ("pixels", _design(15, 3415))):
+                larger = await _submit_s(bridge, app, design, 1)
+                rows.append(at_most(f"{app}: submit of 10x the {what}; the usual design", larger, usual, 10))
+    return rows
+
+
+async def interference(_: list[str]) -> list[Row]:
+    """Steps of one episode while others are scored without a pause."""
+    async with service(warm=0) as bridge:
+
+        async def keep_scoring(design: Design) -> None:
+            while True:
+                async with bridge.client.episode(design=design, surface="tools", record=False) as episode:
+                    await episode.expert()
+                    await episode.submit()
+
+        alone = await _step_s(bridge, "inkscape", "sparse")
+        scoring = asyncio.create_task(keep_scoring(_design(150)))
+        beside = await _step_s(bridge, "inkscape", "sparse")
+        if not scoring.cancel():
+            scoring.result()
+    ratio = f"{median(beside) / median(alone):.2f}x"
+    return [Row("inkscape: step beside constant scoring; alone", spread(beside), spread(alone), ratio)]
+
+
+def _usage(processes: list[psutil.Process]) -> tuple[float, float]:
+    """Megabytes of PSS, and seconds of CPU."""
+    megabytes = seconds = 0.0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            megabytes += process.memory_full_info().pss / 1e6
+            seconds += sum(process.cpu_times()[:2])
+    return megabytes, seconds
+
+
+async def memory(apps: list[str]) -> list[Row]:
+    rows, count = [], 4
+    for app in apps:
+        async with service(warm=count, max=count, apps=app) as bridge:
+            sandboxes = [child for child in bridge.process.children() if child.name() == "bwrap"]
+            processes = [process for one in sandboxes for process in (one, *one.children(recursive=True))]
+            await asyncio.sleep(3)
+            before = _usage(processes)[1]
+            await asyncio.sleep(_IDLE_S)
+            share = (_usage(processes)[1] - before) / _IDLE_S / count
+            for episode in [await bridge.client.episode(app, design=_design(15)) for _ in range(count)]:
+                await episode.expert()
+            each = _usage([process for one in sandboxes for process in (one, *one.children(recursive=True))])[0] / count
+        rows.append(
+            Row(f"{app}: PSS of a desktop, 4 in use", f"{each:.0f} MB", goal="at most 300 MB", holds=each <= 300)
+        )
+        rows.append(Row(f"{app}: CPU of a waiting desktop", f"{share:.2%}", goal="under 1%", holds=share < 0.01))
+    return rows

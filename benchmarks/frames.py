@@ -1,0 +1,96 @@
+"""A picture of a changed screen, from our API and from Cua's server, which looks at the same display."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import json
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from benchmarks.common import TASK, TOKEN, Row, faster, median, service
+from benchmarks.display import display_of
+
+_ENVIRONMENT = Path(__file__).parents[1] / ".tools/cua"
+_ROUNDS = 60
+
+
+def _cua_python() -> Path:
+    python, uv = _ENVIRONMENT / "bin/python", shutil.which("uv") or "uv"
+    if not python.exists():
+        version = os.environ.get("BENCH_CUA_PYTHON", "3.12")
+        subprocess.run([uv, "venv", "--quiet", "--python", version, _ENVIRONMENT], check=True)
+    packages = ["cua-computer-server==0.3.46", "fastapi<0.130"]
+    subprocess.run([uv, "pip", "install", "--quiet", "--python", python, *packages], check=True)
+    return python
+
+
+@contextmanager
+def _cua(python: Path, display: str) -> Iterator[httpx.Client]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, ".Xauthority").touch()
+        quiet = {"DO_NOT_TRACK": "1", "CUA_TELEMETRY_ENABLED": "false", "FASTMCP_CHECK_FOR_UPDATES": "off"}
+        process = subprocess.Popen(
+            [python, "-m", "computer_server", "--host", "127.0.0.1", "--port", str(port)],
+            env={"PATH": os.environ["PATH"], "HOME": home, "DISPLAY": display, **quiet},
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=home,
+        )  # fmt: skip
+        try:
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
+                while process.poll() is None:
+                    with suppress(httpx.ConnectError):
+                        http.get("/status")
+                        break
+                    time.sleep(0.2)
+                yield http
+        finally:
+            process.kill()
+            process.wait()
+
+
+async def run() -> list[Row]:
+    python, rows = await asyncio.to_thread(_cua_python), []
+    async with service(warm=0) as bridge, bridge.client.episode("inkscape", TASK) as episode:
+        await episode.expert()
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        with (
+            display_of(bridge.processes("Xvfb")[0]) as display,
+            _cua(python, display.name) as cua,
+            httpx.Client(base_url=bridge.client.url, headers=headers, trust_env=False) as http,
+        ):
+
+            def ours(kind: str) -> bytes:
+                return http.get(f"/api/episodes/{episode.id}/screen.{kind}").content
+
+            def theirs(kind: str) -> bytes:
+                params = {"format": "jpeg", "quality": 85} if kind == "jpg" else {}
+                reply = cua.post("/cmd", json={"command": "screenshot", "params": params}).text
+                return base64.b64decode(json.loads(reply.removeprefix("data: "))["image_data"])
+
+            for kind, title, magic, goal in (("png", "PNG", b"\x89PNG", 12), ("jpg", "JPEG", b"\xff\xd8", 3)):
+                seconds, sizes = (list[float](), list[float]()), (list[float](), list[float]())
+                for _ in range(_ROUNDS):
+                    for side, fetch in enumerate((ours, theirs)):
+                        display.change()
+                        began = time.perf_counter()
+                        picture = fetch(kind)
+                        seconds[side].append(time.perf_counter() - began)
+                        assert picture.startswith(magic), "an error is not a picture"
+                        sizes[side].append(len(picture))
+                rows.append(faster(f"{title} of a changed screen; Cua's server", *seconds, goal))
+                if kind == "png":
+                    mine, other = map(median, sizes)
+                    figures = f"{mine / 1000:.0f} kB", f"{other / 1000:.0f} kB", f"{mine / other:.2f}x"
+                    rows.append(Row("PNG size; Cua's server", *figures, "at most 1.3x", mine / other <= 1.3))
+    return rows
