@@ -101,9 +101,8 @@ class Office:
             watchdog.cancel()
 
     def dispatch(self, frame: Any, command: str, **arguments: object) -> None:
-        self.service("frame.DispatchHelper").executeDispatch(
-            frame, f".uno:{command}", "", 0, on_main_thread(**arguments)
-        )
+        # Not on the main thread: LibreOffice 7.4 aborts when a dispatch asks for that.
+        self.service("frame.DispatchHelper").executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments))
 
     @contextmanager
     def opened(self, content: bytes, filter_name: str) -> Iterator[Any]:
