@@ -41,9 +41,11 @@ def of_objects(office: Office, document: Any, page: Any, names: list[str], size:
 
 
 def _drawn(office: Office, page: Any, size: tuple[int, int]) -> Pixels:
-    """An export's last row and column lie partly off the slide, so it is made one larger and they are cut off."""
-    png = office.png(page, size[0] + 1, size[1] + 1)
-    return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGB").crop((0, 0, *size)))
+    pixels = np.array(PIL.Image.open(io.BytesIO(office.png(page, *size))).convert("RGB"))
+    if min(size) > 1:  # the last row and column lie partly off the slide, which makes them pale
+        pixels[-1] = pixels[-2:].min(axis=0)
+        pixels[:, -1] = pixels[:, -2:].min(axis=1)
+    return pixels
 
 
 def _encoded(pixels: Pixels) -> bytes:
