@@ -120,6 +120,12 @@ def load(uri: str) -> skia.Image:
     return to_skia(decode(from_uri(uri)))
 
 
+@lru_cache(maxsize=16)
+def load_resized(uri: str, width: int, height: int) -> skia.Image:
+    whole = PIL.Image.fromarray(decode(from_uri(uri)))
+    return to_skia(np.asarray(whole.resize((width, height), PIL.Image.Resampling.BILINEAR)))
+
+
 def to_skia(pixels: Pixels) -> skia.Image:
     straight = skia.Image.fromarray(np.ascontiguousarray(pixels), alphaType=skia.kUnpremul_AlphaType)
     return straight.convert(alphaType=skia.kPremul_AlphaType).withDefaultMipmaps()

@@ -16,6 +16,7 @@ from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.model import Crop, Design, Element, Gradient, Image, Paint, Raster, Shape, Stroke, Text
 
 _SAMPLING = skia.SamplingOptions(skia.FilterMode.kLinear, skia.MipmapMode.kLinear)
+_EVEN_ENOUGH = 1.2
 _MOST_DASHES = 100_000
 
 
@@ -83,7 +84,7 @@ def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: 
     if element.clip:
         canvas.clipPath(paths.parse(element.clip), doAntiAlias=True)
     if isinstance(element, Image | Raster):
-        _draw_picture(canvas, element, assets.load(uris[element.asset]))
+        _draw_picture(canvas, element, uris[element.asset])
     else:
         if element.opacity < 1:  # as one, so that a fill does not show through its stroke
             x, y, width, height = own_ink(element, fonts)
@@ -98,17 +99,29 @@ def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: 
     canvas.restoreToCount(depth)
 
 
-def _draw_picture(canvas: skia.Canvas, element: Image | Raster, picture: skia.Image) -> None:
+def _draw_picture(canvas: skia.Canvas, element: Image | Raster, uri: str) -> None:
     if not (element.width and element.height):
         return
     crop = (element.crop if isinstance(element, Image) else None) or Crop()
     frame = Transform().scale(element.width / crop.width, element.height / crop.height).translate(-crop.x, -crop.y)
+    picture = _evened(uri, canvas.getTotalMatrix(), frame.xx, frame.yy)
     matrix = paths.to_matrix(frame.scale(1 / picture.width(), 1 / picture.height()))
     shader = picture.makeShader(skia.TileMode.kClamp, skia.TileMode.kClamp, _SAMPLING, matrix)
     paint = skia.Paint(Shader=shader, AntiAlias=True, Alphaf=element.opacity)
     if isinstance(element, Raster) and element.blend != "normal":
         paint.setBlendMode(getattr(skia.BlendMode, "k" + element.blend.title().replace("-", "")))
     canvas.drawRect(skia.Rect.MakeWH(element.width, element.height), paint)
+
+
+def _evened(uri: str, view: skia.Matrix, width: float, height: float) -> skia.Image:
+    """The picture, made to shrink alike both ways: mipmaps blur each axis as much as the more squeezed one needs."""
+    picture = assets.load(uri)
+    across = min(1, math.hypot(view.getScaleX(), view.getSkewY()) * width / picture.width())
+    down = min(1, math.hypot(view.getSkewX(), view.getScaleY()) * height / picture.height())
+    if (milder := max(across, down)) <= _EVEN_ENOUGH * min(across, down):
+        return picture
+    sides = picture.width() * across / milder, picture.height() * down / milder
+    return assets.load_resized(uri, *(max(1, round(side)) for side in sides))
 
 
 def _draw_shape(canvas: skia.Canvas, shape: Shape) -> None:

@@ -59,6 +59,7 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
     """`compare` for a read-back and the app's PNG, without the places where honest apps differ.
 
     Each has its own height for underlines and strikes, and some leave a pale fringe on a picture's outline.
+    Impress's last row and column of pixels lie partly off its slide.
     """
     theirs, fonts = on_white(export), fonts or default_fonts()
     height, width = theirs.shape[:2]
@@ -72,6 +73,7 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
             canvas.drawPath(paths.transformed(band, view), skia.Paint())
 
     excused = render.painted(width, height, paint_bands)[..., 3] > 0
+    excused[-1] = excused[:, -1] = True
     for picture in design.elements:
         if isinstance(picture, Image | Raster):
             x, y, across, down = paths.bounds(paths.transformed(paths.rect(*geometry.canvas_bounds(picture)), view))
@@ -83,7 +85,7 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
                     None, ..., 3
                 ]
                 part |= (_around(alpha, np.maximum, _NEAR) - _around(alpha, np.minimum, _NEAR))[0] > 127
-    return compare(ours, np.where(excused[..., None], ours, theirs)) if excused.any() else plain
+    return compare(ours, np.where(excused[..., None], ours, theirs))
 
 
 def _rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:

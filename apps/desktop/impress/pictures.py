@@ -42,9 +42,9 @@ def of_objects(office: Office, document: Any, page: Any, names: list[str], size:
 
 def _drawn(office: Office, page: Any, size: tuple[int, int]) -> Pixels:
     pixels = np.array(PIL.Image.open(io.BytesIO(office.png(page, *size))).convert("RGB"))
-    if min(size) > 1:  # the last row and column lie partly off the slide, which makes them pale
-        pixels[-1] = pixels[-2:].min(axis=0)
-        pixels[:, -1] = pixels[:, -2:].min(axis=1)
+    if min(size) > 1:  # the last row and column lie partly off the slide
+        pixels[-1] = pixels[-2]
+        pixels[:, -1] = pixels[:, -2]
     return pixels
 
 
