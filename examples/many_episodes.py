@@ -18,7 +18,7 @@ async def play(client: AsyncClient, bottom: int) -> float | None:
 
 async def main() -> None:
     async with AsyncClient() as client:
-        print("Rewards:", await asyncio.gather(play(client, 600), play(client, 699)))
+        print("Rewards:", await asyncio.gather(play(client, 690), play(client, 699)))
 
 
 asyncio.run(main())

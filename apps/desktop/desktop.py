@@ -129,9 +129,9 @@ class Desktop:
         in_dialog = self.windows.active() not in (0, self.window)
         return max(_DIALOG_QUIET_S, self._pace.quiet_s) if in_dialog else None
 
-    def catch_up(self) -> None:
+    def catch_up(self, quiet_s: float = 0) -> None:
         """Waits until the app has taken the input so far, though not for its timers."""
-        self.settle(quiet_s=0, deadline_s=3)
+        self.settle(quiet_s, deadline_s=3)
 
     def perform(self, action: dict[str, Any]) -> None:
         """Sends one of the host's validated actions."""

@@ -127,9 +127,15 @@ def clear_away() -> None:
             os.kill(pid, signal.SIGKILL)
         for pid in children:
             os.waitpid(pid, 0)
-    for folder in _WRITABLE:
+    for folder in (*_WRITABLE, *_engine_folders()):
         _remove_own_files(Path(folder))
     _remove_shared_memory()
+
+
+def _engine_folders() -> list[str]:
+    """Some engines cover parts of /sys, /proc and /dev with memory that anyone can write to."""
+    mounts = (line.split() for line in Path("/proc/self/mounts").read_text().splitlines())
+    return [path for _, path, kind, *_ in mounts if kind == "tmpfs" and path.startswith(("/sys/", "/proc/", "/dev/"))]
 
 
 def _remove_own_files(folder: Path) -> None:

@@ -15,10 +15,11 @@ Point = Sequence[int]
 _DOUBLE_CLICK_S = 0.27
 _DOUBLE_CLICK_PX = 8
 _DRAG_STEPS = 6
+_FRAME_S = 0.025  # GTK holds a motion back until its next frame, though it answers pings
 
 
 class Pointer:
-    def __init__(self, connection: display.Display, catch_up: Callable[[], object]) -> None:
+    def __init__(self, connection: display.Display, catch_up: Callable[[float], object]) -> None:
         self._display, self._catch_up = connection, catch_up
         self._down: set[int] = set()
         self._last_press: tuple[float, Point] = (-math.inf, (0, 0))
@@ -40,7 +41,7 @@ class Pointer:
             xtest.fake_input(
                 self._display, X.MotionNotify, x=round(x + (to[0] - x) * share), y=round(y + (to[1] - y) * share)
             )
-            self._catch_up()
+            self._catch_up(0 if step else _FRAME_S)
 
     def press(self, button: int, again: bool = False) -> None:
         """Unless `again`, the press never merges with the one before into a double click."""

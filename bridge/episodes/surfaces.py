@@ -40,7 +40,9 @@ class Surface(Protocol):
     size: Screen  # of the pictures that the agent sees
     extension: str
     media_type: str
-    version: str
+
+    @property
+    def version(self) -> str: ...
 
     async def perform(self, batch: Sequence[object], dialect: str) -> Outcome: ...
 
@@ -89,8 +91,12 @@ class AppSurface:
         self._known, self._fonts = target.design.assets, target.fonts  # all that a reader gets of the target
         self._workers, self._provider = workers, provider
         self.size = Screen(*options.screenshot_size) if options.screenshot_size else driver.screen
-        self.extension, self.media_type, self.version = driver.app.extension, driver.app.media_type, driver.version
+        self.extension, self.media_type = driver.app.extension, driver.app.media_type
         self._resized = b"", b""
+
+    @property
+    def version(self) -> str:
+        return self.driver.version  # Penpot's is known only once a canvas is open
 
     async def seen(self, png: bytes) -> bytes:
         """A frame at the agent's size."""
