@@ -14,6 +14,7 @@ from typing import Any
 from Xlib import XK
 
 from . import processes
+from .clock import Clock
 from .faults import Lost
 from .keyboard import Keyboard
 from .pointer import Pointer
@@ -26,6 +27,7 @@ _POLL_S = 0.008
 _IDLE_CPU_SHARE = 0.03  # of one core; idle toolkits still wake for their timers
 _HUNG_AFTER_S = 45
 _QUIET_WITHOUT_TIMERS_S = 0.04
+_MOST_SKIPS = 8  # in one wait, or an animation would never let it end
 _DIALOG_QUIET_S = 0.3  # GTK takes 0.15 s to accept a typed file name, and 0.25 s to press the default button
 _MOST_PAUSES = 40  # in one typed text; longer ones are prose, not a row of fields
 _CLICK_GAP_S = 0.012  # the window manager drops one of two presses that have the same timestamp
@@ -42,7 +44,9 @@ class Pace:
 class Desktop:
     def __init__(self, width: int, height: int, pace: Pace) -> None:
         self._pace = pace
+        self._dialog_quiet_s = None if pace.timers_s >= _DIALOG_QUIET_S else max(_DIALOG_QUIET_S, pace.quiet_s)
         self.window = 0  # the document's window, which pings go to
+        self.clock: Clock | None = None  # the app's, if it was started with one
         self.check_app: Callable[[], None] = lambda: None
         self._services: dict[str, subprocess.Popen[bytes]] = {}
         self._silent_since: float | None = None
@@ -95,7 +99,7 @@ class Desktop:
         self.windows.display.sync()
         if self.window:
             self.windows.ping(self.window)
-        serial, cpu = self.screen.serial(), processes.cpu_seconds()
+        serial, cpu, skips = self.screen.serial(), processes.cpu_seconds(), 0
         while True:
             time.sleep(_POLL_S if quiet_s else _POLL_S / 4)
             self.check()
@@ -107,6 +111,8 @@ class Desktop:
                 if not processes.any_thread_wants_cpu():
                     return True
                 calm = False
+            elif calm and watch_timers and skips < _MOST_SKIPS and self._skip_to_timer():
+                calm, skips = False, skips + 1
             if not calm:
                 calm_since, serial, cpu = now, serial_now, cpu_now
             if now - started > deadline_s:
@@ -119,15 +125,22 @@ class Desktop:
             return self._pace.quiet_s
         return _QUIET_WITHOUT_TIMERS_S if timer_s > self._pace.timers_s else 2 * self._pace.quiet_s
 
+    def _skip_to_timer(self) -> bool:
+        """If all that the app does is wait for a timer, makes that time pass at once."""
+        timer_s = processes.nearest_timer_s()
+        if not self.clock or not timer_s or timer_s > self._pace.timers_s or processes.any_thread_wants_cpu():
+            return False
+        self.clock.advance(self._pace.timers_s)
+        self.windows.ping(self.window)
+        return True
+
     def settle_after(self, action: dict[str, Any]) -> bool:
-        if action["kind"] not in ("move", "nudge", "scroll", "wait"):
-            return self.settle(self._dialog_quiet_s())
+        if action["kind"] not in ("move", "nudge", "scroll", "wait") and self._in_dialog():
+            return self.settle(self._dialog_quiet_s)
         return self.settle()
 
-    def _dialog_quiet_s(self) -> float | None:
-        """None unless a dialog has the focus."""
-        in_dialog = self.windows.active() not in (0, self.window)
-        return max(_DIALOG_QUIET_S, self._pace.quiet_s) if in_dialog else None
+    def _in_dialog(self) -> bool:
+        return self.windows.active() not in (0, self.window)
 
     def catch_up(self, quiet_s: float = 0) -> None:
         """Waits until the app has taken the input so far, though not for its timers."""
@@ -165,7 +178,7 @@ class Desktop:
         """A field acts on Tab or Return when the app is next idle, which it never is during a burst of keys."""
         for index, piece in enumerate(filter(None, re.split(r"([\t\n]+)", text, maxsplit=_MOST_PAUSES))):
             if index:
-                self.settle(self._dialog_quiet_s() or 0, deadline_s=3)
+                self.settle(self._dialog_quiet_s if self._in_dialog() else 0, deadline_s=3)
             self.keyboard.type(piece)
 
     def _use_buttons(self, action: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..app import App, scratch_file
+from ..clock import Clock
 from ..faults import Fault
 from ..processes import ASSETS
 from . import pictures
@@ -47,7 +48,8 @@ class Impress(App):
     _converter: Office | None = None
 
     def start(self) -> str:
-        self._office = Office(headless=False)
+        self.desktop.clock = Clock.find()
+        self._office = Office(headless=False, clock=self.desktop.clock)
         self.process = self._office.process
         with self._calling() as office:
             self._show(office, _PLACEHOLDER)

@@ -13,6 +13,7 @@ from typing import Any
 
 from .. import processes
 from ..app import scratch_file, take
+from ..clock import Clock
 from ..faults import Fault, Lost
 from .settings import name_medium_faces, write_settings
 
@@ -46,7 +47,7 @@ class Refused(Fault):
 class Office:
     process: subprocess.Popen[bytes]
 
-    def __init__(self, headless: bool) -> None:
+    def __init__(self, headless: bool, clock: Clock | None = None) -> None:
         if not (launcher := shutil.which("soffice")):
             raise Lost("soffice is not installed")
         profile = processes.RUN / "converter" if headless else processes.HOME / ".config/libreoffice/4"
@@ -60,6 +61,7 @@ class Office:
             *("--nologo", "--norestore", "--nodefault", "--nolockcheck", *["--headless"] * headless),
         ]
         self._env = {"SAL_USE_VCLPLUGIN": "svp" if headless else "gtk3", "SAL_DISABLE_OPENCL": "1", "TZ": "UTC"}
+        self._env |= clock.environment if clock else {}
         self.process = processes.spawn(self._command, self._env)
         local = uno.getComponentContext()
         self._resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
