@@ -38,13 +38,13 @@ def _cua_python() -> Path:
 def _cua(python: Path, display: str) -> Iterator[httpx.Client]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, open(f"{home}/log", "w") as log:
         Path(home, ".Xauthority").touch()
         quiet = {"DO_NOT_TRACK": "1", "CUA_TELEMETRY_ENABLED": "false", "FASTMCP_CHECK_FOR_UPDATES": "off"}
         process = subprocess.Popen(
             [python, "-m", "computer_server", "--host", "127.0.0.1", "--port", str(port)],
             env={"PATH": os.environ["PATH"], "HOME": home, "DISPLAY": display, **quiet},
-            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=home,
+            stdout=log, stderr=log, cwd=home,
         )  # fmt: skip
         try:
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
@@ -53,6 +53,8 @@ def _cua(python: Path, display: str) -> Iterator[httpx.Client]:
                         http.get("/status")
                         break
                     time.sleep(0.2)
+                else:
+                    raise RuntimeError(f"Cua's server did not start: {Path(log.name).read_text()[-1000:]}")
                 yield http
         finally:
             process.kill()
