@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import PIL.Image
 import psutil
 from Xlib import X, display, error
 
@@ -20,12 +21,10 @@ class Display:
         self.name = name
         self._connection = display.Display(name)
         self._root = self._connection.screen().root
-        self._shades = itertools.count(1)
 
-    def change(self) -> None:
-        """Paints a small square in a new colour, so that no cached frame can be served."""
-        pen = self._root.create_gc(foreground=next(self._shades), subwindow_mode=X.IncludeInferiors)
-        self._root.fill_rectangle(pen, 0, 0, 4, 4)
+    def show(self, picture: PIL.Image.Image) -> None:
+        """Paints over the whole screen, with the desktop none the wiser."""
+        self._root.put_pil_image(self._root.create_gc(subwindow_mode=X.IncludeInferiors), 0, 0, picture)
         self._connection.sync()
 
     def tooltips(self) -> list[Box]:

@@ -1,9 +1,14 @@
-"""A picture of a changed screen, from our API and from Cua's server, which looks at the same display."""
+"""A picture of a changed screen, from our API and from Cua's server, which looks at the same display.
+
+The screens are those of a real episode, painted again in their order.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import base64
+import io
+import itertools
 import json
 import os
 import shutil
@@ -16,7 +21,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import PIL.Image
 
+from benchmarks import workloads
 from benchmarks.common import TASK, TOKEN, Row, faster, median, service
 from benchmarks.display import display_of
 
@@ -65,6 +72,8 @@ async def run() -> list[Row]:
     python, rows = await asyncio.to_thread(_cua_python), []
     async with service(warm=0) as bridge, bridge.client.episode("inkscape", TASK) as episode:
         await episode.expert()
+        steps = [await episode.act(action) for action in itertools.islice(workloads.actions("inkscape"), 20)]
+        screens = [PIL.Image.open(io.BytesIO(png)) for png in dict.fromkeys(step.screenshot for step in steps)]
         headers = {"Authorization": f"Bearer {TOKEN}"}
         with (
             display_of(bridge.processes("Xvfb")[0]) as display,
@@ -82,9 +91,9 @@ async def run() -> list[Row]:
 
             for kind, title, magic, goal in (("png", "PNG", b"\x89PNG", 12), ("jpg", "JPEG", b"\xff\xd8", 3)):
                 seconds, sizes = (list[float](), list[float]()), (list[float](), list[float]())
-                for _ in range(_ROUNDS):
+                for screen in itertools.islice(itertools.cycle(screens), _ROUNDS):
+                    display.show(screen)
                     for side, fetch in enumerate((ours, theirs)):
-                        display.change()
                         began = time.perf_counter()
                         picture = fetch(kind)
                         seconds[side].append(time.perf_counter() - began)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import io
 import mmap
 import struct
 import threading
@@ -11,11 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from . import png
+from . import jpeg, png
 
-_memcmp = ctypes.CDLL(None).memcmp
+_libc = ctypes.PyDLL(None)  # the calls are too short to be worth giving up the interpreter's lock
+_memcmp = _libc.memcmp
 _memcmp.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
 _XWD_COLOR_BYTES = 12
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Screen:
@@ -27,6 +28,11 @@ class Screen:
         width, height, offset = header[4], header[5], header[0] + header[19] * _XWD_COLOR_BYTES
         self._live = np.frombuffer(memory, np.uint8, width * height * 4, offset).reshape(height, width, 4)
         self._seen = self._live.copy()
+        # The encoders' buffers stay ours between frames: fresh pages cost more than the encoding.
+        _libc.mallopt(_M_MMAP_THRESHOLD, self._seen.size + 4096)
+        _libc.mallopt(_M_TRIM_THRESHOLD, 4 * self._seen.size)
+        self._tops = range(0, height, jpeg.BAND_ROWS)
+        self._jpeg_bands: dict[int, bytes] = {}
         self._serial = 0
         self._encoded: dict[str, bytes] = {}
         self._lock = threading.RLock()
@@ -34,8 +40,15 @@ class Screen:
     def serial(self) -> int:
         """A number that rises whenever the pixels differ from the last look."""
         with self._lock:
-            if _memcmp(self._live.ctypes.data, self._seen.ctypes.data, self._seen.size):
-                np.copyto(self._seen, self._live)
+            live, seen, row = self._live.ctypes.data, self._seen.ctypes.data, self._seen.strides[0]
+            changed = False
+            for top in self._tops:
+                start, size = top * row, min(jpeg.BAND_ROWS, len(self._seen) - top) * row
+                if _memcmp(live + start, seen + start, size):
+                    ctypes.memmove(seen + start, live + start, size)
+                    self._jpeg_bands.pop(top, None)
+                    changed = True
+            if changed:
                 self._serial += 1
                 self._encoded.clear()
             return self._serial
@@ -50,9 +63,8 @@ class Screen:
             return self._serial, self._encoded[kind]
 
     def _jpeg(self) -> bytes:
-        from PIL import Image  # most desktops never need it
-
+        for top in self._tops:
+            if top not in self._jpeg_bands:
+                self._jpeg_bands[top] = jpeg.encode(self._seen[top : top + jpeg.BAND_ROWS])
         height, width, _ = self._seen.shape
-        buffer = io.BytesIO()
-        Image.frombytes("RGB", (width, height), self._seen.tobytes(), "raw", "BGRX").save(buffer, "JPEG", quality=85)
-        return buffer.getvalue()
+        return jpeg.stack([self._jpeg_bands[top] for top in self._tops], width, height)
