@@ -74,8 +74,8 @@ class App(ABC):
         return otherwise
 
     @abstractmethod
-    def start(self) -> str:
-        """Brings the app up, ready for `load`, and returns its version."""
+    def start(self, blank: bytes) -> str:
+        """Brings the app up, ready for `load`, and returns its version. `blank` is for an app that needs a document."""
 
     @abstractmethod
     def load(self, document: bytes, untouched: bool) -> None:

@@ -67,10 +67,10 @@ class Session:
         self.app = importlib.import_module(f".{app}", __package__).create()
         return {}, []
 
-    def op_start(self, width: int, height: int) -> Reply:
+    def op_start(self, blank: bytes, width: int, height: int) -> Reply:
         self.desktop = self.app.desktop = Desktop(width, height, Pace(self.app.quiet_s, self.app.timers_s))
         self.desktop.check_app = self.app.check
-        return {"version": self.app.start()}, []
+        return {"version": self.app.start(blank)}, []
 
     def op_put_assets(self, *files: bytes, names: list[str]) -> Reply:
         for name, content in zip(names, files, strict=True):

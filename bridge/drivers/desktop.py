@@ -36,7 +36,8 @@ class DesktopDriver:
         try:
             await driver._request("prepare", app=app.name, font_rules=fonts.fontconfig_rules())
             if screen:
-                started, _ = await driver._request("start", timeout_s=_SLOWEST_S, **asdict(screen))
+                blank = app.write(Design(width=800, height=600), fonts)
+                started, _ = await driver._request("start", [blank], timeout_s=_SLOWEST_S, **asdict(screen))
                 driver.version = started["version"]
         except BaseException as error:
             await driver.destroy()

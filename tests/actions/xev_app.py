@@ -10,7 +10,7 @@ LOG = processes.RUN / "events.log"
 class Xev(App):
     name, quiet_s = "xev", 0.01
 
-    def start(self):
+    def start(self, blank):
         events = "-event keyboard -event mouse"
         self.launch(["sh", "-c", f"exec stdbuf -oL xev -name Inkscape -bw 0 {events} >>{LOG}"])
         window = self.wait_for(self.desktop.windows.ids, "xev's window")[0]

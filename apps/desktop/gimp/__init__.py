@@ -38,7 +38,7 @@ class Gimp(App):
         disable_scripting()
         return version
 
-    def start(self) -> str:
+    def start(self, blank: bytes) -> str:
         root = self.desktop.windows.root.get_geometry()
         version = self._launch((root.width, root.height))
         self.desktop.window = self.wait_for(self.desktop.windows.ids, "GIMP's window")[0]

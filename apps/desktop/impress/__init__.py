@@ -22,11 +22,7 @@ _FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "pptx": "Impress MS PowerPoint 
 _GALLERY = "0 Assets"  # sorts first
 _WHOLE_PAGE = 2
 _LINKED_PICTURE = re.compile(rb'<draw:image xlink:href="file://([^"]*)"[^>]*?(/?)>')
-_PLACEHOLDER = (
-    b'<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" office:version="1.3" '
-    b'office:mimetype="application/vnd.oasis.opendocument.presentation">'
-    b"<office:body><office:presentation/></office:body></office:document>"
-)
+_PAGE_SIZE = re.compile(rb'fo:page-width="([\d.]+)cm" fo:page-height="([\d.]+)cm"([^>]*)"(?:landscape|portrait)"')
 
 
 def _embed(link: re.Match[bytes]) -> bytes:
@@ -44,15 +40,17 @@ class Impress(App):
     timers_s = 0.35
 
     _office: Office
+    _blank: bytes
     _document: Any = None
     _converter: Office | None = None
 
-    def start(self) -> str:
+    def start(self, blank: bytes) -> str:
+        self._blank = blank
         self.desktop.clock = Clock.find()
         self._office = Office(headless=False, clock=self.desktop.clock)
         self.process = self._office.process
         with self._calling() as office:
-            self._show(office, _PLACEHOLDER)
+            self._show(office, blank)
             self.desktop.window = self.wait_for(self.desktop.windows.ids, "Impress's window")[0]
             self.desktop.settle(deadline_s=60)
             return office.version()
@@ -86,9 +84,23 @@ class Impress(App):
         with self._calling() as office:
             if untouched:
                 self._fill_gallery(office)
-            self._show(office, document)
+            if not (untouched and self._resize_to(document)):
+                self._show(office, document)
+            self._blank = b""
             self.desktop.settle(quiet_s=0.03)  # the panes take their places first
             self._document.CurrentController.ZoomType = _WHOLE_PAGE
+
+    def _resize_to(self, document: bytes) -> bool:
+        """Spares a load, if the document is the blank that is on show but for its size."""
+        size = _PAGE_SIZE.search(document)
+        if not size or _PAGE_SIZE.sub(rb"\3", document) != _PAGE_SIZE.sub(rb"\3", self._blank):
+            return False
+        page = self._document.DrawPages.getByIndex(0)
+        page.Width, page.Height = (round(float(cm) * 1000) for cm in size.group(1, 2))
+        page.Orientation = "PORTRAIT" if page.Height > page.Width else "LANDSCAPE"
+        self._document.UndoManager.clear()
+        self._document.setModified(False)
+        return True
 
     def _fill_gallery(self, office: Office) -> None:
         themes = office.service("gallery.GalleryThemeProvider")

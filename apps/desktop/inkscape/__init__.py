@@ -18,7 +18,6 @@ from .headless import draw_objects
 from .trim import build_data_folder
 
 _DOCUMENT = processes.HOME / "design.svg"
-_PLACEHOLDER = b'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="600"/>'
 _APP = "/org/inkscape/Inkscape"
 _CALL_TIMEOUT_S = 60
 _SIGNATURES = {str: "s", bool: "b", int: "i", float: "d"}
@@ -28,9 +27,9 @@ class Inkscape(App):
     name = "Inkscape"
     quiet_s = 0.08
 
-    def start(self) -> str:
+    def start(self, blank: bytes) -> str:
         build_data_folder(processes.RUN / "share")
-        _DOCUMENT.write_bytes(_PLACEHOLDER)
+        _DOCUMENT.write_bytes(blank)
         self.launch(["inkscape", str(_DOCUMENT)], {"INKSCAPE_DATADIR": str(processes.RUN / "share")})
         self._bus = open_dbus_connection()
         self.desktop.window = self.wait_for(self._document_windows, "Inkscape's window")[0]
