@@ -30,4 +30,5 @@ def test_each_frame_shows_the_pixels_of_that_moment(tmp_path, monkeypatch, width
         serial, picture = screen.frame("png", known)
         assert serial > known and (decoded(picture) == pixels[..., 2::-1]).all()
         assert (decoded(screen.frame("jpg", known)[1]) == decoded(jpeg.encode(np.array(pixels)))).all()
-        assert screen.frame("png", known := serial) == (serial, None)
+        assert screen.frame("png", serial) == (serial, None)
+        known = serial
