@@ -24,6 +24,8 @@ T = TypeVar("T")
 _LENGTH = struct.Struct(">Q")
 _JOB_TIMEOUT_S = 300
 _NICENESS = 3
+# Freed arrays stay with the process, because fresh pages cost as much as the arithmetic on them.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "67108864"}
 _host: BinaryIO  # in a worker, the stream to the service
 
 
@@ -53,7 +55,7 @@ class _Worker:
             process = await asyncio.create_subprocess_exec(
                 sys.executable, "-P", "-c", f"from {__name__} import serve; serve()",
                 stdin=theirs.fileno(), stdout=sys.__stderr__, start_new_session=True,
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                env={**os.environ, **_ENVIRONMENT},
             )  # fmt: skip
         return cls(process, *await asyncio.open_unix_connection(sock=ours, limit=1 << 22))
 

@@ -177,12 +177,12 @@ def _step(expected: Floats, seen: Floats, counted: Flags) -> tuple[float, Transf
         return math.inf, Transform(), 0
     width, both = seen.shape[2], ((expected + seen) / 4).reshape(4, -1)
     at = (rows + 1) * width + columns + 1
-    misses = (expected - seen).reshape(4, -1)[:, at]
+    misses = (expected - seen).reshape(4, -1).take(at, axis=1)
     error = float(np.minimum(np.abs(misses).max(axis=0), 80).mean())
-    across, down = both[:, at + 1] - both[:, at - 1], both[:, at + width] - both[:, at - width]
+    across, down = (both.take(at + by, axis=1) - both.take(at - by, axis=1) for by in (1, width))
     if rows.size > _MOST_SAMPLES:  # edges say the most
         kept = np.argpartition(-(across * across + down * down).sum(axis=0), _MOST_SAMPLES)[:_MOST_SAMPLES]
-        rows, columns, misses, across, down = rows[kept], columns[kept], misses[:, kept], across[:, kept], down[:, kept]
+        rows, columns, misses, across, down = (each.take(kept, -1) for each in (rows, columns, misses, across, down))
     centre_x, centre_y = columns.mean(), rows.mean()
     x, y = columns - centre_x, rows - centre_y
     radius = float(np.hypot(x, y).max())
