@@ -67,6 +67,15 @@ async def timed(work: Awaitable[T], into: list[float]) -> T:
     return result
 
 
+async def stop(tasks: Sequence[asyncio.Task[None]]) -> None:
+    """Ends work that should have gone on for ever. Raises what ended any of it early."""
+    for task in tasks:
+        task.cancel()
+    for task in tasks:
+        with suppress(asyncio.CancelledError):
+            await task
+
+
 @dataclass(frozen=True)
 class Service:
     client: AsyncClient

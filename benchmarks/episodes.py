@@ -10,24 +10,27 @@ from contextlib import suppress
 import psutil
 
 from benchmarks import steps, workloads
-from benchmarks.common import TASK, Row, Service, at_most, faster, median, service, spread, timed
+from benchmarks.common import TASK, Row, Service, at_most, faster, median, service, spread, stop, timed
 from bridge.design import Design, Element, Run, Shape, Text
 from bridge.tasks import get_task
 
 _ROUNDS = 5
 _IDLE_S = 10
+_seeds = itertools.count()
 
 
 def _design(count: int, side: int = 1080) -> Design:
-    """Pictures, shapes and text in turn, on a grid."""
-    postcard, draw = get_task(TASK).design, random.Random(count)
+    """Pictures, shapes and text in turn, on a grid. No two are alike, so that nothing is read from a cache."""
+    postcard, draw = get_task(TASK).design, random.Random(next(_seeds))
     columns = int(count**0.5) + 1
     cell = side / columns
     elements: list[Element] = []
     for index in range(count):
         x, y, color = index % columns * cell + 4, index // columns * cell + 4, f"#{draw.randrange(0x909090):06x}"
         if index % 5 == 0:
-            elements.append(postcard.elements[0].but(x=x, y=y, width=cell * 0.9, height=cell * 0.42))
+            elements.append(
+                postcard.elements[0].but(x=x, y=y, width=cell * draw.uniform(0.85, 0.95), height=cell * 0.42)
+            )
         elif index % 5 < 3:
             shape = Shape(x=x, y=y, width=cell * 0.8, height=cell * 0.6, fill=color)
             elements.append(shape.but(shape="ellipse") if index % 2 else shape)
@@ -63,10 +66,10 @@ async def resets(apps: list[str]) -> list[Row]:
     return rows
 
 
-async def _submit_s(bridge: Service, app: str, design: Design, rounds: int) -> list[float]:
+async def _submit_s(bridge: Service, app: str, rounds: int, count: int = 15, side: int = 1080) -> list[float]:
     seconds: list[float] = []
     for _ in range(rounds):
-        async with bridge.client.episode(app, design=design) as episode:
+        async with bridge.client.episode(app, design=_design(count, side)) as episode:
             await episode.expert()
             result = await timed(episode.submit(fidelity=False), seconds)
             assert result.reward > 0.95, f"{app} read the design wrongly: {result.reward}"
@@ -88,7 +91,7 @@ async def submits(apps: list[str]) -> list[Row]:
         for app in apps:
             sparse, dense = await _step_s(bridge, app, "sparse"), await _step_s(bridge, app, "dense")
             step = [steps.median_step_s.get(app) or median(sparse)]
-            submit = await _submit_s(bridge, app, _design(15), _ROUNDS)
+            submit = await _submit_s(bridge, app, _ROUNDS)
             extra = [one - other for one, other in zip(dense, sparse, strict=True)]
             rows.append(at_most(f"{app}: submit of 15 elements; its median step", submit, step, 3))
             rows.append(at_most(f"{app}: extra for a dense reward; its median step", extra, step, 1.5))
@@ -99,9 +102,9 @@ async def growth(apps: list[str]) -> list[Row]:
     rows = []
     async with service(warm=0) as bridge:
         for app in apps:
-            usual = await _submit_s(bridge, app, _design(15), 3)
-            for what, design in (("elements", _design(150)), ("pixels", _design(15, 3415))):
-                larger = await _submit_s(bridge, app, design, 1)
+            usual = await _submit_s(bridge, app, 3)
+            for what, count, side in (("elements", 150, 1080), ("pixels", 15, 3415)):
+                larger = await _submit_s(bridge, app, 1, count, side)
                 rows.append(at_most(f"{app}: submit of 10x the {what}; the usual design", larger, usual, 10))
     return rows
 
@@ -119,8 +122,7 @@ async def interference(_: list[str]) -> list[Row]:
         alone = await _step_s(bridge, "inkscape", "sparse")
         scoring = asyncio.create_task(keep_scoring(_design(150)))
         beside = await _step_s(bridge, "inkscape", "sparse")
-        if not scoring.cancel():
-            scoring.result()
+        await stop([scoring])
     ratio = f"{median(beside) / median(alone):.2f}x"
     return [Row("inkscape: step beside constant scoring; alone", spread(beside), spread(alone), ratio)]
 

@@ -15,7 +15,7 @@ import PIL.Image
 from scipy import ndimage
 
 from benchmarks import workloads
-from benchmarks.common import TASK, Row, Service, faster, median, service, timed
+from benchmarks.common import TASK, Row, Service, faster, median, service, stop, timed
 from benchmarks.display import Box, Display, display_of
 from bridge.client import AsyncEpisode
 
@@ -98,9 +98,7 @@ async def _tallies(bridge: Service, apps: list[str], busy: int) -> dict[str, _Ta
         try:
             return dict(zip(apps, await asyncio.gather(*(_measure(*one, turn) for one in measured)), strict=True))
         finally:
-            for task in noise:
-                if not task.cancel():
-                    task.result()
+            await stop(noise)
 
 
 def _stale_row(app: str, tally: _Tally, when: str) -> Row:

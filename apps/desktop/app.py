@@ -85,6 +85,10 @@ class App(ABC):
     def read(self) -> tuple[dict[str, Any], bytes]:
         """The live document in the native format, and anything seen on the way (`warnings`). The UI is not touched."""
 
+    def pending(self) -> list[str]:
+        """Warnings about work that is on the screen, but not yet in the document."""
+        return []
+
     @abstractmethod
     def export(self, width: int, height: int) -> bytes:
         """The app's own PNG of the live document."""

@@ -116,6 +116,9 @@ class Session:
         notes, document = self.app.read()
         return notes, [document]
 
+    def op_pending(self) -> Reply:
+        return {"warnings": self.app.pending()}, []
+
     def op_export(self, width: int, height: int) -> Reply:
         self.app.check_document()
         return {}, [self.app.export(width, height)]

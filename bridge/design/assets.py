@@ -103,6 +103,7 @@ def encode_png(pixels: Pixels) -> bytes:
     return buffer.getvalue()
 
 
+@lru_cache(maxsize=64)
 def portable(uri: str) -> tuple[bytes, str]:
     """Bytes that every app shows alike, and their file extension: an upright PNG or RGB JPEG."""
     data = from_uri(uri)

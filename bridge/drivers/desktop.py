@@ -83,6 +83,9 @@ class DesktopDriver:
         notes, (data,) = await self._request("read", timeout_s=_SLOWEST_S)
         return Native(data, tuple(notes["warnings"]))
 
+    async def pending(self) -> tuple[str, ...]:
+        return tuple((await self._request("pending", timeout_s=_SLOWEST_S))[0]["warnings"])
+
     async def export(self, width: int, height: int) -> bytes:
         return (await self._request("export", timeout_s=_SLOWEST_S, width=width, height=height))[1][0]
 

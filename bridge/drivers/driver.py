@@ -77,6 +77,9 @@ class Driver(Protocol):
     async def read(self) -> Native:
         """The live document, unsaved changes included. The UI is not touched."""
 
+    async def pending(self) -> tuple[str, ...]:
+        """Warnings about work that is on the screen, but not in what `read` gave."""
+
     async def export(self, width: int, height: int) -> bytes:
         """The app's own PNG of the live document."""
 

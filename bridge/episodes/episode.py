@@ -117,7 +117,8 @@ class Episode:
                     reward = result.reward if result.step_reward is None else result.step_reward
                     step = replace(step, done=True, reward=reward, warnings=tuple(result.warnings))
                 elif self.info.reward_mode == "dense":
-                    step = replace(step, reward=self._gain((await self.equipment.judge.read()).grade.reward))
+                    reading = await self.equipment.judge.read(grade_only=True)
+                    step = replace(step, reward=self._gain(reading.grade.reward))
             except ReadFailed as error:  # the input was sent, so an error would invite a retry that sends it again
                 step = replace(step, warnings=(f"no reward yet, as the document could not be read: {error}",))
             self._show(step.step, outcome.picture)

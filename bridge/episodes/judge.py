@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass, replace
 
 from bridge.design import Design
@@ -31,23 +32,31 @@ class Judge:
         self.target, self._surface, self._workers = target, surface, workers
         self._last: Reading | None = None
 
-    async def read(self) -> Reading:
+    async def read(self, grade_only: bool = False) -> Reading:
         """What the agent did always has a grade. What we failed to do raises `ReadFailed` or `SandboxLost`."""
         try:
             native = await self._surface.native()
         except DocumentClosed as error:
             return replace(await self._nothing(str(error)), closed=True)
-        if not self._last or self._last.native != native.data:
-            try:
-                design = await self._surface.read(native.data)
-                grade = await self._workers.run(jobs.grade, self.target, design)
-            except TooLarge as error:
-                return await self._nothing(f"the document is over a limit ({error})")
-            except InvalidInput as error:
-                raise ReadFailed(f"the app's document could not be read: {error}") from None
-            self._last = Reading(design, grade, design.warnings, native.data)
-        warnings = tuple(dict.fromkeys((*native.warnings, *self._last.warnings)))
-        return replace(self._last, design=self._last.design.but(warnings=warnings), warnings=warnings)
+        if grade_only:
+            return await self._graded(native.data)
+        reading, pending = await asyncio.gather(self._graded(native.data), self._surface.pending())
+        warnings = tuple(dict.fromkeys((*native.warnings, *pending, *reading.warnings)))
+        return replace(reading, design=reading.design.but(warnings=warnings), warnings=warnings)
+
+    async def _graded(self, native: bytes) -> Reading:
+        if (last := self._last) and last.native == native:
+            return last
+        try:
+            design = await self._surface.read(native)
+            same = last and last.design == design  # a file also changes with the selection or the zoom
+            grade = last.grade if last and same else await self._workers.run(jobs.grade, self.target, design)
+        except TooLarge as error:
+            return await self._nothing(f"the document is over a limit ({error})")
+        except InvalidInput as error:
+            raise ReadFailed(f"the app's document could not be read: {error}") from None
+        self._last = Reading(design, grade, design.warnings, native)
+        return self._last
 
     async def _nothing(self, why: str) -> Reading:
         blank = self.target.design.blank().but(warnings=(f"{why}, which scores 0",))

@@ -54,6 +54,8 @@ class Surface(Protocol):
 
     async def native(self) -> Native: ...
 
+    async def pending(self) -> tuple[str, ...]: ...
+
     async def read(self, native: bytes) -> Design: ...
 
     async def export(self, design: Design) -> bytes | None:
@@ -137,6 +139,9 @@ class AppSurface:
     async def native(self) -> Native:
         return await self.driver.read()
 
+    async def pending(self) -> tuple[str, ...]:
+        return await self.driver.pending()
+
     async def read(self, native: bytes) -> Design:
         lender = Lender(self._provider, self._fonts, self.driver)
         try:
@@ -190,6 +195,9 @@ class ToolSurface:
 
     async def native(self) -> Native:
         return Native(await asyncio.to_thread(files.write_json, self._canvas.design))
+
+    async def pending(self) -> tuple[str, ...]:
+        return ()
 
     async def read(self, native: bytes) -> Design:
         return self._canvas.design

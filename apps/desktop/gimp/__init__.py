@@ -63,9 +63,13 @@ class Gimp(App):
 
     def read(self) -> tuple[dict[str, Any], bytes]:
         warnings = ["another document is open; only the episode's own is read"] * (self._open_images > 1)
-        self._script.call("save-copy", self._image, *(files := [scratch_file(".xcf") for _ in range(3)]))
-        document, canvas, canvas_of_document = map(take, files)
-        return {"warnings": warnings + [_UNCONFIRMED] * (canvas != canvas_of_document)}, document
+        self._script.call("save-copy", self._image, path := scratch_file(".xcf"))
+        return {"warnings": warnings}, take(path)
+
+    def pending(self) -> list[str]:
+        self._script.call("save-canvases", self._image, *(files := [scratch_file(".xcf") for _ in range(2)]))
+        canvas, canvas_of_document = map(take, files)
+        return [_UNCONFIRMED] * (canvas != canvas_of_document)
 
     def export(self, width: int, height: int) -> bytes:
         self._script.call("export", self._image, path := scratch_file(".png"))

@@ -85,11 +85,14 @@
         (gimp-image-insert-layer flat (car (gimp-layer-new-from-visible image flat "canvas")) 0 0)
         (save flat path)))))
 
-; Saving a copy leaves the image's name, its undo history and the active tool alone. A copy has no previews.
-(define (save-copy image path canvas-path copy-canvas-path)
+; Saving a copy leaves the image's name, its undo history and the active tool alone.
+(define (save-copy image path)
+  (with-image (car (gimp-image-duplicate image)) (lambda (copy) (save-xcf copy path))))
+
+; A copy has no previews, so the two differ while a tool is at work.
+(define (save-canvases image canvas-path copy-canvas-path)
   (with-image (car (gimp-image-duplicate image))
     (lambda (copy)
-      (save-xcf copy path)
       (save-canvas image save-xcf canvas-path)
       (save-canvas copy save-xcf copy-canvas-path))))
 

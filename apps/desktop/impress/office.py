@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from .settings import name_medium_faces, write_settings
 
 try:
     import uno
+    import unohelper
 except ImportError:
     raise Lost("python3-uno is not installed") from None
 
@@ -42,6 +44,19 @@ def on_main_thread(**values: object) -> tuple[Any, ...]:
 
 class Refused(Fault):
     """A call failed, perhaps because the process has ended."""
+
+
+class _Callback(unohelper.Base, uno.getClass("com.sun.star.awt.XCallback")):  # type: ignore[misc]
+    def __init__(self, work: Callable[[], object]) -> None:
+        self._work, self.done = work, Future[None]()
+
+    def notify(self, _: object) -> None:
+        try:
+            self._work()
+        except Exception as error:
+            self.done.set_exception(error)
+        else:
+            self.done.set_result(None)
 
 
 class Office:
@@ -102,9 +117,17 @@ class Office:
         finally:
             watchdog.cancel()
 
+    def _in_main_loop(self, work: Callable[[], object]) -> None:
+        """For calls that have no `OnMainThread`. Those made within a callback run on the thread that called back."""
+        self.service("awt.AsyncCallback").addCallback(callback := _Callback(work), None)
+        while not wait([callback.done], 0.1).done:
+            if self.process.poll() is not None:
+                raise Refused("Impress has ended")
+        callback.done.result()
+
     def dispatch(self, frame: Any, command: str, **arguments: object) -> None:
-        # Not on the main thread: LibreOffice 7.4 aborts when a dispatch asks for that.
-        self.service("frame.DispatchHelper").executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments))
+        helper = self.service("frame.DispatchHelper")  # LibreOffice 7.4 aborts if this is given `OnMainThread`
+        self._in_main_loop(lambda: helper.executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments)))
 
     @contextmanager
     def opened(self, content: bytes, filter_name: str) -> Iterator[Any]:
@@ -121,8 +144,23 @@ class Office:
             path.unlink()
 
     def flat_copy(self, document: Any) -> bytes:
-        path = scratch_file(".fodp")
-        document.storeToURL(path.as_uri(), on_main_thread(FilterName=FLAT_ODF))
+        """By the exporter itself: saving a copy would lock the window and repaint its toolbars."""
+        path, writer = scratch_file(".fodp"), self.service("xml.sax.Writer")
+        writer.setOutputStream(self.service("ucb.SimpleFileAccess").openFileWrite(path.as_uri()))
+        exporter = self._context.ServiceManager.createInstanceWithArgumentsAndContext(
+            "com.sun.star.comp.Impress.XMLOasisExporter", (writer,), self._context
+        )
+
+        def export() -> None:
+            document.disableSetModified()
+            try:
+                exporter.setSourceDocument(document)
+                if not exporter.filter(()):
+                    raise Refused("Impress could not write out its document")
+            finally:
+                document.enableSetModified()
+
+        self._in_main_loop(export)
         return take(path)
 
     def png(self, page: Any, width: int, height: int) -> bytes:

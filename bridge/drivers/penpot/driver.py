@@ -179,6 +179,9 @@ class PenpotDriver:
         warnings = () if kept else ("the task's board was deleted; the first board is read in its place",)
         return Native(await asyncio.to_thread(to_archive, file), warnings)
 
+    async def pending(self) -> tuple[str, ...]:
+        return ()  # reading saves everything first
+
     async def export(self, width: int, height: int) -> bytes:
         pages = (await self._saved()).pages
         boards = [(page, BOARD_ID) for page in pages if BOARD_ID in page.objects]

@@ -40,6 +40,7 @@ _CHANNELS = (3, 4, 1, 2, 1, 2)  # by a layer's type: RGB, grey and indexed, each
 _INDEXED, _INDEXED_IMAGE = 4, 2
 _LINEAR_SPACE, _UNION = 1, 1
 _MOST_PROPERTIES = 10_000
+_PLAIN_TILES_KEPT = 64
 _DAMAGED = "the XCF file is damaged or cut short"
 
 
@@ -238,10 +239,16 @@ class _File:
 
     def _samples(self, starts: list[int], width: int, height: int, channels: int, linear_channels: int) -> Pixels:
         samples = np.zeros((height, width, channels), np.uint8)
+        plain: dict[tuple[bytes, tuple[int, int, int]], Pixels] = {}  # most tiles of most layers are of one colour
         for start, (y, x) in zip(starts, product(range(0, height, TILE), range(0, width, TILE)), strict=False):
             shape = min(TILE, height - y), min(TILE, width - x), channels * self._sample.itemsize
-            tile = tiles.unpack(self._data, start, self._compression, shape)
-            samples[y : y + TILE, x : x + TILE] = tiles.to_bytes(tile, self._sample, linear_channels)
+            runs = tiles.plain_runs(self._data, start, self._compression, shape)
+            if (tile := plain.get((runs, shape))) is None:
+                unpacked = tiles.unpack(self._data, start, self._compression, shape)
+                tile = tiles.to_bytes(unpacked, self._sample, linear_channels)
+                if runs and len(plain) < _PLAIN_TILES_KEPT:
+                    plain[runs, shape] = np.ascontiguousarray(tile)
+            samples[y : y + TILE, x : x + TILE] = tile
         return samples
 
     def _plane(self, starts: list[int], width: int, height: int) -> Plane:
@@ -251,7 +258,9 @@ class _File:
         channels, has_alpha = _CHANNELS[kind], kind % 2
         colors = channels - has_alpha
         pixels = samples = self._samples(starts, width, height, channels, colors * self._linear)
-        if channels < 4:
+        if channels == 3:
+            pixels = np.array(PIL.Image.fromarray(samples).convert("RGBA"))
+        elif channels < 3:
             pixels = np.empty((height, width, 4), np.uint8)
             pixels[..., :3] = self._palette[samples[..., 0]] if kind >= _INDEXED else samples[..., :colors]
             pixels[..., 3] = samples[..., -1] if has_alpha else 255

@@ -170,6 +170,23 @@ def refine(
     return error, guess
 
 
+def filling(template: Template, layer: Ink, guess: Transform) -> tuple[float, Transform] | None:
+    """What `refine` would find, at a fraction of its cost, if the template is upright and just fills the ink's box."""
+    alpha = layer.pixels[..., 3]
+    down, across = alpha.max(axis=1) / layer.peak, alpha.max(axis=0) / layer.peak
+    left, top = (first + 1 - side[first] for side in (across, down) for first in np.flatnonzero(side)[:1])
+    pose = Transform().translate(left, top).scale(across.sum() / template.width, down.sum() / template.height)
+    corners = [(0, 0), (template.width, 0), (0, template.height)]
+    apart = max(map(math.dist, pose.transformPoints(corners), guess.transformPoints(corners)))
+    if apart > 0.02 * max(layer.width, layer.height):
+        return None
+    view, to_view = layer.view(layer.factor_for(_FINEST))
+    gain = np.float32(layer.peak / (template.ink.peak or 1))
+    expected = _smooth(drawn(template.draw, to_view.transform(pose), view.shape[1::-1])) * gain
+    error, _, reach = _step(expected, _smooth(view), np.ones(view.shape[:2], bool))
+    return (error, pose) if reach < 0.1 else None
+
+
 def _step(expected: Floats, seen: Floats, counted: Flags) -> tuple[float, Transform, float]:
     """The error, the transform that brings `expected` nearer to `seen`, and how far that moves any pixel."""
     rows, columns = np.nonzero((counted & ((expected[3] > 0) | (seen[3] > 0)))[1:-1, 1:-1])

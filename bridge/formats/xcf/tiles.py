@@ -36,6 +36,14 @@ def unpack(data: bytes, at: int, compression: int, shape: tuple[int, int, int]) 
         raise InvalidDesign("the XCF file is damaged or cut short: a layer's pixels are incomplete") from None
 
 
+def plain_runs(data: bytes, at: int, compression: int, shape: tuple[int, int, int]) -> bytes:
+    """The tile as it is stored, if that is one long run for each byte of a pixel; else nothing."""
+    height, width, depth = shape
+    runs, head = data[at : at + 4 * depth], bytes([127, *divmod(height * width, 256)])
+    is_plain = compression == _RUN_LENGTH and all(runs[start : start + 3] == head for start in range(0, 4 * depth, 4))
+    return runs if is_plain else b""
+
+
 def _expand_runs(packed: bytes, size: int) -> bytearray:
     out, at = bytearray(), 0
     while len(out) < size:
