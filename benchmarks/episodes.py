@@ -110,21 +110,27 @@ async def growth(apps: list[str]) -> list[Row]:
 
 
 async def interference(_: list[str]) -> list[Row]:
-    """Steps of one episode while others are scored without a pause."""
+    """Steps of one episode while others are scored, or while the pool refills, without a pause."""
     async with service(warm=0) as bridge:
 
-        async def keep_scoring(design: Design) -> None:
+        async def keep_scoring() -> None:
+            design = _design(150)
             while True:
                 async with bridge.client.episode(design=design, surface="tools", record=False) as episode:
                     await episode.expert()
                     await episode.submit()
 
-        alone = await _step_s(bridge, "inkscape", "sparse")
-        scoring = asyncio.create_task(keep_scoring(_design(150)))
-        beside = await _step_s(bridge, "inkscape", "sparse")
-        await stop([scoring])
-    ratio = f"{median(beside) / median(alone):.2f}x"
-    return [Row("inkscape: step beside constant scoring; alone", spread(beside), spread(alone), ratio)]
+        async def keep_refilling() -> None:
+            await bridge.client.post("/api/apps/gimp", warm=16)
+
+        rows, alone = [], await _step_s(bridge, "inkscape", "sparse")
+        for what, work in (("constant scoring", keep_scoring), ("a refill of 16 desktops", keep_refilling)):
+            task = asyncio.create_task(work())
+            beside = await _step_s(bridge, "inkscape", "sparse")
+            await stop([task])
+            ratio = f"{median(beside) / median(alone):.2f}x"
+            rows.append(Row(f"inkscape: step beside {what}; alone", spread(beside), spread(alone), ratio))
+    return rows
 
 
 def _usage(processes: list[psutil.Process]) -> tuple[float, float]:

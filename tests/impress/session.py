@@ -1,52 +1,15 @@
-"""The real Impress in a sandbox, behind blocking calls."""
+"""The real Impress in a sandbox."""
 
-import asyncio
-from functools import partial
-
-from bridge.actions import parse_batch
-from bridge.actions.types import Screen
-from bridge.conversion.lender import read_with_apps
-from bridge.design import assets
-from bridge.design.fonts import default_fonts
 from bridge.drivers import get_app
-from bridge.drivers.desktop import DesktopDriver
-from bridge.formats.context import ReadContext
-from bridge.sandboxes.local import LocalProvider
 from bridge.scoring import fidelity
-from bridge.settings import Settings
+from tests.support.desktop import SCREEN, Desktop
 
-SCREEN = Screen(1280, 800)
 APP = get_app("impress")
 
 
-class Session:
+class Session(Desktop):
     def __init__(self, screen=SCREEN):
-        self._runner, self._provider = asyncio.Runner(), LocalProvider(Settings.load().system_root)
-        self.run = self._runner.run
-        self.driver = self.run(DesktopDriver.start(APP, self._provider, default_fonts(), screen))
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.run(self.driver.destroy())
-        self._runner.close()
-
-    def act(self, *actions):
-        return self.run(self.driver.act(parse_batch(actions, "anthropic", SCREEN)))
-
-    def screen(self):
-        return assets.decode(self.run(self.driver.screenshot("png")))
-
-    def native(self):
-        return self.run(self.driver.read()).data
-
-    def read(self, data=None, reader=APP.read, **context):
-        work = partial(reader, data or self.native())
-        return self.run(read_with_apps(work, ReadContext(**context), self._provider, self.driver))
-
-    def export(self, design):
-        return self.run(self.driver.export(*fidelity.export_size(design)))
+        super().__init__(APP, screen)
 
     def resaved(self, data, kind="fodp"):
         return self.run(self.driver.convert(data, {"format": kind}))[0]
