@@ -105,13 +105,17 @@ class Paragraph:
             chars.setdefault(offset, chars[offset - 1])
         return ShapedLine(pieces, x, chars)
 
+    def _character_widths(self) -> list[float]:
+        widths = [0.0] * len(self.text)
+        for item in self.items:
+            for _, offset, advance, _, _ in self._glyphs(item, 0, len(self.text)):
+                widths[offset] += advance
+        return widths
+
     @cached_property
     def _advances(self) -> list[float]:
         """The width of the text before each offset."""
-        advances = [0.0] * len(self.text)
-        for item in self.items:
-            for _, offset, advance, _, _ in self._glyphs(item, 0, len(self.text)):
-                advances[offset] += advance
+        advances = self._character_widths()
         advances[-1:] = [advance + self.styles[-1].letter_spacing for advance in advances[-1:]]
         return [0.0, *accumulate(advances)]
 

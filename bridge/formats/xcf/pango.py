@@ -110,11 +110,7 @@ class PangoParagraph(Paragraph):
 
     @cached_property
     def _advances(self) -> list[float]:
-        advances = [0.0] * len(self.text)
-        for item in self.items:
-            for _, offset, advance, _, _ in self._glyphs(item, 0, len(self.text)):
-                advances[offset] += advance
-        return [0.0, *accumulate(advances)]
+        return [0.0, *accumulate(self._character_widths())]
 
     def measure(self, start: int, end: int) -> float:
         """When Pango wraps, it has not yet trimmed the letter spacing."""
