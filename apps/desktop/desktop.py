@@ -27,7 +27,7 @@ _POLL_S = 0.008
 _IDLE_CPU_SHARE = 0.03  # of one core; idle toolkits still wake for their timers
 _HUNG_AFTER_S = 45
 _QUIET_WITHOUT_TIMERS_S = 0.04
-_MOST_SKIPS = 8  # in one wait, or an animation would never let it end
+_MOST_SKIPS = 8  # timers that go on for longer are an animation, such as the blinking frame of Impress's text
 _DIALOG_QUIET_S = 0.3  # GTK takes 0.15 s to accept a typed file name, and 0.25 s to press the default button
 _MOST_PAUSES = 40  # in one typed text; longer ones are prose, not a row of fields
 _CLICK_GAP_S = 0.012  # the window manager drops one of two presses that have the same timestamp
@@ -107,7 +107,7 @@ class Desktop:
             now, serial_now, cpu_now = time.monotonic(), self.screen.serial(), processes.cpu_seconds()
             self._silent_since = None if answered else self._silent_since or started
             calm = answered and serial_now == serial and abs(cpu_now - cpu) <= _IDLE_CPU_SHARE * max(quiet_s, 0.03)
-            if calm and now - calm_since >= (self._wait_for_timers_s() if watch_timers else quiet_s):
+            if calm and now - calm_since >= (self._wait_for_timers_s(skips) if watch_timers else quiet_s):
                 if not processes.any_thread_wants_cpu():
                     return True
                 calm = False
@@ -120,10 +120,12 @@ class Desktop:
                     raise Lost(f"the app has not answered for {_HUNG_AFTER_S} s")
                 return False
 
-    def _wait_for_timers_s(self) -> float:
+    def _wait_for_timers_s(self, skips: int) -> float:
         if (timer_s := processes.nearest_timer_s()) is None:
             return self._pace.quiet_s
-        return _QUIET_WITHOUT_TIMERS_S if timer_s > self._pace.timers_s else 2 * self._pace.quiet_s
+        if timer_s > self._pace.timers_s or skips == _MOST_SKIPS:
+            return _QUIET_WITHOUT_TIMERS_S
+        return 2 * self._pace.quiet_s  # one timer may start another
 
     def _skip_to_timer(self) -> bool:
         """If all that the app does is wait for a timer, makes that time pass at once."""

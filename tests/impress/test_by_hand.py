@@ -149,8 +149,8 @@ def test_reading_with_the_caret_in_text_or_a_dialog_open_changes_nothing(hand):
     assert (dialog != before).mean() > 0.05
     design = hand.app.read()
     assert design.elements[0].text == words + "!" and hand.fidelity(design) >= 0.95
-    # Saving a copy has Impress look at its toolbars again, so only the slide and the dialog on it are compared.
-    assert (assets.decode(hand.app.act(LINGER).png) == dialog)[hand.rows, hand.columns].all()
+    hand.app.act(LINGER)
+    eventually(lambda: (hand.app.screen() == dialog).all())  # the frame of a selected text blinks
 
 
 def test_other_tools_give_shapes_and_a_shadow_gives_pixels(hand):
