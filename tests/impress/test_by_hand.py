@@ -8,7 +8,8 @@ from bridge.design import Design, Image, Raster, Shape, Text, assets, geometry, 
 from bridge.design.fonts import default_fonts
 from bridge.scoring import fidelity
 from bridge.tasks import artwork
-from tests.impress.session import APP
+from tests.impress.session import APP, Session
+from tests.support.needs import require_app
 from tests.support.service import eventually
 
 BLANK = Design(width=800, height=600)
@@ -182,3 +183,15 @@ def test_the_document_cannot_be_left_and_only_its_first_slide_counts(hand):
     design = hand.app.read(native.data)
     assert [round(element.y, -1) for element in design.elements] == [300] and not native.warnings
     assert design.warnings == ("only slide 1 of 2 is read",) and hand.fidelity(design) >= 0.95
+
+
+def test_an_object_can_be_moved_to_the_far_corner_of_a_large_slide():
+    require_app("impress")
+    with Session() as fresh:
+        fresh.run(fresh.driver.open(Design(width=3000, height=3000), {}))
+        fresh.act({"action": "left_click", "coordinate": list(RECTANGLE)})
+        for start, end in (((150, 150), (250, 250)), ((200, 200), (660, 680))):
+            fresh.act({"action": "left_click_drag", "start_coordinate": start, "coordinate": end})
+        design = fresh.read()
+        assert (design.width, design.height) == (3000, 3000)
+        assert min(design.elements[0].x, design.elements[0].y) > 2300

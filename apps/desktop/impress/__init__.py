@@ -84,23 +84,26 @@ class Impress(App):
         with self._calling() as office:
             if untouched:
                 self._fill_gallery(office)
-            if not (untouched and self._resize_to(document)):
+            if not (untouched and self._resize_to(office, document)):
                 self._show(office, document)
             self._blank = b""
             self.desktop.settle(quiet_s=0.03)  # the panes take their places first
             self._document.CurrentController.ZoomType = _WHOLE_PAGE
 
-    def _resize_to(self, document: bytes) -> bool:
+    def _resize_to(self, office: Office, document: bytes) -> bool:
         """Spares a load, if the document is the blank that is on show but for its size."""
         size = _PAGE_SIZE.search(document)
         if not size or _PAGE_SIZE.sub(rb"\3", document) != _PAGE_SIZE.sub(rb"\3", self._blank):
             return False
         page = self._document.DrawPages.getByIndex(0)
-        page.Width, page.Height = (round(float(cm) * 1000) for cm in size.group(1, 2))
-        page.Orientation = "PORTRAIT" if page.Height > page.Width else "LANDSCAPE"
+        width, height = (round(float(cm) * 1000) for cm in size.group(1, 2))
+        # By the sidebar's command: with the page's own properties, objects would stay confined to the old size.
+        sides = {"AttributePageSize.Width": width, "AttributePageSize.Height": height}
+        office.dispatch(self._document.CurrentController.Frame, "AttributePageSize", **sides)
+        page.Orientation = "PORTRAIT" if height > width else "LANDSCAPE"
         self._document.UndoManager.clear()
         self._document.setModified(False)
-        return True
+        return bool((page.Width, page.Height) == (width, height))
 
     def _fill_gallery(self, office: Office) -> None:
         themes = office.service("gallery.GalleryThemeProvider")
