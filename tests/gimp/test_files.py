@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge.design import Design, Image, Raster, Run, Shape, Text, render
+from bridge.design import Design, Image, Raster, Run, Shape, Stroke, Text, render
 from bridge.design.fonts import default_fonts
 from bridge.drivers import get_app
 from bridge.errors import InvalidDesign, InvalidInput, TooLarge
@@ -17,7 +17,7 @@ from bridge.formats.xcf import parasite, read_xcf, tiles, write_xcf
 from bridge.formats.xcf.decode import decode
 from bridge.formats.xcf.encode import encode
 from bridge.formats.xcf.layers import NORMAL, Layer, Picture
-from bridge.scoring import score
+from bridge.scoring import fidelity, score
 from bridge.tasks import artwork, get_task
 from bridge.tasks.random_designs import random_design
 
@@ -184,3 +184,12 @@ def test_pixel_bombs_are_refused_before_they_are_unpacked():
         many[at : at + 8], many[at + 36 : at + 44] = struct.pack(">II", 9000, 9000), bytes(8)
     with pytest.raises(TooLarge, match="together"):
         decode(bytes(many).replace(struct.pack(">II", 41, 31), struct.pack(">II", 9000, 9000)))
+
+
+@pytest.mark.parametrize("kind", ["rect", "ellipse"])
+@pytest.mark.parametrize("fill", ["#a7c4c9", "#a7c4c9bb"])
+def test_a_translucent_outline_does_not_show_through_its_fill(kind, fill):
+    outlined = Shape(shape=kind, x=40, y=30, width=200, height=120, fill=fill, stroke=Stroke(color="#26666a", width=10))
+    design = Design(width=300, height=200, elements=(outlined.but(opacity=0.6),))
+    back = read_xcf(write_xcf(design, default_fonts()), ReadContext())
+    assert fidelity.measure(back, render.render_png(design))[0] >= 0.9

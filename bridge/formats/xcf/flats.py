@@ -145,7 +145,11 @@ class _Peeler:
         covered = coverage_of(canvas_outline(shape), area.shape)
         if (covered > 230)[~grown(self.hidden | area)].sum() > 2 or area.sum() < least_shown * (covered > 128).sum():
             return False
-        edge = grown(covered > 0) & ~_is_flat(self.values)
+        flat = _is_flat(self.values)
+        # A layer stores what is seen, so nothing can lie under a translucent part of it without showing there.
+        if _matters((covered > 230) & flat & (self.values != value) & (self.pixels[..., 3] < 255)):
+            return False
+        edge = grown(covered > 0) & ~flat
         self.hidden |= (covered > 0) | edge
         self.rest &= ~(area | edge & grown(grown(area)))
         self.shapes.insert(0, shape.but(fill=hex_of(value)))

@@ -10,7 +10,7 @@ import numpy as np
 import skia
 
 from bridge import limits
-from bridge.design import Design, Element, Image, Raster, Shape, assets, geometry, render
+from bridge.design import Design, Element, Image, Raster, Shape, assets, geometry, paths, render
 from bridge.design.assets import Pixels
 from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats.context import Builder, NeedsPixels, ReadContext
@@ -127,9 +127,20 @@ class _Reader:
                     f"the layer {layer.name!r:.40} is mixed in linear light; "
                     f"its opacity of {layer.opacity:.0%} looks like {opacity:.0%}, and is read as that"
                 )
-        for element in elements:
+        for element in self._apart(elements) if opacity < 1 else elements:
             self._builder.add(moved(element.but(opacity=round(element.opacity * opacity, 4)), layer.x, layer.y))
             self._at_bottom = False
+
+    def _apart(self, elements: list[Element]) -> Iterator[Element]:
+        """Each without what later shapes hide of it, which would show once they are all made translucent."""
+        for index, element in enumerate(elements):
+            x, y, width, height = render.canvas_ink(element, self._fonts)
+            whole = window = paths.rect(x - 1, y - 1, width + 2, height + 2)
+            for hole in (outlines.canvas_outline(above) for above in elements[index + 1 :] if isinstance(above, Shape)):
+                if whole.getBounds().intersects(hole.getBounds()):
+                    window = paths.combine(window, hole, skia.PathOp.kDifference_PathOp)
+            if kept := element if window is whole else self._clipped(element, window):
+                yield kept
 
     def _elements(self, layer: Layer, mask: Plane | None) -> list[Element]:
         """In the layer's own pixels, and without its opacity."""
