@@ -110,7 +110,7 @@ async def growth(apps: list[str]) -> list[Row]:
 
 
 async def interference(_: list[str]) -> list[Row]:
-    """Steps of one episode while others are scored, or while the pool refills, without a pause."""
+    """Steps of one episode while others are scored without a pause, or while the pool refills."""
     async with service(warm=0) as bridge:
 
         async def keep_scoring() -> None:
@@ -120,11 +120,11 @@ async def interference(_: list[str]) -> list[Row]:
                     await episode.expert()
                     await episode.submit()
 
-        async def keep_refilling() -> None:
+        async def start_refill() -> None:
             await bridge.client.post("/api/apps/gimp", warm=16)
 
         rows, alone = [], await _step_s(bridge, "inkscape", "sparse")
-        for what, work in (("constant scoring", keep_scoring), ("a refill of 16 desktops", keep_refilling)):
+        for what, work in (("constant scoring", keep_scoring), ("a refill of 16 desktops", start_refill)):
             task = asyncio.create_task(work())
             beside = await _step_s(bridge, "inkscape", "sparse")
             await stop([task])

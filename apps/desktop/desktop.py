@@ -129,8 +129,9 @@ class Desktop:
 
     def _skip_to_timer(self) -> bool:
         """If all that the app does is wait for a timer, makes that time pass at once."""
-        timer_s = processes.nearest_timer_s()
-        if not self.clock or not timer_s or timer_s > self._pace.timers_s or processes.any_thread_wants_cpu():
+        if not self.clock or not (timer_s := processes.nearest_timer_s()):
+            return False
+        if timer_s > self._pace.timers_s or processes.any_thread_wants_cpu():
             return False
         self.clock.advance(self._pace.timers_s)
         self.windows.ping(self.window)

@@ -44,7 +44,7 @@ _SETTINGS: dict[str, dict[str, object]] = {
     "Office.Common/I18N/CTL": {"CTLFont": True},  # or no paragraph could be set right to left
     "Office.UI.Infobar/Enabled": {"MacrosDisabled": False},
     "Office.Common/Help": {"Tip": False},
-    "Office.Common/History": {"PickListSize": 0, "RecentDocsThumbnail": False},  # drawn at each read, in 0.3 s
+    "Office.Common/History": {"PickListSize": 0, "RecentDocsThumbnail": False},  # one takes 0.3 s to draw
     "Office.Common/Save/Document": {"WarnAlienFormat": False, "CreateBackup": False, "GenerateThumbnail": False},
     "Office.Common/Save/URL": {"FileSystem": False},  # so that a link names its file in full
     "Office.Common/Security/Scripting": {"DisableMacrosExecution": True, "MacroSecurityLevel": 3},
