@@ -7,7 +7,8 @@ FROM ${BASE}
 COPY docker/packages.txt /tmp/packages.txt
 RUN apt-get update -q \
     && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends -o Dpkg::Use-Pty=0 \
-        bubblewrap ca-certificates chromium dbus-x11 libegl1 libgl1 python3-venv $(grep -v '^#' /tmp/packages.txt) \
+        bubblewrap ca-certificates chromium dbus-x11 libegl1 libgl1 python3-venv tini \
+        $(grep -v '^#' /tmp/packages.txt) \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home bridge \
     && install -d -o bridge -m 700 /data
@@ -22,5 +23,6 @@ USER 1000:1000
 ENV PATH=/opt/venv/bin:/usr/bin:/bin BRIDGE_HOME=/data BRIDGE_HOST=0.0.0.0
 VOLUME /data
 EXPOSE 8007
-ENTRYPOINT ["bridge"]
+# tini reaps the helpers that Chromium leaves behind.
+ENTRYPOINT ["tini", "--", "bridge"]
 CMD ["serve"]

@@ -28,6 +28,9 @@ from bridge.sandboxes.chores import Chores
 from bridge.sandboxes.provider import Check, Provider, ProviderSettings
 
 _PYTHON = "/usr/bin/python3"
+# Bubblewrap exits without waiting for a first process of its own, which stays a zombie where nobody reaps orphans,
+# as in a container. It does wait for ours: a shell, which reaps the sandbox's orphans while Python runs.
+_START_PYTHON = ("/bin/sh", "-c", '"$@"; exit', "sh", _PYTHON, "-s")
 _PROGRAMS = ("Xvfb", "openbox", "dbus-daemon", "python3")
 _MODULES = ("Xlib", "jeepney", "numpy", "PIL")
 _SYSTEM_PATHS = (
@@ -104,19 +107,12 @@ class LocalProvider(Provider):
         self._chores = Chores()
 
     def jail(self) -> list[str]:
-        """The start of a command line that runs a program in an empty sandbox."""
+        """The start of a command line that runs a program as the first process of an empty sandbox."""
         if not (bwrap := shutil.which("bwrap")):
             raise SetupError(f"bubblewrap is not installed; {_INSTALL}")
         words = [bwrap, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "desktop"]
-        words += [
-            "--die-with-parent",
-            "--new-session",
-            "--cap-drop",
-            "ALL",
-            "--ro-bind",
-            str(self._root / "usr"),
-            "/usr",
-        ]
+        words += ["--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        words += ["--ro-bind", str(self._root / "usr"), "/usr"]
         for name in ("bin", "sbin", "lib", "lib64"):
             path = self._root / name
             words += ["--symlink", os.readlink(path)] if path.is_symlink() else ["--ro-bind-try", str(path)]
@@ -162,7 +158,7 @@ class LocalProvider(Provider):
                 passed_on.callback(os.close, descriptor)
             words += ["--remount-ro", "/", "--chdir", "/opt/bridge", "--info-fd", str(info_end)]
             process = await asyncio.create_subprocess_exec(
-                *words, _PYTHON, "-s", "-m", "desktop",
+                *words, *_START_PYTHON, "-m", "desktop",
                 stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=subprocess.PIPE,
                 # Holding the reading end, it cannot die of a broken pipe, stranding its child, if we are killed now.
                 pass_fds=[*descriptors, info_fd], start_new_session=True,

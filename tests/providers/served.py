@@ -42,7 +42,7 @@ class ServedDesktop:
 
     def __init__(self, image, environment, port=0):
         folder, module = image
-        words = [*LocalProvider(Settings.load().system_root).jail(), "--as-pid-1"]
+        words = LocalProvider(Settings.load().system_root).jail()
         for name in ("passwd", "hosts", "machine-id"):
             words += ["--ro-bind", folder / name, f"/etc/{name}"]
         words += ["--ro-bind", folder / "program", "/opt/bridge", "--remount-ro", "/", "--chdir", "/opt/bridge"]

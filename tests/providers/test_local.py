@@ -1,3 +1,5 @@
+import ctypes
+
 import psutil
 import pytest
 
@@ -17,6 +19,15 @@ def provider(probing, settings):
     return LocalProvider(settings.system_root)
 
 
+@pytest.fixture
+def new_children():
+    """Plays a container's first process, which inherits every orphan and reaps none."""
+    before, prctl, set_child_subreaper = set(psutil.Process().children()), ctypes.CDLL(None).prctl, 36
+    assert prctl(set_child_subreaper, 1) == 0
+    yield lambda: set(psutil.Process().children()) - before
+    prctl(set_child_subreaper, 0)
+
+
 class TestLocal(ProviderSuite):
     async def nothing_is_left(self, provider):
         """Also looks for orphans, which are known by this test's own copy of the program."""
@@ -27,6 +38,24 @@ class TestLocal(ProviderSuite):
     async def test_loopback_is_the_only_interface(self, provider):
         async with empty(provider) as sandbox:
             assert await probe(sandbox, "found = [name for _, name in socket.if_nameindex()]") == ["lo"]
+
+    async def test_no_zombie_is_left_however_a_sandbox_ends(self, provider, new_children):
+        assert all(check.ok for check in await provider.check([]))
+        async with empty(provider) as sandbox:
+            await sandbox.channel.request("pulse")
+        async with empty(provider) as sandbox:
+            with pytest.raises(SandboxLost):
+                await probe(sandbox, "os.kill(os.getppid(), signal.SIGKILL)")
+        assert not new_children()
+
+    async def test_a_program_that_left_its_parent_is_reaped(self, provider):
+        async with empty(provider) as sandbox:
+            assert await probe(sandbox, "found = os.system('sleep 0.01 &')") == 0
+
+            async def reaped():
+                return not await probe(sandbox, "found = named('sleep')")
+
+            await until(reaped)
 
     async def test_a_frozen_display_is_noticed_during_an_action(self, provider, monkeypatch):
         monkeypatch.setattr(channel, "_PULSE_EVERY_S", 0.1)
