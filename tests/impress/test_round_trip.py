@@ -9,7 +9,7 @@ from bridge.tasks import get_task
 from bridge.tasks.random_designs import random_design
 
 SAMPLES = ("conference-poster", "evening-post-ar", "video-thumbnail-ja", "cafe-menu")
-SEEDS = (5, 11, 20, 21, 30, 41)
+SEEDS = (5, 6, 11, 13, 20, 21, 30, 41)
 
 
 def anonymous(native):

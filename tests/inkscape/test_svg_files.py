@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge.design import Design, Line, Raster, Run, Text, assets, render
+from bridge.design import Design, Line, Raster, Run, Text, assets, layout, render
 from bridge.design.fonts import default_fonts
 from bridge.errors import InvalidDesign, InvalidInput, TooLarge
 from bridge.formats.context import ReadContext
@@ -66,6 +66,14 @@ def test_text_reads_the_same_as_lines_or_in_a_frame_of_any_width(anchor, width):
     flowed = read(text(words, f"{style};white-space:pre;inline-size:{width}px", x=150))
     assert render.canvas_ink(*flowed.elements, default_fonts()) == render.canvas_ink(*point.elements, default_fonts())
     assert score(flowed, point).reward == 1
+
+
+def test_letters_placed_one_by_one_where_the_font_kerns_them_are_plain_text():
+    plain = read('<text x="10" y="60" font-family="PT Serif" font-size="40">AVATAR</text>').elements[0]
+    places = layout.lay_out(plain, default_fonts())[0].shaped.chars
+    xs = " ".join(f"{10 + places[index][0]:.4f}" for index in range(6))
+    placed = read(f'<text x="{xs}" y="60" font-family="PT Serif" font-size="40">AVATAR</text>').elements[0]
+    assert placed.runs == plain.runs and placed.width == pytest.approx(plain.width, abs=0.01)
 
 
 def test_a_blend_mode_is_written():

@@ -54,13 +54,11 @@ def _add_text(root: Node, text: Text, fonts: FontSet) -> None:
 
 
 def _chunks(paragraph: Paragraph) -> Iterable[tuple[int, int, float]]:
-    """Impress draws SVG text from left to right and without letter spacing, so it is placed piece by piece."""
+    """Impress draws SVG text from left to right and with spacing of its own, so it is placed piece by piece."""
     if any(item.level for item in paragraph.items):
         return pieces.one_way_pieces(paragraph)
     text, places = paragraph.text, paragraph.shape(0, len(paragraph.text)).chars
-    cuts = (
-        cut for cut in pieces.safe_cuts(paragraph) if paragraph.styles[cut - 1].letter_spacing or text[cut - 1] == " "
-    )
+    cuts = pieces.safe_cuts(paragraph, kerned_too=True)
     return [(start, end, places[start][0]) for start, end in pairwise([0, *sorted(cuts), len(text)])]
 
 

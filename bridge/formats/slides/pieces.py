@@ -23,8 +23,8 @@ def one_way_pieces(paragraph: Paragraph) -> Iterator[tuple[int, int, float]]:
             yield start, end, min(places[index][0] for index in range(start, end))
 
 
-def safe_cuts(paragraph: Paragraph) -> set[int]:
-    """Offsets between letters that neither kern nor join."""
+def safe_cuts(paragraph: Paragraph, kerned_too: bool = False) -> set[int]:
+    """Offsets between letters that do not join, and do not kern unless `kerned_too`."""
 
     def glyphs(*offsets: int) -> tuple[list[int], float]:
         pieces = [piece for span in pairwise(offsets) for piece in paragraph.shape(*span).pieces]
@@ -36,7 +36,8 @@ def safe_cuts(paragraph: Paragraph) -> set[int]:
         start, cut, end = before.start(), after.start(), after.end()
         (whole, width), (apart, widths) = glyphs(start, end), glyphs(start, cut, end)
         backwards = any(item.level % 2 for item in paragraph.items_in(start, end))
-        if whole == apart and not backwards and abs(width - widths - paragraph.styles[start].letter_spacing) < 0.01:
+        kerned = abs(width - widths - paragraph.styles[start].letter_spacing) >= 0.01
+        if whole == apart and not backwards and (kerned_too or not kerned):
             cuts.add(cut)
     return cuts
 

@@ -190,7 +190,7 @@ class TextReader:
             x = edge + advance * onward
             if previous and abs(previous.baseline - baseline) < 1e-3:
                 joins = edge > previous.left and not block.rtl and not two_way
-                if joins:
+                if joins and not self._is_kerning(previous.characters[-1], chunk[0], edge - previous.right):
                     previous.characters[-1] = _spaced(previous.characters[-1], edge - previous.right)
                 if joins or paragraph.text.isspace():
                     previous.characters += chunk
@@ -206,6 +206,12 @@ class TextReader:
                 inked = aligned
             lines.append(_Line(chunk, edge - inked * block.rtl, baseline, end not in soft_breaks, x))
         return lines or [_Line([], x, y)]
+
+    def _is_kerning(self, before: Character, after: Character, gap: float) -> bool:
+        """Whether the font itself puts this gap between the two, as in text that was placed letter by letter."""
+        pair = self._paragraph([before, after], False)
+        apart = pair.shape(0, 1).width + before.run.letter_spacing + pair.shape(1, 2).width
+        return abs(pair.shape(0, 2).width - apart - gap) < 0.01
 
     def _flow(self) -> Iterator[_Line]:
         top: float | None
