@@ -1,4 +1,4 @@
-"""One small design, rebuilt by mouse and keyboard in each real app."""
+"""Small designs, rebuilt by mouse and keyboard in each real app."""
 
 import json
 
@@ -34,10 +34,17 @@ CARD = Design(
 )
 
 
-@pytest.mark.parametrize("app", gui_expert.APPS)
-def test_rebuilds_a_card(app, tmp_path):
+STRIP = Design(
+    width=320,
+    height=50,
+    elements=(Text(x=68, y=14, width=190, height=21, runs=(Run(text="3 months of music free", size=17),)),),
+)
+
+
+@pytest.mark.parametrize(("app", "design"), [*((app, CARD) for app in gui_expert.APPS), ("impress", STRIP)])
+def test_rebuilds_a_design(app, design, tmp_path):
     require_app(app)
-    (task := tmp_path / "card.json").write_text(CARD.model_dump_json())
+    (task := tmp_path / "card.json").write_text(design.model_dump_json())
     done = run_bridge("verify", "--gui", "--app", app, "--task", task, "--json", home=tmp_path / "home")
     assert done.returncode == 0, done.stdout + done.stderr
     (result,) = json.loads(done.stdout)["results"]

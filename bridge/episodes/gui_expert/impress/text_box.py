@@ -32,16 +32,21 @@ class TextBox:
         justified = text.align == "justify" and any(line.wrapped for line in lines)
         plan = plan_typing(text, self._fonts, break_lines=not justified)
         heights = self._line_heights(lines, even=justified)
-        hands.type(plan.text)
+        # The dialog keeps the box as tall as it is now, and on the desk around the slide. So a tall one is placed
+        # while it holds one letter.
+        rows = sum(1 + len(line) * _NEW_TEXT.size // (1.5 * box_width) for line in plan.text.split("\n"))
+        tall = text.y + rows * 1.2 * _NEW_TEXT.size > 1.4 * self._slide_height
+        hands.type("x" if tall else plan.text)
         await hands.send()
         hands.press("Escape")
-        rows = sum(1 + len(line) * _NEW_TEXT.size // (1.5 * box_width) for line in plan.text.split("\n"))
-        # The dialog keeps the box, as tall as it is now, on the desk around the slide.
-        for _ in range(1 + (text.y + rows * 1.2 * _NEW_TEXT.size > 1.4 * self._slide_height)):
-            await self._place(text, lines, heights, justified)
+        await self._place(text, lines, heights, justified)
 
         hands.press("F2")
         await hands.send()
+        if tall:
+            hands.press("ctrl+a")
+            hands.type(plan.text)
+            await hands.send()
         hands.press("ctrl+a")
         if plan.right_to_left:
             await self._set_right_to_left()
