@@ -68,7 +68,9 @@ def test_a_person_starts_types_reads_submits_and_replays(page, client, service):
     page.get_by_role("button", name="Submit").click()
     expect(page.locator("#state")).to_contain_text("submitted")
 
-    page.locator("#recordings").get_by_role("button", name=re.compile("postcard.*inkscape.*1.000")).first.click()
+    recording = page.locator("#recordings").get_by_title(episode.id)
+    expect(recording).to_have_text(re.compile("postcard.*inkscape.*1.000"))
+    recording.click()
     expect(page.locator("#action")).to_have_text("The first screen")
     page.get_by_label("Next step").click()
     expect(page.locator("#action")).to_contain_text("left_click")
@@ -80,7 +82,7 @@ def test_a_tasks_html_stays_text(page, client):
     with client.episode(design=design, surface="tools", mode="description") as episode:
         episode.act(ADD_RECT)
         page.goto(client.post("/api/console-link")["url"])
-        page.locator("#running button").click()
+        page.locator("#running").get_by_title(episode.id).click()
         page.get_by_role("button", name="Read the document").click()
         expect(page.locator("#instructions")).to_contain_text("<b>bold</b>")
         expect(page.locator("#matches")).to_contain_text("<img src=x")

@@ -100,7 +100,8 @@ export async function replay(id) {
     if (shown !== view || position.valueAsNumber !== number) return;
     showPicture($("screen"), frame);
     $("steps").textContent = `step ${number} of ${recording.steps.length}`;
-    $("action").textContent = number ? past.at(-1).actions.map((one) => JSON.stringify(one)).join("\n") : "The first screen";
+    const sent = past.at(-1)?.actions.map((one) => JSON.stringify(one)).join("\n");
+    $("action").textContent = number ? sent || "No input" : "The first screen";
   }
 
   const view = { id, leave: () => setPlaying(false) };

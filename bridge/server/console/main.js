@@ -23,7 +23,7 @@ function pool(app) {
 }
 
 const entry = (open) => ({ id, task, detail }) => {
-  const properties = { onclick: handler(() => open(id).then(refresh)), className: id === shown.id ? "chosen" : "" };
+  const properties = { title: id, onclick: handler(() => open(id).then(refresh)), className: id === shown.id ? "chosen" : "" };
   return element("li", {}, element("button", properties, task, element("small", {}, detail)));
 };
 
