@@ -193,3 +193,25 @@ def test_a_translucent_outline_does_not_show_through_its_fill(kind, fill):
     design = Design(width=300, height=200, elements=(outlined.but(opacity=0.6),))
     back = read_xcf(write_xcf(design, default_fonts()), ReadContext())
     assert fidelity.measure(back, render.render_png(design))[0] >= 0.9
+
+
+@pytest.mark.parametrize("form", [{"shape": "ellipse"}, {}, {"radius": 30}, {"rotation": 20}])
+@pytest.mark.parametrize("width", [0.7, 1.5, 2.1, 3])
+@pytest.mark.parametrize("fill", ["#5cbcea", None])
+def test_a_thin_outline_is_neither_lost_nor_cut_into_shapes(form, width, fill):
+    outlined = Shape(x=50, y=90, width=396.7, height=196, fill=fill, stroke=Stroke(color="#0cbd2f", width=width))
+    design = Design(width=500, height=400, assets=HILLS, elements=(outlined.but(**form),))
+    back = round_trip(design)
+    assert fidelity.measure(back, render.render_png(design))[0] >= 0.95
+    assert all(min(one.width, one.height) > 100 for one in back.elements)
+
+
+def test_a_thin_bar_stays_a_shape_beside_paint_of_another_colour():
+    bar = Shape(x=20, y=60, width=160, height=3, fill="#c03030")
+    star = Shape(
+        shape="path", path="M50,0 L79,90 L2,35 L98,35 L21,90 Z", fill="#2040c0", x=9, y=64, width=99, height=80
+    )
+    pixels = render.render(Design(width=200, height=150, elements=(bar, star)))
+    picture = Picture(200, 150, [Layer("all", 0, 0, 200, 150, lambda: pixels)])
+    first, second = read_xcf(encode(picture), ReadContext(assets=HILLS)).elements
+    assert first == bar and isinstance(second, Raster)

@@ -14,8 +14,9 @@ from scipy import ndimage
 from bridge.design import Shape, color
 from bridge.design.assets import Pixels
 from bridge.formats.xcf.layers import Plane
-from bridge.formats.xcf.outlines import bounds_of, canvas_outline, coverage_of, fit_outline
+from bridge.formats.xcf.outlines import bounds_of, canvas_outline, coverage_of, fit_outline, grown
 from bridge.formats.xcf.registration import Flags
+from bridge.formats.xcf.thin_lines import ThinLines
 
 Sides = tuple[bool, bool, bool, bool]  # top, bottom, left, right
 Packed = NDArray[np.uint32]
@@ -36,16 +37,6 @@ def packed(pixels: Pixels) -> Packed:
 
 def hex_of(value: int) -> str:
     return color.to_hex(*(np.array([value], np.uint32).view(np.uint8) / 255))
-
-
-def grown(flags: Flags) -> Flags:
-    out = flags.copy()
-    out[1:] |= flags[:-1]
-    out[:-1] |= flags[1:]
-    rows = out.copy()
-    out[:, 1:] |= rows[:, :-1]
-    out[:, :-1] |= rows[:, 1:]
-    return out
 
 
 def outline_in(coverage: Plane, cut: Sides, hidden: Flags | None = None) -> Shape | None:
@@ -99,6 +90,7 @@ class _Peeler:
     def __init__(self, pixels: Pixels, wanted: Flags, cut: Sides) -> None:
         self.pixels, self.values, self.cut = pixels, packed(pixels), cut
         self.rest, self.hidden = wanted.copy(), np.zeros(wanted.shape, bool)
+        self.rims = np.zeros(wanted.shape, bool)  # taken for the soft edges of shapes
         self.shapes: list[Shape] = []
         self.tried: set[tuple[object, ...]] = set()
 
@@ -151,7 +143,10 @@ class _Peeler:
             return False
         edge = grown(covered > 0) & ~flat
         self.hidden |= (covered > 0) | edge
-        self.rest &= ~(area | edge & grown(grown(area)))
+        own = area | (covered > 0) & (self.values == value)  # some of it may have gone as the rim of a shape on top
+        rim = edge & grown(grown(own)) & ~own
+        self.rims |= rim & self.rest
+        self.rest &= ~(area | own & edge | rim)
         self.shapes.insert(0, shape.but(fill=hex_of(value)))
         return True
 
@@ -253,7 +248,11 @@ def peel(pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None, p
         peeler.peel()
     if partly and _matters(peeler.rest):
         _peel_under_the_rest(peeler, wanted)
-    return Peeled(peeler.shapes, peeler.rest if _matters(peeler.rest) else np.zeros_like(wanted))
+    shapes, rest = peeler.shapes, peeler.rest
+    lines = ThinLines(pixels, wanted, peeler.rims, None if ground is None else hex_of(ground))
+    if _matters(found := lines.around(shapes)) or _matters(rest):
+        shapes, rest = lines.take_back(shapes, rest | found)
+    return Peeled(shapes, rest if _matters(rest) else np.zeros_like(wanted))
 
 
 def _peel_under_the_rest(peeler: _Peeler, wanted: Flags) -> None:

@@ -29,6 +29,16 @@ def bounds_of(flags: Flags | Plane, margin: int = 0) -> tuple[slice, slice]:
     )
 
 
+def grown(flags: Flags) -> Flags:
+    out = flags.copy()
+    out[1:] |= flags[:-1]
+    out[:-1] |= flags[1:]
+    rows = out.copy()
+    out[:, 1:] |= rows[:, :-1]
+    out[:, :-1] |= rows[:, 1:]
+    return out
+
+
 def canvas_outline(shape: Shape) -> skia.Path:
     return paths.transformed(geometry.outline(shape), geometry.placement(shape))
 

@@ -19,7 +19,8 @@ from bridge.design import Image, Shape, assets, geometry, paths, render
 from bridge.design.fonts import FontSet
 from bridge.design.model import Crop
 from bridge.formats.xcf import outlines, registration
-from bridge.formats.xcf.flats import Sides, grown, outline_in
+from bridge.formats.xcf.flats import Sides, outline_in
+from bridge.formats.xcf.outlines import grown
 from bridge.formats.xcf.registration import Flags, Floats, Ink, Template
 
 _WORTH_A_LOOK = 0.16  # the error of a rough pose
