@@ -1,6 +1,6 @@
 """A picture of a changed screen, from our API and from Cua's server, which looks at the same display.
 
-The screens are those of a real episode, painted again in their order.
+The screens are those of a real episode, painted again in their order, and then also with every row changed.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ from pathlib import Path
 
 import httpx
 import PIL.Image
+import PIL.ImageChops
 
 from benchmarks import workloads
 from benchmarks.common import TASK, TOKEN, Row, faster, median, service
@@ -29,6 +30,7 @@ from benchmarks.display import display_of
 
 _ENVIRONMENT = Path(__file__).parents[1] / ".tools/cua"
 _ROUNDS = 60
+_MAGIC = {"png": b"\x89PNG", "jpg": b"\xff\xd8"}
 
 
 def _cua_python() -> Path:
@@ -89,17 +91,23 @@ async def run() -> list[Row]:
                 reply = cua.post("/cmd", json={"command": "screenshot", "params": params}).text
                 return base64.b64decode(json.loads(reply.removeprefix("data: "))["image_data"])
 
-            for kind, title, magic, goal in (("png", "PNG", b"\x89PNG", 12), ("jpg", "JPEG", b"\xff\xd8", 3)):
+            # Each is moved a little further, so that no row is as it was.
+            shifted = [PIL.ImageChops.offset(screen, index, 0) for index, screen in enumerate(screens)]
+            for kind, title, shown, goal in (
+                ("png", "PNG of a changed screen", screens, 12),
+                ("jpg", "JPEG of a changed screen", screens, 3),
+                ("jpg", "JPEG of a wholly new screen", shifted, 3),
+            ):
                 seconds, sizes = (list[float](), list[float]()), (list[float](), list[float]())
-                for screen in itertools.islice(itertools.cycle(screens), _ROUNDS):
+                for screen in itertools.islice(itertools.cycle(shown), _ROUNDS):
                     display.show(screen)
                     for side, fetch in enumerate((ours, theirs)):
                         began = time.perf_counter()
                         picture = fetch(kind)
                         seconds[side].append(time.perf_counter() - began)
-                        assert picture.startswith(magic), "an error is not a picture"
+                        assert picture.startswith(_MAGIC[kind]), "an error is not a picture"
                         sizes[side].append(len(picture))
-                rows.append(faster(f"{title} of a changed screen; Cua's server", *seconds, goal))
+                rows.append(faster(f"{title}; Cua's server", *seconds, goal))
                 if kind == "png":
                     mine, other = map(median, sizes)
                     figures = f"{mine / 1000:.0f} kB", f"{other / 1000:.0f} kB", f"{mine / other:.2f}x"

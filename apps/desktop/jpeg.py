@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import io
 import struct
+import threading
 from collections.abc import Sequence
 from ctypes import byref, c_ulong, c_void_p
 
@@ -25,16 +26,26 @@ except OSError:
     _turbo = None
 
 
+class _Compressor(threading.local):
+    """One for each thread, kept because making it costs a tenth of a band's encoding."""
+
+    handle: c_void_p | None = None
+
+
+_compressor = _Compressor()
+
+
 def _by_turbo(turbo: ctypes.CDLL, bgrx: NDArray[np.uint8]) -> bytes | None:
     height, width, _ = bgrx.shape
-    turbo.tjInitCompress.restype, turbo.tjBufSize.restype = c_void_p, c_ulong
-    out = np.empty(turbo.tjBufSize(width, height, _HALVED_CHROMA), np.uint8)
-    handle, size = c_void_p(turbo.tjInitCompress()), c_ulong(out.size)
+    if not _compressor.handle:
+        turbo.tjInitCompress.restype, turbo.tjBufSize.restype = c_void_p, c_ulong
+        _compressor.handle = c_void_p(turbo.tjInitCompress())
+    size = c_ulong(turbo.tjBufSize(width, height, _HALVED_CHROMA))
+    out = np.empty(size.value, np.uint8)
     failed = turbo.tjCompress2(
-        handle, c_void_p(bgrx.ctypes.data), width, 0, height, _BGRX,
+        _compressor.handle, c_void_p(bgrx.ctypes.data), width, 0, height, _BGRX,
         byref(c_void_p(out.ctypes.data)), byref(size), _HALVED_CHROMA, _QUALITY, _OUR_BUFFER,
     )  # fmt: skip
-    turbo.tjDestroy(handle)
     return None if failed else out[: size.value].tobytes()
 
 
