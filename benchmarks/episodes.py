@@ -16,6 +16,7 @@ from bridge.tasks import get_task
 
 _ROUNDS = 5
 _IDLE_S = 10
+_SPIN = "echo 19 > /proc/self/autogroup; while :; do :; done"
 _seeds = itertools.count()
 
 
@@ -76,11 +77,11 @@ async def _submit_s(bridge: Service, app: str, rounds: int, count: int = 15, sid
     return seconds
 
 
-async def _step_s(bridge: Service, app: str, reward_mode: str) -> list[float]:
+async def _step_s(bridge: Service, app: str, reward_mode: str, count: int = 20) -> list[float]:
     seconds: list[float] = []
     async with bridge.client.episode(app, design=_design(15), reward_mode=reward_mode) as episode:
         await episode.expert()
-        for action in itertools.islice(workloads.actions(app), 20):
+        for action in itertools.islice(workloads.actions(app), count):
             await timed(episode.act(action), seconds)
     return seconds
 
@@ -110,8 +111,19 @@ async def growth(apps: list[str]) -> list[Row]:
 
 
 async def interference(_: list[str]) -> list[Row]:
-    """Steps of one episode while others are scored without a pause, or while the pool refills."""
+    """Steps of one episode while others are scored without a pause, or while the pool refills.
+
+    A loop of the lowest priority shows what any work on another core costs, however well it yields.
+    """
     async with service(warm=0) as bridge:
+
+        async def spin() -> None:
+            loop = await asyncio.create_subprocess_exec("nice", "-19", "sh", "-c", _SPIN, start_new_session=True)
+            try:
+                await loop.wait()
+            finally:
+                loop.kill()
+                await loop.wait()
 
         async def keep_scoring() -> None:
             design = _design(150)
@@ -123,10 +135,11 @@ async def interference(_: list[str]) -> list[Row]:
         async def start_refill() -> None:
             await bridge.client.post("/api/apps/gimp", warm=16)
 
-        rows, alone = [], await _step_s(bridge, "inkscape", "sparse")
-        for what, work in (("constant scoring", keep_scoring), ("a refill of 16 desktops", start_refill)):
+        works = {"an idle-priority loop": spin, "constant scoring": keep_scoring, "a refill of 16": start_refill}
+        rows, alone = [], await _step_s(bridge, "inkscape", "sparse", 100)
+        for what, work in works.items():
             task = asyncio.create_task(work())
-            beside = await _step_s(bridge, "inkscape", "sparse")
+            beside = await _step_s(bridge, "inkscape", "sparse", 100)
             await stop([task])
             ratio = f"{median(beside) / median(alone):.2f}x"
             rows.append(Row(f"inkscape: step beside {what}; alone", spread(beside), spread(alone), ratio))

@@ -134,11 +134,18 @@ def ask_host(method: str, *arguments: object) -> Any:
     return value
 
 
+def _yield_to_steps() -> None:
+    os.nice(_NICENESS)
+    # Where Linux shares the cores out by session, a process's own niceness counts only within its session.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
 def serve() -> None:
     """A worker's life. It ends when the service hangs up."""
     global _host
     _host = cast(BinaryIO, socket.socket(fileno=0).makefile("rwb"))
-    os.nice(_NICENESS)
+    _yield_to_steps()
     with suppress(ConnectionError):
         while True:
             job, arguments = _receive()
