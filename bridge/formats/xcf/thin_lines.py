@@ -16,7 +16,7 @@ _NO_MIXTURE, _SAME_LINE = 16, 48  # 8-bit levels
 
 
 def _levels(fill: object) -> NDArray[np.float64]:
-    return np.array(color.to_rgba(str(fill))[:3]) * 255
+    return np.array([255 * part for part in color.to_rgba(str(fill))[:3]])
 
 
 class ThinLines:
@@ -25,13 +25,13 @@ class ThinLines:
     def __init__(self, pixels: Pixels, wanted: Flags, rims: Flags, ground: str | None) -> None:
         self._pixels, self._wanted, self._rims = pixels, wanted, rims
         beside = pixels[grown(grown(rims)) & ~wanted]
-        self._grounds = [beside[beside[:, 3] > 0, :3], *([_levels(ground)] if ground else [])]
+        self._grounds = [beside[beside[:, 3] > 0, :3].astype(np.float64), *([_levels(ground)] if ground else [])]
 
     def around(self, shapes: list[Shape]) -> Flags:
         """The rims that are no mixture of these shapes' colours and the ground's."""
         found, seen = self._rims.copy(), self._pixels[self._rims]
         if shapes:
-            palette = np.vstack([*self._grounds, *(_levels(shape.fill) for shape in shapes)]).astype(float)
+            palette = np.vstack([*self._grounds, *(_levels(shape.fill) for shape in shapes)])
             low, high = palette.min(axis=0), palette.max(axis=0)
             beyond = np.maximum(low - seen[:, :3], seen[:, :3] - high) - _OVERSHOOT * (high - low)
             found[self._rims] = beyond.max(axis=1) * seen[:, 3] / 255 > _NO_MIXTURE
