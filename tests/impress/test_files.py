@@ -192,3 +192,15 @@ def test_odd_values_cost_an_object_at_most(make):
         except InvalidInput:
             continue
         Design.model_validate(design.model_dump())
+
+
+def test_a_hard_step_in_a_fading_gradient_keeps_its_order():
+    colors = "".join(
+        f'<loext:gradient-stop svg:offset="0.5" loext:color-value="{css}"/>' for css in ("#ff0000", "#0000ff")
+    )
+    alphas = "".join(f'<loext:opacity-stop svg:offset="0.5" svg:stop-opacity="{alpha}"/>' for alpha in (1, 0.2))
+    slide = Slide(
+        f'<draw:gradient draw:name="g">{colors}</draw:gradient><draw:opacity draw:name="o">{alphas}</draw:opacity>'
+    ).add("rect", graphic='draw:fill="gradient" draw:fill-gradient-name="g" draw:opacity-name="o"')
+    (shape,) = read_odf(slide.bytes()).elements
+    assert [(stop.offset, stop.color) for stop in shape.fill.stops] == [(0.5, "#ff0000"), (0.5, "#0000ff33")]

@@ -56,7 +56,8 @@ def plain_fill(style: Style, styles: Styles) -> str | None:
 def _listed(node: Node, name: str) -> list[tuple[float, str]]:
     """The stops of LibreOffice 7.6 and later."""
     stops = [attributes_of(stop) for stop in node[:_MOST_STEPS]]
-    return sorted((min(1, max(0, stop.share("svg:offset"))), stop[name]) for stop in stops if name in stop)
+    listed = ((min(1, max(0, stop.share("svg:offset"))), stop[name]) for stop in stops if name in stop)
+    return sorted(listed, key=lambda stop: stop[0])  # two at one offset are a hard step, and keep their order
 
 
 def _color_stops(node: Node) -> list[Stop]:
@@ -118,12 +119,12 @@ def _faded(ink: Ink, fading: Ramp) -> Ink:
         return recolored(fading, lambda css: color.faded(solid, color.alpha_of(css)))
     if ink.radial != fading.radial or not np.allclose(ink.frame, fading.frame, atol=0.5):
         raise NeedsPixels("a gradient that fades in another direction")
-    offsets = sorted({stop.offset for stop in (*ink.stops, *fading.stops)})
     stops = (
-        Stop(offset=at, color=color.faded(color.to_hex(*_at(ink.stops, at)), _at(fading.stops, at)[3]))
-        for at in offsets
+        Stop(offset=at, color=color.faded(color.to_hex(*_at(ink.stops, at + side)), _at(fading.stops, at + side)[3]))
+        for at in sorted({stop.offset for stop in (*ink.stops, *fading.stops)})
+        for side in (-1e-9, 1e-9)  # which differ at a hard step
     )
-    return replace(ink, stops=tuple(stops))
+    return replace(ink, stops=tuple(dict.fromkeys(stops)))
 
 
 def recolored(ink: Ink, change: Callable[[str], str]) -> Ink:
