@@ -41,6 +41,11 @@ class Pace:
     timers_s: float = 0
 
 
+def _confirms(action: dict[str, Any]) -> bool:
+    keys = {key for chord in action.get("chords", ()) for key in chord}
+    return "\n" in action.get("text", "") or bool(keys & {XK.XK_Return, XK.XK_KP_Enter})
+
+
 class Desktop:
     def __init__(self, width: int, height: int, pace: Pace) -> None:
         self._pace = pace
@@ -139,7 +144,10 @@ class Desktop:
 
     def settle_after(self, action: dict[str, Any]) -> bool:
         if action["kind"] not in ("move", "nudge", "scroll", "wait") and self._in_dialog():
-            return self.settle(self._dialog_quiet_s)
+            settled = self.settle(self._dialog_quiet_s)
+            if settled and self._dialog_quiet_s and _confirms(action) and self._in_dialog():
+                return self.settle(self._dialog_quiet_s)  # GIMP 3's file dialog shows nothing for twice as long
+            return settled
         return self.settle()
 
     def _in_dialog(self) -> bool:

@@ -26,7 +26,7 @@ PICTURE = Design(
 )
 # By GIMP's major version: the colour button above a text, from the text's corner; the button for a new group.
 COLOR_BUTTON = {"2": (305, -31), "3": (478, -33)}
-NEW_GROUP = {"2": (1112, 784), "3": (1066, 785)}
+NEW_GROUP = {"2": (1112, 784), "3": (1083, 785)}
 
 
 @pytest.fixture(autouse=True)

@@ -31,9 +31,10 @@ class Gimp(App):
             raise Lost(f"GIMP 2.10 or 3 is needed, but `gimp --version` says: {said[-200:]}")
         self._script = Script(self.check)
         options = ["--new-instance", "--no-splash", "--stack-trace-mode=never"]
-        options += [] if screen else ["--no-interface", "--console-messages", "--no-data"]
+        options += [] if screen else ["--console-messages", "--no-data"]
+        program = "gimp" if screen else "gimp-console"  # GIMP 3 wants a display even with --no-interface
         environment = write_settings(found[0], *(screen or (0, 0)))
-        self.launch(["gimp", *options, *self._script.options(int(found[0][0]))], environment)
+        self.launch([program, *options, *self._script.options(int(found[0][0]))], environment)
         version = self._script.call("version")
         disable_scripting()
         return version
