@@ -64,7 +64,9 @@ class Dialogs:
         """With no height, it keeps its own."""
         async with self.opened() as dialog:
             left, top = (await self.tab(dialog, "Position and Size", "Width:")).before(-115)
-            self._hands.fill((left, top), width, *([height] if height else []), end="")
+            self._hands.fill((left, top), width, end="")
+            if height:  # not by Tab, which in later releases leads to the lock between the two
+                self._hands.fill((left, top + 40), height, end="")
             self._hands.fill((left, top - 145), *corner, end="")
 
     async def turn(self, degrees: float, pivot: Point | None) -> None:
