@@ -18,7 +18,7 @@ _PREFERENCES = """
 # One value that GIMP does not know makes it discard the whole file.
 _OWN_PREFERENCES = {
     2: '(show-tooltips no) (default-font "Lato")',
-    3: '(config-version "{version}") (show-welcome-dialog no) (default-font "Lato Regular")',
+    3: '(config-version "{version}") (show-welcome-dialog no) (default-font "Lato Regular") (global-font no)',
 }
 _SESSION = """
 (session-info "toplevel" (factory-entry "gimp-single-image-window") (position 0 0) (size {width} {height})
@@ -68,9 +68,8 @@ def _data_folder(major: int) -> Path:
     _link(folder / "scripts", [path for path in (system / "scripts").iterdir() if "init" in path.name])
     (folder / "menus").mkdir()
     actions = "|".join((*sum(_UNBOUND.values(), ()), "file-open-location", "file-revert", "dialogs-preferences"))
-    unwanted = re.compile(
-        rf'<menuitem action="(?:{actions})"\s*/>|<item>\s*<attribute name="action">app\.(?:{actions})<.*?</item>', re.S
-    )
+    item = rf'<item>(?:(?!</item>).)*?<attribute name="action">app\.(?:{actions})<.*?</item>'
+    unwanted = re.compile(rf'<menuitem action="(?:{actions})"\s*/>|{item}', re.S)
     for menu in (system / "menus").iterdir():
         (folder / "menus" / menu.name).write_text(unwanted.sub("", menu.read_text()))
     return folder
