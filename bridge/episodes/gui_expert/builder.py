@@ -76,7 +76,7 @@ class Builder(ABC):
     async def pick_file(self, name: str) -> None:
         """In the file dialog that is opening, which starts in the assets folder."""
         heading = await self.hands.find("Modified")
-        self.hands.press("ctrl+l")
+        self.hands.press("ctrl+l", "ctrl+a")
         self.hands.enter(name)
         await self.hands.until_gone("Modified", heading.grown(60))
 

@@ -1,4 +1,4 @@
-"""The expert for GIMP 2.10. Each element gets a layer of its own, which is made upright and then turned."""
+"""The expert for GIMP. Each element gets a layer of its own, which is made upright and then turned."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ class GimpBuilder(Builder):
 
     async def prepare(self) -> None:
         await self._page.find()
+        await self._window.tell_release()
 
     async def set_background(self, fill: str) -> None:
         await self._paint(fill)
@@ -52,11 +53,7 @@ class GimpBuilder(Builder):
     async def add_image(self, image: Image, file: str) -> None:
         hands, window = self.hands, self._window
         hands.press("ctrl+alt+o")
-        heading = await hands.find("Modified")
-        if not await hands.sees("Location:"):
-            hands.press("ctrl+l")
-        hands.fill((await hands.find("Location:")).after(300), file)
-        await hands.until_gone("Modified", heading.grown(60))
+        await (self.pick_file(file) if window.places.major == 3 else self._pick_file_in_gtk_2(file))
 
         picture, crop = assets.load(self.target.assets[image.asset]), image.crop or Crop()
         width, height = picture.width(), picture.height()
@@ -69,6 +66,15 @@ class GimpBuilder(Builder):
         await window.move_layer(*rect[:2], image.opacity)
         await window.turn_layer(image.rotation, _centre(image))
         await self._clip(image)
+
+    async def _pick_file_in_gtk_2(self, name: str) -> None:
+        """Its dialog keeps the field for a name open from one time to the next."""
+        hands = self.hands
+        heading = await hands.find("Modified")
+        if not await hands.sees("Location:"):
+            hands.press("ctrl+l")
+        hands.fill((await hands.find("Location:")).after(300), name)
+        await hands.until_gone("Modified", heading.grown(60))
 
     async def add_shape(self, shape: Shape) -> None:
         if shape.shape == "line":

@@ -10,19 +10,15 @@ from bridge.design.model import Align
 from bridge.episodes.gui_expert.builder import Job
 from bridge.episodes.gui_expert.gimp.window import Window
 from bridge.episodes.gui_expert.page import Page
-from bridge.episodes.gui_expert.sight import Area, Point
+from bridge.episodes.gui_expert.sight import Point
 from bridge.episodes.gui_expert.typing_plan import TypingPlan, plan_typing
 from bridge.formats.xcf.markup import font_name
 from bridge.formats.xcf.parasite import TextSettings
 from bridge.formats.xcf.typeset import Typeset
 
-_SPOTS = Area(270, 180, 720, 730)  # with room for the style bar that floats above the text
-_OPTIONS = {"font": (130, 281), "size": (90, 309), "line_spacing": (62, 501), "letter_spacing": (62, 525)}
-_ALIGN_BUTTONS = {"left": (56, 451), "right": (83, 451), "center": (109, 451), "justify": (135, 451)}
-# The style bar's controls, from the layer's top left.
-_BAR = {
-    "font": (80, -60), "size": (195, -60), "underline": (98, -30), "strike": (124, -30), "rise": (185, -30),
-    "letter_spacing": (248, -30), "color": (305, -30),
+_STYLE_NAMES = {
+    100: "Thin", 200: "ExtraLight", 300: "Light", 500: "Medium", 600: "SemiBold", 700: "Bold", 800: "ExtraBold",
+    900: "Black",
 }  # fmt: skip
 
 
@@ -42,7 +38,8 @@ class TextTool:
         await self._window.set_colour(plan.base.color)
         self._window.use_tool("t")
         self._set_options(plan.base, settings, several_lines=len(lines) > 1)
-        x, y = corner = self._page.free_spot(_SPOTS, 40) or (_SPOTS.left, _SPOTS.top)  # not on other text
+        spots = self._window.places.text_spots
+        x, y = corner = self._page.free_spot(spots, 40) or (spots.left, spots.top)  # not on other text
         if settings.box:
             width, height = (round(side * self._page.zoom) for side in settings.box)
             hands.drag(corner, (min(x + width, 1275), min(y + height, 795)))
@@ -74,9 +71,17 @@ class TextTool:
         wanted, natural = ((each[-1].baseline - each[0].baseline) / (len(each) - 1) for each in (lines, unspaced))
         return replace(settings, line_spacing=round(wanted - natural, 1))
 
+    def _listed(self, style: Run) -> str:
+        """The font's name in GIMP's list. GIMP 3 lists full names; one without "Regular" is picked on the way."""
+        if self._window.places.major == 2:
+            return font_name(style, self._fonts)
+        face = self._fonts.face(style.font, style.weight, style.italic)
+        words = f"{_STYLE_NAMES.get(face.weight, '')} {'Italic' * face.italic}".strip()
+        return f"{face.family} {words or 'Regular'}"
+
     def _set_options(self, base: Run, settings: TextSettings, several_lines: bool) -> None:
         wanted: dict[str, str | float] = {
-            "font": font_name(base, self._fonts),
+            "font": self._listed(base),
             "size": base.size,
             "letter_spacing": base.letter_spacing,
         }
@@ -84,17 +89,17 @@ class TextTool:
             wanted["line_spacing"] = settings.line_spacing
             if settings.align != self._align:
                 self._align = settings.align
-                self._hands.click(_ALIGN_BUTTONS[settings.align])
+                self._hands.click(self._window.places.align_buttons[settings.align])
         for name, value in wanted.items():
             if self._options.get(name) != value:
                 self._options[name] = value
-                self._hands.fill(_OPTIONS[name], value)
+                self._hands.fill(self._window.places.text_options[name], value)
 
     async def _restyle(self, corner: Point, old: Run, new: Run) -> None:
         """The selected letters, with the style bar."""
         hands = self._hands
-        at = {name: (corner[0] + dx, corner[1] + dy) for name, (dx, dy) in _BAR.items()}
-        if (name := font_name(new, self._fonts)) != font_name(old, self._fonts):
+        at = {name: (corner[0] + dx, corner[1] + dy) for name, (dx, dy) in self._window.places.style_bar.items()}
+        if (name := self._listed(new)) != self._listed(old):
             hands.fill(at["font"], name)
         if new.size != old.size:
             hands.fill(at["size"], new.size)

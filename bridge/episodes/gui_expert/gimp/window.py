@@ -1,4 +1,4 @@
-"""GIMP 2.10's dialogs and selection tools. The docks' small print cannot be read, so their places are the profile's."""
+"""GIMP's dialogs and selection tools."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from bridge.design import geometry
 from bridge.design.paths import Point
 from bridge.episodes.gui_expert import outlines, sight
+from bridge.episodes.gui_expert.gimp.places import GIMP_2, GIMP_3
 from bridge.episodes.gui_expert.hands import Hands
 from bridge.episodes.gui_expert.page import Page
 from bridge.episodes.gui_expert.sight import SCREEN, Area
@@ -17,18 +18,19 @@ Rect = tuple[int, int, int, int]  # x, y, width and height, in whole pixels
 CANVAS = Area(253, 89, 1051, 750)
 _STATUS_BAR = Area(420, 770, 900, 798)
 _LAYER_MENU = Area(200, 28, 500, 600)
-_FOREGROUND = (104, 180)
 _TOP_LAYER = (1230, 169)
-_ROUNDED_CORNERS, _RADIUS = (11, 344), (205, 364)
-# The Rotate panel hangs from the canvas's top. The picture shows through it, so its labels cannot be read.
-_ROTATE_PANEL = (880, 55), (880, 107), (991, 173)
-_POSITION_ROW = {"r": 502, "e": 460}  # by the tool's key; the size is 56 px below
 
 
 class Window:
     def __init__(self, hands: Hands, page: Page) -> None:
         self._hands, self._page = hands, page
         self._colour, self._rounds, self._opacity = "#000000", False, 1.0
+        self.places = GIMP_2
+
+    async def tell_release(self) -> None:
+        """Only GIMP 3 prints its docks in the usual size."""
+        if await self._hands.sees("Pick a layer or guide", Area(0, 300, 240, 600)):
+            self.places = GIMP_3
 
     def use_tool(self, key: str) -> None:
         self._hands.press("Escape", key)  # Escape takes the keyboard from a dock's field
@@ -38,7 +40,7 @@ class Window:
         """Waits for the dialog that holds `label`, gives the label's place, and clicks the button at the end."""
         hands = self._hands
         place = await hands.find(label)
-        confirm = await hands.find(button, Area(place.left, place.bottom + 40, place.left + 560, place.bottom + 330))
+        confirm = await hands.find(button, Area(place.left, place.bottom + 40, place.left + 620, place.bottom + 330))
         yield place
         hands.click(confirm.centre)
         await hands.until_gone(label, place.grown(6))
@@ -46,11 +48,11 @@ class Window:
     async def set_colour(self, color: str) -> None:
         if color[:7] != self._colour:
             self._colour = color[:7]
-            self._hands.click(_FOREGROUND)
+            self._hands.click(self.places.foreground)
             await self.answer_colour(color)
 
     async def answer_colour(self, color: str) -> None:
-        async with self.dialog("HTML notation:") as label:
+        async with self.dialog("notation:") as label:
             self._hands.fill(label.after(40), color[1:7], end="\t")
 
     async def new_layer(self, rect: Rect, opacity: float) -> None:
@@ -58,10 +60,12 @@ class Window:
         self._hands.press("ctrl+shift+n")
         async with self.dialog("Offset X:") as label:
             self._hands.fill(label.after(120), x, y, end="")
-            self._hands.fill((label.right + 120, label.top - 56), width, height, end="\t")
+            self._hands.fill(
+                (label.right + 120, label.top - self.places.above_offset["width"]), width, height, end="\t"
+            )
             if opacity != self._opacity:  # the dialog keeps the last one
                 self._opacity = opacity
-                self._set_opacity((label.right + 276, label.top - 86), opacity)
+                self._set_opacity((label.right + 276, label.top - self.places.above_offset["new opacity"]), opacity)
 
     def _set_opacity(self, number: sight.Point, opacity: float) -> None:
         self._hands.fill(number, round(100 * opacity, 1), end="\t")
@@ -72,18 +76,18 @@ class Window:
         async with self.dialog("Offset X:") as label:
             self._hands.fill(label.after(120), x, y, end="\t")
             if opacity < 1:
-                self._set_opacity((label.right + 276, label.top - 21), opacity)
+                self._set_opacity((label.right + 276, label.top - self.places.above_offset["opacity"]), opacity)
 
     def _fill_size(self, field: sight.Point, width: int, height: int) -> None:
         self._hands.fill(field, width, end="")
-        self._hands.fill((field[0], field[1] + 28), height, end="\t")
+        self._hands.fill((field[0], field[1] + self.places.row), height, end="\t")
 
     async def crop_layer(self, rect: Rect) -> None:
         x, y, width, height = rect
         await self._hands.menu("Layer", "Layer Boundary Size...")
         async with self.dialog("Width:", "Resize") as label:
             self._fill_size(label.after(40), width, height)
-            self._hands.fill((label.right + 40, label.bottom + 101), -x, -y, end="\t")
+            self._hands.fill((label.right + 40, label.bottom + self.places.crop_offset), -x, -y, end="\t")
 
     async def scale_layer(self, old: tuple[int, int], new: tuple[int, int]) -> None:
         if old == new:
@@ -92,9 +96,10 @@ class Window:
         await self._hands.choose("Scale Layer...", _LAYER_MENU)  # it lies lower for a text layer
         async with self.dialog("Width:", "Scale") as label:
             if abs(new[0] * old[1] / old[0] - new[1]) < 0.5:
-                self._hands.enter(new[0], end="\t")  # the height follows
+                self._hands.fill(label.after(90), new[0], end="\t")  # the height follows
             else:
-                self._hands.click((label.right + 146, label.bottom + 7))  # the chain that ties the two sides
+                across, down = self.places.chain  # it ties the two sides
+                self._hands.click((label.right + across, label.bottom + down))
                 self._fill_size(label.after(90), *new)
         await self._hands.until_gone("Scaling", _STATUS_BAR)
 
@@ -111,9 +116,11 @@ class Window:
         if not (degrees := round(geometry.turn(degrees), 2)):
             return
         self._transform("a")
+        if self.places.major == 3:  # there it only picks the tool
+            self._hands.click(self._page.area.centre)
         await self._hands.send()
         top = 2 * self._page.area.centre[1] - CANVAS.bottom  # the image's tab, above the canvas, varies in height
-        angle, centre, button = ((x, top + down) for x, down in _ROTATE_PANEL)
+        angle, centre, button = ((x, top + down) for x, down in self.places.rotate_panel)
         self._hands.fill(centre, *(round(part, 2) for part in pivot), end="\t")
         self._hands.fill(angle, degrees, end="\t")
         self._hands.click(button)
@@ -126,11 +133,12 @@ class Window:
         if radius is not None:
             if not self._rounds:
                 self._rounds = True
-                hands.click(_ROUNDED_CORNERS)
-            hands.fill(_RADIUS, round(radius, 1))
+                hands.click(self.places.rounded_corners)
+            hands.fill(self.places.radius, round(radius, 1))
         hands.drag((x - 20, y - 10), (x + 20, y + 10))
-        hands.fill((60, _POSITION_ROW[key] + 56), *rect[2:])
-        hands.fill((60, _POSITION_ROW[key]), *rect[:2])
+        position_row, size_row = self.places.selection_rows[key]
+        hands.fill((60, size_row), *rect[2:])
+        hands.fill((60, position_row), *rect[:2])
         await hands.send()
 
     async def lasso(self, rings: list[outlines.Ring]) -> None:
