@@ -30,7 +30,6 @@ _QUIET_WITHOUT_TIMERS_S = 0.04
 _MOST_SKIPS = 8  # timers that go on for longer are an animation, such as the blinking frame of Impress's text
 _DIALOG_QUIET_S = 0.3  # GTK takes 0.15 s to accept a typed file name, and 0.25 s to press the default button
 _MOST_PAUSES = 40  # in one typed text; longer ones are prose, not a row of fields
-_CLICK_GAP_S = 0.012  # the window manager drops one of two presses that have the same timestamp
 
 
 @dataclass(frozen=True)
@@ -197,10 +196,8 @@ class Desktop:
         if action["kind"] == "scroll":
             pointer.scroll(action["button"], action["wheel_clicks"])
             return
-        for count in range(action.get("count", 1)):
-            if count:
-                self._pause(_CLICK_GAP_S)
-            pointer.press(action["button"], again=count > 0)
+        if count := action.get("count", 1):
+            pointer.press(action["button"], count)
             for point in action.get("path", ()):
                 pointer.move(point)
             pointer.release(action["button"])

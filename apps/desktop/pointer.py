@@ -14,6 +14,7 @@ Point = Sequence[int]
 # The profile sets the apps' double-click time to 250 ms and their distance to 5 px.
 _DOUBLE_CLICK_S = 0.27
 _DOUBLE_CLICK_PX = 8
+_CLICK_GAP_MS = 12  # the window manager drops one of two presses that have the same timestamp
 _DRAG_STEPS = 6
 _FRAME_S = 0.025  # GTK holds a motion back until its next frame, though it answers pings
 
@@ -22,7 +23,7 @@ class Pointer:
     def __init__(self, connection: display.Display, catch_up: Callable[[float], object]) -> None:
         self._display, self._catch_up = connection, catch_up
         self._down: set[int] = set()
-        self._last_press: tuple[float, Point] = (-math.inf, (0, 0))
+        self._merges: tuple[float, Point] = (-math.inf, (0, 0))  # until when and where a press would join the last
 
     def position(self) -> Point:
         pointer = self._display.screen().root.query_pointer()
@@ -43,16 +44,20 @@ class Pointer:
             )
             self._catch_up(0 if step else _FRAME_S)
 
-    def press(self, button: int, again: bool = False) -> None:
-        """Unless `again`, the press never merges with the one before into a double click."""
+    def press(self, button: int, count: int = 1) -> None:
+        """The last of `count` presses stays down. The first never merges with an earlier one into a double click."""
         where = self.position()
-        then, there = self._last_press
-        if not again and math.dist(where, there) <= _DOUBLE_CLICK_PX:
-            time.sleep(max(0, then + _DOUBLE_CLICK_S - time.monotonic()))
+        until, there = self._merges
+        if math.dist(where, there) <= _DOUBLE_CLICK_PX:
+            time.sleep(max(0, until - time.monotonic()))
         self._down.add(button)
         xtest.fake_input(self._display, X.ButtonPress, button)
+        for _ in range(count - 1):  # sent at once and timed by the display, so that a busy host cannot part them
+            xtest.fake_input(self._display, X.ButtonRelease, button)
+            xtest.fake_input(self._display, X.ButtonPress, button, time=_CLICK_GAP_MS)
         self._display.sync()
-        self._last_press = time.monotonic(), where
+        # GTK allows twice as long for the third click.
+        self._merges = time.monotonic() + _DOUBLE_CLICK_S * min(count, 2), where
 
     def release(self, button: int | None = None) -> None:
         """Lifts one button, or all that are down."""

@@ -226,6 +226,12 @@ async def test_relative_moves_stop_at_the_edge(window):
     assert of_kind("ButtonRelease", events)[0].at == (0, 799)
 
 
+@pytest.mark.parametrize("clicks", [0, 1, 2, 3])
+async def test_each_click_of_several_arrives(window, clicks):
+    events = await window.send("pyautogui", f"click(300, 300, clicks={clicks})")
+    assert [event.kind for event in events if "Button" in event.kind] == ["ButtonPress", "ButtonRelease"] * clicks
+
+
 async def test_the_other_buttons(window):
     batch = [
         {"type": "click", "x": 50 * n, "y": 9, "button": name} for n, name in enumerate(("wheel", "back", "forward"))

@@ -131,6 +131,15 @@ def test_text_is_typed_recoloured_grouped_and_undone(hand):
     hand.assert_reads_the_screen(design)
 
 
+def test_a_triple_click_right_after_a_double_one_selects_the_line(hand):
+    hand.press("t")
+    hand.click(60, 120)
+    hand.type("one two three")
+    for click, letter, left in (("double_click", "X", "X two three"), ("triple_click", "Y", "Y")):
+        hand.app.act({"action": click, "coordinate": hand.at(66, 114)}, {"action": "type", "text": letter})
+        assert hand.app.read().elements[0].text == left
+
+
 def test_point_text_and_a_frame_read_the_same_with_the_caret_still_in(hand):
     words = ">><< ÀÉÜ Čecha 测试中文 😀 and more"
     hand.press("t")
