@@ -14,11 +14,14 @@ from tests.support.service import eventually
 
 BLANK = Design(width=800, height=600)
 PICTURE = artwork.hills(240, 160, "#5a4fcf", "#ffc48c", "#2b1b4d")
-RECTANGLE, SMILEY, ARROW, TRANSFORM = (223, 83), (479, 83), (296, 83), (754, 83)
-INSERT_IMAGE, FONT_COLOR, SHADOW, CLOSE = (678, 44), (874, 264), (926, 83), (1264, 12)
-
-
+RECTANGLE, SMILEY, ARROW, TRANSFORM, SHADOW = 223, 479, 296, 754, 926  # along the drawing toolbar
+INSERT_IMAGE, FONT_COLOR, CLOSE = (678, 44), (874, 264), (1264, 12)
 LINGER = {"action": "wait", "duration": 0.5}
+
+
+def pick(impress, tool):
+    line_styles = 100 * (int(impress.driver.version.partition(".")[0]) >= 25)  # a list that later releases put first
+    impress.act({"action": "left_click", "coordinate": [tool + line_styles, 83]})
 
 
 class Hand:
@@ -95,7 +98,7 @@ def test_a_picture_is_inserted_moved_resized_and_rotated(hand):
     hand.drag((390, 280), (550, 280))
     (image,) = hand.app.read().elements
     assert (image.x, image.y, image.width, image.height) == pytest.approx((150, 200, 400, 160), abs=4)
-    hand.push(TRANSFORM)
+    pick(hand.app, TRANSFORM)
     hand.drag((image.x + image.width, image.y + image.height), (500, 440))
     hand.let_go()
 
@@ -107,7 +110,7 @@ def test_a_picture_is_inserted_moved_resized_and_rotated(hand):
 
 
 def test_text_is_typed_recoloured_grouped_and_undone(hand):
-    hand.push(RECTANGLE)
+    pick(hand.app, RECTANGLE)
     hand.drag((60, 300), (360, 380))
     hand.press("Escape", "F2")
     hand.drag((60, 120), (360, 160))
@@ -156,12 +159,12 @@ def test_reading_with_the_caret_in_text_or_a_dialog_open_changes_nothing(hand):
 
 def test_other_tools_give_shapes_and_a_shadow_gives_pixels(hand):
     for tool, start, end in ((SMILEY, (50, 50), (250, 200)), (ARROW, (300, 50), (500, 200))):
-        hand.push(tool)
+        pick(hand.app, tool)
         hand.drag(start, end)
         hand.press("Escape")
-    hand.push(RECTANGLE)
+    pick(hand.app, RECTANGLE)
     hand.drag((50, 300), (300, 400))
-    hand.push(SHADOW)
+    pick(hand.app, SHADOW)
     hand.type("Label")
     hand.let_go()
 
@@ -171,12 +174,12 @@ def test_other_tools_give_shapes_and_a_shadow_gives_pixels(hand):
 
 
 def test_the_document_cannot_be_left_and_only_its_first_slide_counts(hand):
-    hand.push(RECTANGLE)
+    pick(hand.app, RECTANGLE)
     hand.drag((60, 300), (360, 380))
     hand.press("Escape", "ctrl+s", "ctrl+w", "ctrl+q", "ctrl+n", "F5")
     hand.push(CLOSE)
     hand.press("ctrl+m")
-    hand.push(RECTANGLE)
+    pick(hand.app, RECTANGLE)
     hand.drag((400, 100), (500, 200))
 
     native = hand.app.run(hand.app.driver.read())
@@ -189,7 +192,7 @@ def test_an_object_can_be_moved_to_the_far_corner_of_a_large_slide():
     require_app("impress")
     with Session() as fresh:
         fresh.run(fresh.driver.open(Design(width=3000, height=3000), {}))
-        fresh.act({"action": "left_click", "coordinate": list(RECTANGLE)})
+        pick(fresh, RECTANGLE)
         for start, end in (((150, 150), (250, 250)), ((200, 200), (660, 680))):
             fresh.act({"action": "left_click_drag", "start_coordinate": start, "coordinate": end})
         design = fresh.read()
