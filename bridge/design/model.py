@@ -121,6 +121,10 @@ class Image(Box):
     crop: Crop | None = None
 
 
+PAINT = "paint"
+"""The `reason` of a raster that a pixel editor holds in place of shapes. The reward judges it as it judges shapes."""
+
+
 class Raster(Box):
     """Pixels that no other element can express."""
 

@@ -4,7 +4,7 @@ import pytest
 
 from bridge.design import Image, Shape, Text
 from bridge.design.fonts import default_fonts
-from bridge.scoring.words import words_of
+from bridge.scoring.elementwise.words import words_of
 from bridge.tasks import get_task, sample_ids
 from bridge.tasks.description import describe
 from bridge.tasks.random_designs import random_design

@@ -11,8 +11,8 @@ from fontTools.misc.transform import Transform
 from bridge.design import Design, Element, Image, Raster, Shape, Text, color, geometry, paths, render
 from bridge.design.assets import Pixels
 from bridge.design.fonts import FontSet
-from bridge.scoring.sprites import Picture, Silhouette
-from bridge.scoring.words import Words, inked, words_of
+from bridge.scoring.elementwise.sprites import Picture, Silhouette
+from bridge.scoring.elementwise.words import Words, inked, words_of
 
 _SPECK = 1e-3  # pixels
 

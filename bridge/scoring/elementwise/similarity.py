@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bridge.design import Raster, Shape, Text
-from bridge.scoring import sprites
-from bridge.scoring.features import Subject
-from bridge.scoring.rubric import COLOR_HALF, Rubric, bell
-from bridge.scoring.sprites import Picture, Silhouette
-from bridge.scoring.words import OPACITY_HALF, compare_words, inked, wording
+from bridge.scoring.elementwise import sprites
+from bridge.scoring.elementwise.features import Subject
+from bridge.scoring.elementwise.rubric import COLOR_HALF, Rubric, bell
+from bridge.scoring.elementwise.sprites import Picture, Silhouette
+from bridge.scoring.elementwise.words import OPACITY_HALF, compare_words, inked, wording
 
 _OUTLINE_HALF = 0.15  # the share of two silhouettes that only one covers
 _OUTLINE_NOISE = 0.04

@@ -12,7 +12,7 @@ import numpy as np
 
 from bridge.design import color
 from bridge.errors import InvalidInput
-from bridge.scoring.pose import Pose
+from bridge.scoring.elementwise.pose import Pose
 
 Mode = Literal["reference", "description"]
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from bridge.design import Design, Raster, Text, color, geometry, render
-from bridge.scoring.features import Subject
-from bridge.scoring.rubric import ramp
+from bridge.scoring.elementwise.features import Subject
+from bridge.scoring.elementwise.rubric import ramp
 
 Plane = NDArray[np.float32]
 Window = tuple[slice, slice]

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from bridge.design import Design, Shape
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.errors import InvalidDesign, TooLarge
-from bridge.scoring import visual
-from bridge.scoring.features import Subject, subjects_of
+from bridge.scoring.elementwise import visual
+from bridge.scoring.elementwise.features import Subject, subjects_of
+from bridge.scoring.elementwise.matching import Pair, match, without_hedges
+from bridge.scoring.elementwise.regroup import regrouped
+from bridge.scoring.elementwise.rubric import DEFAULT_VERSION, Mode, Rubric, ramp
+from bridge.scoring.elementwise.visibility import Scene, grid_size
 from bridge.scoring.grade import Grade, Match, Unmatched
-from bridge.scoring.matching import Pair, match, without_hedges
-from bridge.scoring.regroup import regrouped
-from bridge.scoring.rubric import DEFAULT_VERSION, Mode, Rubric, ramp
-from bridge.scoring.visibility import Scene, grid_size
 
 TARGET_ELEMENTS = 5_000
 _SPARE_ELEMENTS = 100  # beyond twice the target's, the lowest elements of a submission are extra without a look

@@ -12,10 +12,10 @@ from rapidfuzz.process import cdist
 from scipy.optimize import linear_sum_assignment
 
 from bridge.design import Shape, Text
-from bridge.scoring.features import Subject
-from bridge.scoring.rubric import Rubric
-from bridge.scoring.similarity import Likeness, compare
-from bridge.scoring.visibility import Scene, visibility
+from bridge.scoring.elementwise.features import Subject
+from bridge.scoring.elementwise.rubric import Rubric
+from bridge.scoring.elementwise.similarity import Likeness, compare
+from bridge.scoring.elementwise.visibility import Scene, visibility
 
 _CANDIDATES = 5  # for each element of either design
 _WEAKEST_MATCH = {1: 0.1, 3: 0.05}

@@ -13,8 +13,8 @@ from rapidfuzz.distance import Levenshtein
 
 from bridge.design import Run, Text, color, geometry, layout
 from bridge.design.fonts import Face, FontSet
-from bridge.scoring.pose import Pose
-from bridge.scoring.rubric import Rubric
+from bridge.scoring.elementwise.pose import Pose
+from bridge.scoring.elementwise.rubric import Rubric
 
 # The error at which each term is one half.
 OPACITY_HALF = 0.2

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from bridge.design import Design, Element, Line, Text, geometry, layout
 from bridge.design.fonts import FontSet
 from bridge.design.itemize import runs_of
-from bridge.scoring.words import inked
+from bridge.scoring.elementwise.words import inked
 
 _MOST_LINES = 1000
 _SAME_ANGLE = 0.5  # degrees

@@ -14,8 +14,8 @@ from scipy import ndimage, sparse
 
 from bridge.design import Element, Image, Raster, color, geometry, paths
 from bridge.design.assets import Pixels
-from bridge.scoring.pose import Pose
-from bridge.scoring.rubric import bell, ramp
+from bridge.scoring.elementwise.pose import Pose
+from bridge.scoring.elementwise.rubric import bell, ramp
 
 Floats = NDArray[np.float64]
 Painter = Callable[[Element, Transform, tuple[int, int]], Pixels]
