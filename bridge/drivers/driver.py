@@ -32,6 +32,7 @@ class App:
     round_trip: float = 0.999  # the least reward that `bridge verify` accepts
     keeps: Callable[[Element], bool] = lambda _: True  # the elements that this figure covers
     launcher: Callable[[Settings, Provider], Launcher] | None = None  # for an app that does not run on a desktop
+    advice: str = ""  # what an agent should know of how this app is scored, for the brief
 
 
 @dataclass(frozen=True)
