@@ -119,6 +119,11 @@ def announce(episodes: Iterable[Mapping[str, Any]]) -> Call[list[bool]]:
     return Call(request, lambda response: response.json()["accepted"], pauses_s=())
 
 
+def ceilings(app: str, tasks: Iterable[str], options: Mapping[str, Any]) -> Call[list[dict[str, Any]]]:
+    request = _posting("/api/ceilings", {"app": app, "tasks": list(tasks), **options})
+    return Call(request, lambda response: response.json()["ceilings"])
+
+
 def _picture(text: str | None) -> bytes:
     return base64.b64decode(text or "")
 
@@ -136,6 +141,8 @@ class EpisodeCalls:
         self.screen: tuple[int, int] = described["screen"]["width"], described["screen"]["height"]
         self.max_steps: int = described["max_steps"]
         self.versions: dict[str, Any] = described["versions"]
+        self.ceiling: float | None = described.get("ceiling")  # the reward that the app's limits leave
+        self.ceiling_cause: str | None = described.get("ceiling_cause")
         self.first_screenshot = _picture(described.get("screenshot"))
         self.done: bool = described["state"] != "running"
         self._path = f"/api/episodes/{self.id}"

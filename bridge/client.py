@@ -66,6 +66,10 @@ class Client:
     def tasks(self, split: str = "samples", start: int = 0, stop: int | None = None) -> list[dict[str, Any]]:
         return self._send(calls.listing("/api/tasks", "tasks", split=split, start=start, stop=stop))
 
+    def ceilings(self, app: str, tasks: Iterable[str], **options: Any) -> list[dict[str, Any]]:
+        """Of up to 1,000 tasks, without starting the app. The options are `mode` and `reward_version`."""
+        return self._send(calls.ceilings(app, tasks, options))
+
     def status(self) -> dict[str, Any]:
         return self._send(calls.get("/api/status"))
 
@@ -164,6 +168,9 @@ class AsyncClient:
 
     async def tasks(self, split: str = "samples", start: int = 0, stop: int | None = None) -> list[dict[str, Any]]:
         return await self._send(calls.listing("/api/tasks", "tasks", split=split, start=start, stop=stop))
+
+    async def ceilings(self, app: str, tasks: Iterable[str], **options: Any) -> list[dict[str, Any]]:
+        return await self._send(calls.ceilings(app, tasks, options))
 
     async def status(self) -> dict[str, Any]:
         return await self._send(calls.get("/api/status"))

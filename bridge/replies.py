@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 Ending = Literal["submit", "max_steps", "closed"]
 State = Literal["running", "submitted", "abandoned", "lost"]
 
+LEAST_CEILING = 0.95
+"""Drawing from a split passes over a task whose ceiling in the app is lower."""
+
 STEP_HEADER = "Bridge-Step"
 """Holds a step's JSON when the reply's body is its PNG."""
 
@@ -53,6 +56,8 @@ class Result:
     expert: bool
     versions: dict[str, Any]
     document: dict[str, Any] = field(repr=False)  # `design`, as JSON
+    ceiling: float | None = None
+    ceiling_cause: str | None = None
 
     @cached_property
     def design(self) -> Design:

@@ -72,8 +72,8 @@ def rollout(
             with progress_bar() as bar:
                 line = bar.add_task(model, total=len(jobs))
                 return await roll_out(
-                    client, setup, jobs, out, base_url=base_url, concurrency=concurrency,
-                    progress=lambda _: bar.advance(line),
+                    client, setup, jobs, out, drawn=set(tasks) - set(task or ()), base_url=base_url,
+                    concurrency=concurrency, progress=lambda _: bar.advance(line),
                 )  # fmt: skip
 
     summary = asyncio.run(run())
@@ -122,6 +122,8 @@ def _cell(value: object) -> str:
 
 
 def _report(summary: dict[str, Any], out: Path) -> None:
+    for told in summary["passed_over"]:
+        warn("passed over {task} in {app}, where its ceiling is {ceiling:.3f}: {ceiling_cause}".format(**told))
     for result in summary["results"]:
         if result["error"]:
             warn("lost {task} in {app}: {error}".format(**result))

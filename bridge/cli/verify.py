@@ -45,7 +45,7 @@ def verify(
     random: Annotated[int, typer.Option(min=0, help="This many seeded random designs.")] = 0,
     gui: Annotated[bool, typer.Option("--gui", help="Build by mouse and keyboard, and record it.")] = False,
     threshold: Annotated[
-        float | None, typer.Option(min=0, help="The least reward; with --gui, the least mean. Default: the app's own.")
+        float | None, typer.Option(min=0, help="The least share of the ceiling; with --gui, on average.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="A folder for an HTML report.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Episodes at once.")] = 1,
@@ -96,7 +96,7 @@ async def _run(settings: Settings, apps: list[str] | None, tasks: list[Task], pl
 
     from bridge.episodes.report import Report, pictures_of
     from bridge.episodes.service import Episodes
-    from bridge.episodes.verify import round_trip, with_covered_reward
+    from bridge.episodes.verify import round_trip
 
     report, turns = plan.report and Report(plan.report), asyncio.Semaphore(plan.jobs)
     results: list[dict[str, Any]] = []
@@ -104,8 +104,6 @@ async def _run(settings: Settings, apps: list[str] | None, tasks: list[Task], pl
     async def one(app: str, task: Task) -> dict[str, Any]:
         async with turns:
             trip = await round_trip(episodes, app, task, gui=plan.gui, reward_version=plan.reward)
-            if not (plan.gui or trip.passes(thresholds[app])):
-                trip = await with_covered_reward(episodes, trip, plan.reward)
             if report:
                 report.add(trip, trip.passes(thresholds[app]), await episodes.workers.run(pictures_of, trip))
             progress.advance(bar)
@@ -127,8 +125,11 @@ def _summary(app: str, results: list[dict[str, Any]], plan: _Plan) -> dict[str, 
     own = [result for result in results if result["app"] == app]
     rewards = [result["reward"] for result in own if result["reward"] is not None]
     mean, threshold = round(fmean(rewards), 6) if rewards else None, plan.threshold_for(app)
-    passed = len(rewards) == len(own) and (mean or 0) >= threshold if plan.gui else all(one["passed"] for one in own)
-    figures = {"mean": mean, "least": min(rewards, default=None), "errors": len(own) - len(rewards)}
+    ceiling = round(fmean(result["ceiling"] for result in own), 6)
+    faults = {"errors": len(own) - len(rewards), "untrusted": sum(result["trusted"] is False for result in own)}
+    enough = (mean or 0) >= threshold * ceiling if plan.gui else all(result["passed"] for result in own)
+    figures = {"mean": mean, "least": min(rewards, default=None), "mean_ceiling": ceiling, **faults}
+    passed = enough and not any(faults.values())
     return {"app": app, "trips": len(own), **figures, "threshold": threshold, "passed": passed}
 
 
@@ -137,17 +138,18 @@ def _show(results: list[dict[str, Any]], summaries: list[dict[str, Any]], plan: 
         return "-" if number is None else f"{number:.4f}"
 
     def note(result: dict[str, Any]) -> str:
-        if result["covered_reward"] is not None:
-            return f"{figure(result['covered_reward'])} on the covered elements"
-        causes = [result["error"], *result["drift"], *result["warnings"]]
-        return "" if result["passed"] else next(filter(None, causes), "below the threshold")
+        causes = [result["error"], result["trusted"] is False and "untrusted", *result["drift"], *result["warnings"]]
+        fault = None if result["passed"] else next(filter(None, causes), "below the threshold")
+        return "; ".join(filter(None, [fault, result["ceiling_cause"]]))
 
-    rows = [[one["app"], one["task"], figure(one["reward"]), figure(one["fidelity"]), note(one)] for one in results]
-    common.print_table(["app", "task", "reward", "fidelity", ""], rows)
+    figures = ["reward", "ceiling", "fidelity"]
+    rows = [[one["app"], one["task"], *(figure(one[name]) for name in figures), note(one)] for one in results]
+    common.print_table(["app", "task", *figures, ""], rows)
     for one in summaries:
         common.console().print(
             f"{one['app']}: {'passed' if one['passed'] else 'fell short'} (mean {figure(one['mean'])}, "
-            f"least {figure(one['least'])}, {one['errors']} errors, threshold {one['threshold']:g})",
+            f"least {figure(one['least'])}, mean ceiling {figure(one['mean_ceiling'])}, {one['errors']} errors, "
+            f"{one['untrusted']} untrusted, threshold {one['threshold']:g})",
             style="green" if one["passed"] else "red",
         )
     if plan.report:

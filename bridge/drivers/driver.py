@@ -7,13 +7,18 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from bridge.actions.types import Input, Point, Screen
-from bridge.design import Design, Element, assets
+from bridge.design import Design, assets
 from bridge.design.fonts import FontSet
 from bridge.formats.context import ReadContext
 from bridge.sandboxes.provider import Check, Provider
 from bridge.settings import Settings
 
 FrameKind = Literal["png", "jpg"]
+Nearest = Callable[[Design, FontSet, bool], tuple[Design, tuple[str, ...]]]
+"""The closest design that a person can make in an app, and each limit of the app that changed it, in plain words.
+
+The flag says whether an element may be built from several objects. Agents read the words, so they quote no content.
+"""
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,8 @@ class App:
     write: Callable[[Design, FontSet], bytes]
     read: Callable[[bytes, ReadContext], Design]
     asset_file: Callable[[str], tuple[bytes, str]] = assets.portable  # from a data: URI to bytes and an extension
-    round_trip: float = 0.999  # the least reward that `bridge verify` accepts
-    keeps: Callable[[Element], bool] = lambda _: True  # the elements that this figure covers
+    round_trip: float = 0.999  # the least share of a task's ceiling that `bridge verify` accepts
+    nearest: Nearest | None = None  # for an app that cannot draw every design
     launcher: Callable[[Settings, Provider], Launcher] | None = None  # for an app that does not run on a desktop
     advice: str = ""  # what an agent should know of how this app is scored, for the brief
 

@@ -13,6 +13,7 @@ from bridge.episodes import jobs
 from bridge.episodes.verify import Trip
 from bridge.scoring import fidelity
 
+_COLUMNS = "App", "Task", "Reward", "Ceiling", "Fidelity", ""
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 0 auto; padding: 24px; max-width: 1500px; color: #1c2030;
   background: #f5f6fa }
@@ -63,13 +64,13 @@ class Report:
             figures.append(f'<figure><a href="{name}">{image}</a><figcaption>{escape(caption)}</figcaption></figure>')
         verdict = '<span class="passed">passed</span>' if passed else '<span class="failed">fell short</span>'
         task, reward, likeness = escape(trip.task.id), _figure(trip.reward), _figure(told["fidelity"])
-        if trip.covered_reward is not None:
-            reward += f" ({_figure(trip.covered_reward)} on the covered elements)"
+        ceiling = _figure(trip.ceiling.reward) + (f" ({escape(trip.ceiling.cause)})" if trip.ceiling.cause else "")
         notes = [*filter(None, [trip.error]), *(f"Drift: {line}" for line in told["drift"]), *told["warnings"]]
-        cells = trip.app, f'<a href="#trip-{number}">{task}</a>', reward, likeness, verdict
+        cells = trip.app, f'<a href="#trip-{number}">{task}</a>', reward, ceiling, likeness, verdict
         section = (
             f'<section id="trip-{number}"><h2>{task} in {trip.app}: {verdict}</h2>'
-            f'<p>Reward {reward}, fidelity {likeness}</p><div class="pictures">{"".join(figures)}</div>'
+            f"<p>Reward {reward}, ceiling {ceiling}, fidelity {likeness}</p>"
+            f'<div class="pictures">{"".join(figures)}</div>'
             f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in notes or ['Nothing drifted.'])}</ul></section>"
         )
         self._rows.append((passed, _row("td", cells), section))
@@ -80,7 +81,7 @@ class Report:
         self.page.write_text(
             f'<!doctype html><html lang="en"><meta charset="utf-8"><title>bridge verify</title><style>{_STYLE}</style>'
             f"<h1>{sum(row[0] for row in rows)} of {len(rows)} round trips passed</h1>"
-            f"<table>{_row('th', ('App', 'Task', 'Reward', 'Fidelity', ''))}{''.join(row[1] for row in rows)}</table>"
+            f"<table>{_row('th', _COLUMNS)}{''.join(row[1] for row in rows)}</table>"
             f"{''.join(row[2] for row in rows)}</html>",
             encoding="utf-8",
             errors="replace",

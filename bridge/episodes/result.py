@@ -33,6 +33,8 @@ class Info(BaseModel):
     screen: dict[str, int]
     versions: Versions
     started: float  # seconds since 1970
+    ceiling: float | None = None  # the reward that the app's limits leave; None if stored without one
+    ceiling_cause: str | None = None
     state: State = "running"
     step: int = 0
     expert: bool = False  # the target was written into the app, or the GUI expert played
@@ -54,6 +56,8 @@ class Result(BaseModel):
     steps: int
     expert: bool
     versions: Versions
+    ceiling: float | None = None
+    ceiling_cause: str | None = None
 
     def for_agent(self) -> dict[str, Any]:
         """Without the matches and dense rewards, which would give the target away."""

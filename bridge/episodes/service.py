@@ -121,6 +121,8 @@ class Episodes:
                 bridge=__version__, app=surface.version, pack=stage.task.pack, reward=stage.target.reward_version
             ),
             started=time.time(),
+            ceiling=stage.ceiling.reward,
+            ceiling_cause=stage.ceiling.cause,
         )
         try:
             await self._store.save(info)
@@ -139,6 +141,8 @@ class Episodes:
 
     async def _on_end(self, episode: Episode) -> None:
         info, result = episode.info, episode.result
+        if result:
+            result.ceiling, result.ceiling_cause = info.ceiling, info.ceiling_cause
         self.metrics.ended.labels(info.app, info.state).inc()
         outcome = {"reward": result.reward} if result else {"error": info.error}
         log.info(f"episode {info.state}", extra={"episode": info.id, "app": info.app, "steps": info.step, **outcome})

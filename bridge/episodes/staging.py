@@ -9,16 +9,21 @@ import logging
 import random
 import time
 from collections import OrderedDict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from bridge.design import Design
 from bridge.design.files import parse_design
+from bridge.drivers import Driver
 from bridge.episodes import jobs
+from bridge.episodes.ceiling import Ceiling, Ceilings, nearest
 from bridge.episodes.fleet import Fleet
 from bridge.episodes.options import EpisodeOptions
-from bridge.episodes.surfaces import AppSurface, Surface, ToolSurface
+from bridge.episodes.surfaces import AppSurface, Outcome, Surface, ToolSurface
 from bridge.episodes.workers import Workers
 from bridge.errors import BridgeError, NotFound, ReadFailed, SandboxLost
+from bridge.replies import LEAST_CEILING
 from bridge.sandboxes import Provider
 from bridge.scoring import DEFAULT_VERSION
 from bridge.settings import Settings
@@ -41,6 +46,7 @@ class Stage:
     materials: jobs.Materials
     surface: Surface
     first_frame: bytes
+    ceiling: Ceiling = field(default_factory=Ceiling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +56,45 @@ class _Announced:
     since: float
 
 
+class _WithinLimits(AppSurface):
+    """What is written into the app is what a person could make of it there."""
+
+    def __init__(
+        self,
+        driver: Driver,
+        give_back: Callable[[], None],
+        options: EpisodeOptions,
+        target: jobs.Target,
+        workers: Workers,
+        provider: Provider,
+    ) -> None:
+        super().__init__(driver, give_back, options, target, workers, provider)
+        self._whole = target
+
+    async def write(self, design: Design) -> Outcome:
+        if self.driver.app.nearest:
+            design, _ = await self._workers.run(nearest, replace(self._whole, design=design), self.driver.app.name)
+        return await super().write(design)
+
+
+def _target(options: EpisodeOptions, task: Task) -> jobs.Target:
+    version = DEFAULT_VERSION if options.reward_version is None else options.reward_version
+    return jobs.Target(f"{task.pack}/{task.id}", options.mode, version, task.design, task.fonts)
+
+
+def _in_drawn_order(count: int, seed: int | None) -> Iterator[int]:
+    """Every index once. The rest are shuffled only if the first is passed over."""
+    dice = random.Random(seed)
+    yield (first := dice.randrange(count))
+    yield from (index for index in dice.sample(range(count), count) if index != first)
+
+
 class Stagehand:
     def __init__(self, settings: Settings, fleet: Fleet, workers: Workers, provider: Provider) -> None:
         self.catalog = Catalog(settings.home)
         self._settings, self._fleet, self._workers, self._provider = settings, fleet, workers, provider
         self._materials: OrderedDict[tuple[jobs.Target, str | None], jobs.Materials] = OrderedDict()
+        self._ceilings = Ceilings(workers)
         self._announced: list[_Announced] = []
 
     def _app(self, options: EpisodeOptions) -> str | None:
@@ -116,30 +156,43 @@ class Stagehand:
         if options.design is not None:
             digest = await asyncio.to_thread(lambda: hashlib.sha256(json.dumps(options.design).encode()).hexdigest())
             return Task(f"inline-{digest[:16]}", await self._workers.run(parse_design, options.design))
-        return await asyncio.to_thread(self._from_catalog, options)
-
-    def _from_catalog(self, options: EpisodeOptions) -> Task:
         if options.split is None:
-            return self.catalog.get(options.task or "")
-        if not (count := self.catalog.count(options.split)):
-            raise NotFound(f"the split {options.split} is empty")
-        index = random.Random(options.seed).randrange(count) if options.index is None else options.index
-        return self.catalog.at(options.split, index)
+            return await asyncio.to_thread(self.catalog.get, options.task or "")
+        if options.index is not None:
+            return await asyncio.to_thread(self.catalog.at, options.split, options.index)
+        return await self._draw(options, options.split)
+
+    async def _draw(self, options: EpisodeOptions, split: str) -> Task:
+        if not (count := await asyncio.to_thread(self.catalog.count, split)):
+            raise NotFound(f"the split {split} is empty")
+        app = self._app(options)
+        for index in _in_drawn_order(count, options.seed):
+            task = await asyncio.to_thread(self.catalog.at, split, index)
+            if (ceiling := await self._ceilings.of(_target(options, task), app)).reward >= LEAST_CEILING:
+                return task
+        raise NotFound(
+            f"no task of {split} has a ceiling of {LEAST_CEILING} or more in {app} ({ceiling.cause}); "
+            "choose another app, or name a task by its id or index"
+        )
+
+    async def ceiling(self, options: EpisodeOptions) -> Ceiling:
+        """What an episode with these options would be told."""
+        app = self._app(options)
+        return await self._ceilings.of(_target(options, await self._task(options)), app)
 
     async def _set(self, options: EpisodeOptions, task: Task, timeout_s: float) -> Stage:
-        app = self._app(options)
-        version = DEFAULT_VERSION if options.reward_version is None else options.reward_version
-        target = jobs.Target(f"{task.pack}/{task.id}", options.mode, version, task.design, task.fonts)
+        app, target = self._app(options), _target(options, task)
         materials = await self._materials_for(target, app)
         if not app:
             tools = ToolSurface(target, materials.names, self._workers)
             return Stage("tools", task, target, materials, tools, await tools.look("png"))
+        ceiling = await self._ceilings.of(target, app)
         for _ in range(_ATTEMPTS):
             driver, give_back = await self._fleet[app].lease(task.fonts, timeout_s)
-            surface = AppSurface(driver, give_back, options, target, self._workers, self._provider)
+            surface = _WithinLimits(driver, give_back, options, target, self._workers, self._provider)
             try:
                 frame = await driver.open(task.design.blank(), materials.files)
-                return Stage(app, task, target, materials, surface, await surface.seen(frame.png))
+                return Stage(app, task, target, materials, surface, await surface.seen(frame.png), ceiling)
             except (SandboxLost, ReadFailed) as error:
                 surface.close()
                 failure = str(error)

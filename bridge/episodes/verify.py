@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from bridge import conversion
 from bridge.conversion.formats import READERS
-from bridge.drivers import get_app
 from bridge.episodes import gui_expert
+from bridge.episodes.ceiling import Ceiling
 from bridge.episodes.episode import Episode
 from bridge.episodes.judge import Reading
 from bridge.episodes.options import EpisodeOptions
@@ -22,7 +22,7 @@ from bridge.settings import Settings
 from bridge.tasks import Catalog, Task
 
 GUI_MEANS = {"inkscape": 0.95, "impress": 0.95, "gimp": 0.90}
-"""The least mean reward that the GUI expert is held to."""
+"""The least mean reward that the GUI expert is held to, as a share of the mean ceiling."""
 
 _EXACT = 0.9995
 
@@ -37,16 +37,17 @@ class Trip:
     steps: int = 0
     screen: bytes = field(default=b"", repr=False)
     left_out: tuple[str, ...] = ()  # by the GUI expert
-    covered_reward: float | None = None  # of a second trip, with only the elements that the app's threshold covers
+    ceiling: Ceiling = field(default_factory=Ceiling)
 
     @property
     def reward(self) -> float | None:
         return self.reading.grade.reward if self.reading else None
 
     def passes(self, threshold: float) -> bool:
+        """`threshold` is a share of the ceiling."""
         if not self.reading or self.reading.trusted is False:
             return False
-        return (self.reading.grade.reward if self.covered_reward is None else self.covered_reward) >= threshold
+        return self.reading.grade.reward >= threshold * self.ceiling.reward
 
     def summary(self) -> dict[str, Any]:
         reading = self.reading
@@ -54,7 +55,7 @@ class Trip:
             "app": self.app,
             "task": self.task.id,
             "reward": self.reward,
-            "covered_reward": self.covered_reward,
+            **self.ceiling.as_fields(),
             "fidelity": reading and reading.fidelity,
             "trusted": reading and reading.trusted,
             "drift": drift(reading.grade) if reading else [],
@@ -66,7 +67,9 @@ class Trip:
 
 
 def drift(grade: Grade) -> list[str]:
-    """Which property of which element did not come back as it went in."""
+    """What did not come back as it went in."""
+    if grade.version >= 4:
+        return [f"{loss.text}: -{loss.amount:.4f}" for loss in grade.losses]
     lines = [
         f"{match.type} {match.label}: " + ", ".join(f"{name} {value:.3f}" for name, value in low.items())
         for match in grade.matches
@@ -90,9 +93,11 @@ async def round_trip(
 ) -> Trip:
     """A fault during the episode is part of the result. A task or a machine that cannot work raises."""
     options = EpisodeOptions(app=app, task=task.id, max_steps=STEPS, reward_version=reward_version, record=gui)
-    episode, left_out = None, list[str]()
+    episode, left_out, ceiling = None, list[str](), Ceiling()
     try:
         episode = await episodes.create(options, task=task)
+        if episode.info.ceiling is not None:
+            ceiling = Ceiling(episode.info.ceiling, episode.info.ceiling_cause)
         if gui:
             left_out = await _play(episode)
         else:
@@ -101,13 +106,12 @@ async def round_trip(
     except BridgeError as error:
         if not episode and isinstance(error, InvalidInput | SetupError):
             raise type(error)(f"{task.id}: {error}") from None
-        return Trip(app, task, error=str(error), screen=episode.picture if episode else b"")
+        return Trip(app, task, error=str(error), screen=episode.picture if episode else b"", ceiling=ceiling)
     finally:
         if episode:
             await asyncio.shield(episode.give_up())
-    return Trip(
-        app, task, episode.last_reading, None, episode.info.id, episode.info.step, episode.picture, tuple(left_out)
-    )
+    info = episode.info
+    return Trip(app, task, episode.last_reading, None, info.id, info.step, episode.picture, tuple(left_out), ceiling)
 
 
 async def _play(episode: Episode) -> list[str]:
@@ -117,14 +121,3 @@ async def _play(episode: Episode) -> list[str]:
     episode.info.expert = True
     names, fonts = episode.equipment.materials.names, episode.equipment.judge.target.fonts
     return await gui_expert.rebuild(episode.info.app, episode.target, names, fonts, episode.picture, act)
-
-
-async def with_covered_reward(episodes: Episodes, trip: Trip, reward_version: int | None) -> Trip:
-    """For a trip whose design has elements that the app's threshold does not cover."""
-    design = trip.task.design
-    kept = tuple(filter(get_app(trip.app).keeps, design.elements))
-    if not trip.reading or len(kept) in (0, len(design.elements)):
-        return trip
-    part = replace(trip.task, id=f"{trip.task.id} (covered)", design=design.but(elements=kept))
-    second = await round_trip(episodes, trip.app, part, reward_version=reward_version)
-    return replace(trip, covered_reward=second.reward)

@@ -64,6 +64,8 @@ class Player:
             screen=dict(zip(("width", "height"), episode.screen, strict=True)),
             versions=recorded.Versions(**episode.versions),
             started=self._started,
+            ceiling=episode.ceiling,
+            ceiling_cause=episode.ceiling_cause,
             **self._setup.model_dump(include={"mode", "surface", "coordinates", "max_steps"}),
         )
 

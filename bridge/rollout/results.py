@@ -50,6 +50,7 @@ class Outcome(BaseModel):
     state: Literal["running", "scored", "lost"] = "running"
     episode: str | None = None
     reward: float | None = None
+    ceiling: float | None = None
     trusted: bool | None = None
     ended_by: str | None = None
     error: str | None = None  # why it was lost

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from bridge.client import AsyncClient, AsyncEpisode
 from bridge.episodes.recording import Recorder
-from bridge.errors import AtCapacity, BridgeError, EpisodeOver, NotFound, SetupError
+from bridge.errors import AtCapacity, BridgeError, EpisodeOver, InvalidInput, NotFound, SetupError
+from bridge.replies import LEAST_CEILING
 from bridge.rollout import models
 from bridge.rollout.conversation import ModelFailed
 from bridge.rollout.player import Player
@@ -19,6 +20,7 @@ from bridge.rollout.results import RECORDINGS, Job, Outcome, Results, summarize
 from bridge.rollout.setup import Setup
 
 _MODEL_FAILURES_IN_A_ROW = 5
+_CEILINGS_AT_ONCE = 100
 
 
 async def roll_out(
@@ -27,11 +29,15 @@ async def roll_out(
     jobs: Sequence[Job],
     folder: Path,
     *,
+    drawn: Collection[str] = (),
     base_url: str | None = None,
     concurrency: int = 4,
     progress: Callable[[Outcome], None] = lambda outcome: None,
 ) -> dict[str, Any]:
-    """Returns the summary. Jobs that the folder holds a score for are not played again; lost ones are."""
+    """Returns the summary. Jobs that the folder holds a score for are not played again; lost ones are.
+
+    `drawn` are the tasks that came from a split. Each is passed over in an app where its ceiling is low.
+    """
     jobs = list(dict.fromkeys(jobs))
     async with AsyncExitStack() as stack:
         model = models.connect(setup, base_url)
@@ -40,16 +46,37 @@ async def roll_out(
         recorder = Recorder(folder / RECORDINGS, budget_bytes=sys.maxsize)
         stack.push_async_callback(recorder.close)
         run = _Run(client, setup, model, results, recorder, progress)
-        waiting = iter([job for job in jobs if await run.is_open(job)])
+        unplayed = [job for job in jobs if await run.is_open(job)]
+        low = await _low_ceilings(client, setup, unplayed, set(drawn))
+        if low and not run.outcomes and all((job.app, job.task) in low for job in jobs):
+            raise InvalidInput(
+                f"no task has a ceiling of {LEAST_CEILING} or more ({next(iter(low.values()))['ceiling_cause']}); "
+                "choose another app, or name tasks with --task"
+            )
+        waiting = iter([job for job in unplayed if (job.app, job.task) not in low])
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(concurrency, len(jobs))):
                     group.create_task(run.work(waiting))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        summary = {"model": setup.model, **summarize([run.outcomes[job] for job in jobs])}
+        outcomes = [run.outcomes[job] for job in jobs if job in run.outcomes]
+        summary = {"model": setup.model, **summarize(outcomes), "passed_over": list(low.values())}
         results.write("summary.json", summary)
         return summary
+
+
+async def _low_ceilings(
+    client: AsyncClient, setup: Setup, jobs: Sequence[Job], drawn: set[str]
+) -> dict[tuple[str, str], dict[str, Any]]:
+    options = setup.model_dump(include={"mode", "reward_version"})
+    low: dict[tuple[str, str], dict[str, Any]] = {}
+    for app in dict.fromkeys(job.app for job in jobs if setup.surface != "tools"):
+        tasks = list(dict.fromkeys(job.task for job in jobs if job.app == app and job.task in drawn))
+        for start in range(0, len(tasks), _CEILINGS_AT_ONCE):
+            told = await client.ceilings(app, tasks[start : start + _CEILINGS_AT_ONCE], **options)
+            low |= {(app, one["task"]): one for one in told if one["ceiling"] < LEAST_CEILING}
+    return low
 
 
 class _Run:
@@ -108,7 +135,7 @@ class _Run:
 
     async def _play(self, job: Job, outcome: Outcome) -> None:
         async with await self._start(job) as episode:
-            outcome.episode, outcome.versions = episode.id, episode.versions
+            outcome.episode, outcome.versions, outcome.ceiling = episode.id, episode.versions, episode.ceiling
             self._results.put(outcome)
             await Player(self._setup, self._model, episode, outcome).play(self._recorder)
 

@@ -60,7 +60,7 @@ def session_manager(episodes: Episodes) -> StreamableHTTPSessionManager:
         try:
             session, request = await current()
             if name == START["name"]:
-                reply = {"content": await _start(session, request, arguments)}
+                reply = await _start(session, request, arguments)
             else:
                 reply = {"content": (await session.call(name, arguments)).content}
         except Exception as error:
@@ -77,11 +77,15 @@ def session_manager(episodes: Episodes) -> StreamableHTTPSessionManager:
     )
 
 
-async def _start(session: ToolSession, request: Request, arguments: dict[str, Any]) -> list[dict[str, Any]]:
+async def _start(session: ToolSession, request: Request, arguments: dict[str, Any]) -> dict[str, Any]:
     if not wire.caller_of(request).is_operator:
         raise Forbidden("an episode's token cannot start a task")
     if unknown := arguments.keys() - START["inputSchema"]["properties"].keys() - {"task"}:
         raise InvalidInput(f"`start_task` has no field {', '.join(sorted(unknown)):.100}")
     episode = await session.start(options_from({**arguments, "surface": session.surface}), _START_TIMEOUT_S)
     link = wire.link_for(request, Caller("watcher", episode.info.id))
-    return [text_block(f"{session.brief()}\nA person can watch at {link}"), *image_blocks(episode.picture)]
+    lines, info = [session.brief(), f"A person can watch at {link}"], episode.info
+    if info.ceiling_cause:
+        lines.insert(1, f"The ceiling of this task's reward is {info.ceiling}: {info.ceiling_cause}.")
+    content = [text_block("\n".join(lines)), *image_blocks(episode.picture)]
+    return {"content": content, "_meta": info.model_dump(include={"ceiling", "ceiling_cause"})}

@@ -179,6 +179,7 @@ async def _reset(socket: WebSocket, session: ToolSession, data: dict[str, Any]) 
     info = episode.info
     about = {"app": info.app, "editor_url": wire.link_for(socket, Caller("agent", info.id))}
     metadata = info.model_dump(include={"mode", "surface", "coordinates", "max_steps", "screen", "versions"})
+    metadata |= info.model_dump(include={"ceiling", "ceiling_cause"})
     metadata |= {"episode_id": info.id, "task_id": info.task, "instructions": session.brief(), **about}
     content = [text_block(session.brief()), *image_blocks(episode.picture)]
     return _observation({**about, "result": {"content": content}, "metadata": metadata})

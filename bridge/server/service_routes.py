@@ -16,6 +16,7 @@ from pydantic import Field
 
 from bridge import __version__
 from bridge.design.files import json_schema
+from bridge.episodes.options import EpisodeOptions, Mode
 from bridge.episodes.recording import Recording, folders
 from bridge.errors import BridgeError, Forbidden, InvalidInput, NotFound
 from bridge.server.access import Caller
@@ -27,6 +28,13 @@ router = APIRouter()
 
 class Warmth(Body):
     warm: int | None = Field(None, ge=0)
+
+
+class CeilingQuery(Body):
+    app: str
+    tasks: list[str] = Field(max_length=1000)
+    mode: Mode = "reference"
+    reward_version: int | None = None
 
 
 class Drain(Body):
@@ -109,6 +117,16 @@ async def tasks(
         return {"splits": catalog.splits(), "split": split, "count": catalog.count(split), "tasks": found}
 
     return json_reply(await asyncio.to_thread(listing))
+
+
+@router.post("/api/ceilings")
+async def ceilings(request: Request) -> Response:
+    stagehand, query = operated(request).stagehand, await body_as(CeilingQuery, request)
+    shared, found = query.model_dump(exclude={"tasks"}), []
+    for task in query.tasks:
+        ceiling = await stagehand.ceiling(EpisodeOptions(task=task, **shared))
+        found.append({"app": query.app, "task": task, **ceiling.as_fields()})
+    return json_reply({"ceilings": found})
 
 
 @router.get("/api/recordings")

@@ -54,9 +54,8 @@ def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
 
 def _ending(result: Result) -> Block:
     told = result.for_agent()
-    return text_block(
-        json.dumps({"done": True, **{name: told[name] for name in ("reward", "grade", "warnings", "ended_by")}})
-    )
+    names = "reward", "grade", "warnings", "ended_by", "ceiling", "ceiling_cause"
+    return text_block(json.dumps({"done": True, **{name: told[name] for name in names}}))
 
 
 class ToolSession:

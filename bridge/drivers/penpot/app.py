@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bridge.design import Design, Element, Text
+from bridge.design import Design, Text
+from bridge.design.fonts import FontSet
 from bridge.drivers.driver import App, Launcher
 from bridge.formats.context import ReadContext
 from bridge.formats.penpot import write_archive
@@ -24,8 +25,14 @@ def _read(data: bytes, context: ReadContext) -> Design:
     return read_board(file, replace(context, page=next((n for n, page in enumerate(file.pages, 1) if page.boards), 1)))
 
 
-def _has_no_raised_text(element: Element) -> bool:
-    return not (isinstance(element, Text) and any(run.rise for run in element.runs))
+def _nearest(design: Design, fonts: FontSet, in_parts: bool) -> tuple[Design, tuple[str, ...]]:
+    elements = tuple(
+        element.but(runs=tuple(run.but(rise=0.0) for run in element.runs)) if isinstance(element, Text) else element
+        for element in design.elements
+    )
+    if elements == design.elements:
+        return design, ()
+    return design.but(elements=elements), ("Penpot cannot raise or lower letters within a text",)
 
 
 def _launcher(settings: Settings, provider: Provider) -> Launcher:
@@ -43,6 +50,6 @@ APP = App(
     hint='The picture tool (Shift+K) lists them. The canvas is the board named "Canvas".',
     write=write_archive,
     read=_read,
-    keeps=_has_no_raised_text,
+    nearest=_nearest,
     launcher=_launcher,
 )
