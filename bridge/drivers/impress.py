@@ -3,9 +3,10 @@
 from functools import partial
 
 from bridge.drivers.driver import App
+from bridge.formats.slides.nearest import nearest
 from bridge.formats.slides.pictures import at_72_dpi
 from bridge.formats.slides.reader import read_odf
-from bridge.formats.slides.writer import write_fodp
+from bridge.formats.slides.writer import write_as_a_person
 
 APP = App(
     name="impress",
@@ -14,7 +15,8 @@ APP = App(
     extension="fodp",
     media_type="application/vnd.oasis.opendocument.presentation-flat-xml",
     hint="Insert > Image opens that folder, and the sidebar's Gallery shows it. One point on the slide is one pixel.",
-    write=partial(write_fodp, px_per_pt=1, size_step=0.1),  # Impress saves no finer sizes
+    write=write_as_a_person,
     read=partial(read_odf, px_per_pt=1),
     asset_file=at_72_dpi,
+    nearest=nearest,
 )

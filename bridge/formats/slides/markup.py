@@ -46,8 +46,10 @@ class StyleSheet:
                 add(node, f"style:{kind.replace('_', '-')}-properties", properties)
         return self._names[key]
 
-    def define(self, tag: str, attributes: Attributes) -> str:
-        if (key := repr((tag, attributes))) not in self._names:
+    def define(self, tag: str, attributes: Attributes, base64: str = "") -> str:
+        if (key := repr((tag, attributes, base64))) not in self._names:
             self._names[key] = f"d{len(self._names)}"
-            add(self._common, tag, {"draw:name": self._names[key], **attributes})
+            node = add(self._common, tag, {"draw:name": self._names[key], **attributes})
+            if base64:
+                add(node, "office:binary-data").text = base64
         return self._names[key]

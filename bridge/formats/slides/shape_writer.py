@@ -7,9 +7,10 @@ import math
 import numpy as np
 import skia
 from fontTools.misc.transform import Transform
+from lxml import etree
 
 from bridge.design import Gradient, Shape, Stroke, color, geometry, paths
-from bridge.formats.slides.markup import StyleSheet, add, placed
+from bridge.formats.slides.markup import Attributes, StyleSheet, add, placed
 from bridge.formats.slides.values import HUNDREDTH_MM, cm, percent
 from bridge.formats.xml import Node
 
@@ -26,6 +27,20 @@ def fills_either_way(path: skia.Path) -> bool:
         return bool(skia.Op(path, other, skia.PathOp.kXOR_PathOp).isEmpty())
     except RuntimeError:
         return False
+
+
+def is_native(shape: Shape) -> bool:
+    scratch = etree.Element("scratch")
+    return write_shape(scratch, shape, 1, StyleSheet(scratch, scratch))
+
+
+def write_outline(page: Node, outline: skia.Path, style: Attributes) -> None:
+    """`outline` is on the page, in points."""
+    x, y, width, height = paths.bounds(outline)
+    fine = paths.transformed(outline, Transform().scale(1 / HUNDREDTH_MM).translate(-x, -y))
+    view = f"0 0 {paths.number(width / HUNDREDTH_MM or 1)} {paths.number(height / HUNDREDTH_MM or 1)}"
+    data = {"svg:viewBox": view, "svg:d": paths.to_data(fine)}
+    add(page, "draw:path", {**style, **placed(Transform().translate(x, y), width, height), **data})
 
 
 def write_shape(page: Node, shape: Shape, scale: float, sheet: StyleSheet) -> bool:
@@ -52,11 +67,7 @@ def write_shape(page: Node, shape: Shape, scale: float, sheet: StyleSheet) -> bo
         (x1, y1), (x2, y2) = to_page.transformPoints([(0, 0), (shape.width, shape.height)])
         add(page, "draw:line", style | {"svg:x1": cm(x1), "svg:y1": cm(y1), "svg:x2": cm(x2), "svg:y2": cm(y2)})
     elif shape.shape == "path" or (stroke and stroke.dash) or not width * height:  # dashes depend on where it starts
-        x, y, width, height = paths.bounds(on_page)
-        fine = paths.transformed(on_page, Transform().scale(1 / HUNDREDTH_MM).translate(-x, -y))
-        view = f"0 0 {paths.number(width / HUNDREDTH_MM or 1)} {paths.number(height / HUNDREDTH_MM or 1)}"
-        data = {"svg:viewBox": view, "svg:d": paths.to_data(fine)}
-        add(page, "draw:path", style | placed(Transform().translate(x, y), width, height) | data)
+        write_outline(page, on_page, style)
     else:
         radius = min(shape.radius * scale, width / 2, height / 2)
         corners = {"draw:corner-radius": cm(radius)} if radius and shape.shape == "rect" else {}
@@ -73,17 +84,17 @@ def _solid(fill: str | None, opacity: float) -> dict[str, str]:
 def _gradient(
     fill: Gradient, shape: Shape, to_page: Transform, outline: skia.Path, sheet: StyleSheet
 ) -> dict[str, str] | None:
-    """Impress has two colours, which run from one side of the shape's upright bounds to the other."""
+    """Impress has two colours, which it lays out by the shape's upright bounds."""
     first, last = fill.stops[0], fill.stops[-1]
-    if fill.type != "linear" or len(fill.stops) > 2 or (first.offset, last.offset) != (0, 1):
+    if len(fill.stops) > 2 or (first.offset, last.offset) != (0, 1):
         return None
-    to_ramp = to_page.transform(geometry.unit_frame(shape)).transform(geometry.gradient_frame(fill)).inverse()
-    x, y, width, height = paths.bounds(outline)
-    along = [to_ramp.transformPoint((px, py))[0] for px in (x, x + width) for py in (y, y + height)]
-    if not np.allclose((min(along), max(along)), (0, 1), atol=_CLOSE):
+    frame = to_page.transform(geometry.unit_frame(shape)).transform(geometry.gradient_frame(fill))
+    if fill.type == "radial":
+        form, first, last = _round_form(frame, paths.bounds(outline)), last, first
+    else:
+        form = _linear_form(frame.inverse(), paths.bounds(outline))
+    if form is None:
         return None
-    tenths = round(10 * math.degrees(math.atan2(to_ramp.xx, to_ramp.yx))) % 3600
-    form = {"draw:style": "linear", "draw:angle": f"{paths.number(tenths / 10)}deg", "draw:border": "0%"}
     colors = {"draw:start-color": first.color[:7], "draw:end-color": last.color[:7]}
     colors |= {"draw:start-intensity": "100%", "draw:end-intensity": "100%"}
     properties = {"draw:fill": "gradient", "draw:fill-gradient-name": sheet.define("draw:gradient", form | colors)}
@@ -93,6 +104,28 @@ def _gradient(
     return properties | {
         "draw:opacity-name": sheet.define("draw:opacity", form | {"draw:start": start, "draw:end": end})
     }
+
+
+def _linear_form(to_ramp: Transform, bounds: paths.Bounds) -> dict[str, str] | None:
+    """It runs from one side of the bounds to the other."""
+    x, y, width, height = bounds
+    along = [to_ramp.transformPoint((px, py))[0] for px in (x, x + width) for py in (y, y + height)]
+    if not np.allclose((min(along), max(along)), (0, 1), atol=_CLOSE):
+        return None
+    tenths = round(10 * math.degrees(math.atan2(to_ramp.xx, to_ramp.yx))) % 3600
+    return {"draw:style": "linear", "draw:angle": f"{paths.number(tenths / 10)}deg", "draw:border": "0%"}
+
+
+def _round_form(frame: Transform, bounds: paths.Bounds) -> dict[str, str] | None:
+    """A circle, with its centre and radius in whole per cents of the bounds and of half their diagonal."""
+    (x, y, width, height), (radius, other) = bounds, geometry.scales(frame)
+    if not width * height or geometry.is_skewed(frame) or abs(radius - other) > _CLOSE * radius:
+        return None
+    shares = (frame.dx - x) / width, (frame.dy - y) / height, 1 - 2 * radius / math.hypot(width, height)
+    if not all(-_CLOSE < share < 1 + _CLOSE and abs(share - round(share, 2)) < _CLOSE for share in shares):
+        return None
+    named = zip(("draw:cx", "draw:cy", "draw:border"), map(percent, shares), strict=True)
+    return {"draw:style": "radial", **dict(named)}
 
 
 def _line(stroke: Stroke | None, opacity: float, scale: float, sheet: StyleSheet) -> dict[str, str] | None:

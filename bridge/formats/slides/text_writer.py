@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
 
 from fontTools.misc.transform import Transform
 
@@ -47,21 +46,27 @@ def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: 
         first = font_properties(paragraph.runs[0].font, paragraph.runs[0].size)  # for an empty paragraph
         node = add(box, "text:p", {"text:style-name": sheet.style("paragraph", paragraph=properties, text=first)})
         for run in paragraph.runs:
-            look = _run_properties(run, stretch, fonts)
-            for index, words in enumerate(_portions(run, fonts)):
-                apart = {"fo:language": "en", "fo:country": "GB"} if index % 2 else {}
-                _put_words(add(node, "text:span", {"text:style-name": sheet.style("text", text=look | apart)}), words)
+            for index, portion in enumerate(_portions(run, fonts)):
+                look = _run_properties(portion, stretch, fonts)
+                look |= {"fo:language": "en", "fo:country": "GB"} if index % 2 else {}
+                _put_words(add(node, "text:span", {"text:style-name": sheet.style("text", text=look)}), portion.text)
 
 
-def _portions(run: Run, fonts: FontSet) -> list[str]:
+def _portions(run: Run, fonts: FontSet) -> list[Run]:
     """Impress cuts translucent text off where it would end unspaced, so such text goes in small pieces.
 
-    A change of language is what keeps them apart.
+    A change of language is what keeps them apart. Kerning is lost at a cut, so the spacing makes up for it.
     """
     if run.letter_spacing <= 0 or color.alpha_of(run.color) == 1:
-        return [run.text]
-    cuts = safe_cuts(Paragraph(run.text, [run] * len(run.text), "ltr", fonts))
-    return [run.text[start:end] for start, end in pairwise([0, *sorted(cuts), len(run.text)])]
+        return [run]
+    whole, portions, start = Paragraph(run.text, [run] * len(run.text), "ltr", fonts), [], 0
+    places, plain = whole.shape(0, len(run.text)).chars, safe_cuts(whole)
+    for cut in sorted(safe_cuts(whole, kerned_too=True)):
+        gap = run.letter_spacing if cut in plain else places[cut][0] - places[start][0] - whole.shape(start, cut).width
+        if cut in plain or (cut - start == 1 and gap > 0):  # Impress adds no negative spacing between portions
+            portions.append(run.but(text=run.text[start:cut], letter_spacing=gap))
+            start = cut
+    return [*portions, run.but(text=run.text[start:])]
 
 
 def _put_words(span: Node, words: str) -> None:

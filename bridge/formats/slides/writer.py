@@ -13,17 +13,19 @@ from bridge.design import Design, Element, Image, Raster, Shape, Text, assets, c
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet, default_fonts
 from bridge.design.model import Crop
 from bridge.formats import archive
-from bridge.formats.slides import text_plan
+from bridge.formats.slides import picture_parts, shape_parts, text_parts, text_plan
 from bridge.formats.slides.drawings import as_drawing
 from bridge.formats.slides.markup import StyleSheet, add, placed
+from bridge.formats.slides.nearest import nearest
 from bridge.formats.slides.pictures import natural_size
-from bridge.formats.slides.shape_writer import write_shape
+from bridge.formats.slides.shape_writer import write_outline, write_shape
 from bridge.formats.slides.styles import SCRIPTS
 from bridge.formats.slides.text_writer import font_properties, write_text
 from bridge.formats.slides.values import MEDIA_TYPE, NAMESPACES, PX_PER_PT, cm, percent, qualified
 from bridge.formats.xml import Node
 
 _VERSION = "1.3"
+_SAVED_SIZE_STEP = 0.1  # Impress saves no finer font sizes
 _MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "svg": "image/svg+xml", "xml": "text/xml"}
 _BARE = {"draw:fill": "none", "draw:stroke": "none"}
 # What an agent's new shapes and text start with. Apart from the font and the script spacing, Impress's own defaults.
@@ -44,11 +46,13 @@ _NEW_TEXT = font_properties(DEFAULT_FAMILY, 18) | {
 }
 
 
-def write_fodp(
-    design: Design, fonts: FontSet | None = None, px_per_pt: float = PX_PER_PT, size_step: float = 0.001
-) -> bytes:
-    """Font sizes are rounded to `size_step` points."""
-    return _serialized(_Writer(design, fonts or default_fonts(), 1 / px_per_pt, size_step, None).root)
+def write_fodp(design: Design, fonts: FontSet | None = None) -> bytes:
+    return _serialized(_Writer(design, fonts or default_fonts(), 1 / PX_PER_PT, 0.001, None).root)
+
+
+def write_as_a_person(design: Design, fonts: FontSet) -> bytes:
+    """A flat file at one point to a pixel, of nothing but what Impress's own tools make from the design's pictures."""
+    return _serialized(_PersonsWriter(nearest(design, fonts)[0], fonts, 1, _SAVED_SIZE_STEP, None).root)
 
 
 def write_odp(design: Design, fonts: FontSet | None = None) -> bytes:
@@ -109,11 +113,15 @@ class _Writer:
             "draw:style-name": self.sheet.style("drawing-page", drawing_page=background),
         }
         self.page = add(add(body, "office:presentation"), "draw:page", slide)
-        for element in design.elements:
-            if not self._write_natively(element):
-                data, (x, y, width, height) = as_drawing(element, design, fonts)
-                place = placed(Transform().translate(x * scale, y * scale), width * scale, height * scale)
-                self._add_picture(data, "svg", place, {"draw:image-opacity": percent(element.opacity)})
+        for index, element in enumerate(design.elements):
+            self._write(element, index)
+
+    def _write(self, element: Element, index: int) -> None:
+        if not self._write_natively(element):
+            data, bounds = as_drawing(element, self.design, self.fonts)
+            x, y, width, height = (length * self.scale for length in bounds)
+            place = placed(Transform().translate(x, y), width, height)
+            self._add_picture(data, "svg", place, {"draw:image-opacity": percent(element.opacity)})
 
     def _write_natively(self, element: Element) -> bool:
         if isinstance(element, Shape):
@@ -164,3 +172,36 @@ class _Writer:
             name = f"Pictures/{hashlib.sha256(data).hexdigest()[:16]}.{extension}"
             self.files[name] = data
             image.attrib.update({qualified("xlink:href"): name, qualified("xlink:type"): "simple"})
+
+
+class _PersonsWriter(_Writer):
+    """For a design within Impress's limits. What is no single object there is built from several."""
+
+    def _write(self, element: Element, index: int) -> None:
+        if isinstance(element, Shape):
+            for part in shape_parts.parts_of(element):
+                write_shape(self.page, part, self.scale, self.sheet)
+        elif isinstance(element, Text):
+            text = text_parts.without_fringe(
+                element, self.design.but(elements=self.design.elements[:index]), self.fonts
+            )
+            if not self._write_text(text):
+                for word in text_parts.in_boxes(text, self.fonts):
+                    self._write_text(word)
+        elif not element.clip:
+            self._write_picture(element)
+        elif (picture := picture_parts.cropped(element)) and picture.clip:
+            self._write_filled_shape(picture)
+        elif picture:
+            self._write_picture(picture)
+
+    def _write_filled_shape(self, picture: Image) -> None:
+        data = base64.b64encode(assets.portable(self.design.assets[picture.asset])[0]).decode()
+        fill = {
+            "draw:fill": "bitmap",
+            "draw:fill-image-name": self.sheet.define("draw:fill-image", {}, data),
+            "style:repeat": "stretch",
+            "draw:opacity": percent(picture.opacity),
+        }
+        style = {"draw:style-name": self.sheet.style("graphic", graphic=_BARE | fill)}
+        write_outline(self.page, picture_parts.filled_outline(picture), style)

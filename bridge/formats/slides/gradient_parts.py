@@ -1,0 +1,87 @@
+"""Any gradient from Impress's own, which has two colours and spans the upright bounds of its shape.
+
+The area is cut at each stop. A part that Impress's gradient cannot match is cut again, into bands of one colour.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import skia
+from fontTools.misc.transform import Transform
+from numpy.typing import NDArray
+
+from bridge.design import Stop, color, geometry, paths
+from bridge.formats.figures import Ink, Ramp
+from bridge.formats.slides import areas
+
+Channels = NDArray[np.float64]
+
+_BAND_LEVELS = 4  # of 255, from one band to the next
+_THINNEST_BAND = 1  # pixel
+_OVERLAP = 1.5  # pixels by which an opaque part reaches under the next, so that no seam shows
+
+
+def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
+    """Both are on the canvas."""
+    x, y, width, height = paths.bounds(paths.transformed(area, ramp.frame.inverse()))
+    least, most = x, x + width
+    if ramp.radial:
+        least, most = 0, math.hypot(max(-x, x + width), max(-y, y + height))
+    inverse = ramp.frame.inverse()
+    pixel = 1 / max(geometry.scales(ramp.frame)) if ramp.radial else math.hypot(inverse.xx, inverse.yx)
+    opaque = all(color.alpha_of(stop.color) == 1 for stop in ramp.stops)
+    overlap = _OVERLAP / min(geometry.scales(ramp.frame)) if ramp.radial else _OVERLAP * pixel
+
+    def between(start: float, end: float) -> skia.Path:
+        end = most + 1 if end >= most else end + overlap * opaque
+        if ramp.radial:
+            zone = paths.ellipse(-end, -end, 2 * end, 2 * end)
+            if start > 0:
+                zone.addPath(paths.ellipse(-start, -start, 2 * start, 2 * start))
+                zone.setFillType(skia.PathFillType.kEvenOdd)
+        else:
+            start -= start <= least
+            zone = paths.rect(start, y - 1, end - start, height + 2)
+        return areas.within(area, paths.transformed(zone, ramp.frame))
+
+    cuts = sorted({least, most, *(stop.offset for stop in ramp.stops if least + pixel < stop.offset < most - pixel)})
+    for start, end in pairwise(cuts):
+        first, last = _colors_between(ramp, start, end)
+        bands = min(math.ceil(np.abs(last - first).max() * 255 / _BAND_LEVELS), (end - start) / pixel / _THINNEST_BAND)
+        if bands > 1 and not ramp.radial:
+            part = between(start, end)
+            if own := _spanning(part, ramp.frame.translate(start, 0).scale(end - start, 1), first, last):
+                yield part, own
+                continue
+        edges = np.linspace(0, 1, max(1, math.ceil(bands)) + 1).tolist()
+        for near, far in pairwise(edges):
+            part = between(start + (end - start) * near, end if far == 1 else start + (end - start) * far)
+            yield part, color.to_hex(*(first + (last - first) * (near + far) / 2))
+
+
+def _colors_between(ramp: Ramp, start: float, end: float) -> tuple[Channels, Channels]:
+    """At the ends of a stretch that holds no stop. They are found from within it, since a stop may be a hard step."""
+    channels = np.array([color.to_rgba(stop.color) for stop in ramp.stops]).T
+    places, offsets = [(2 * start + end) / 3, (start + 2 * end) / 3], [stop.offset for stop in ramp.stops]
+    near, far = np.array([np.interp(places, offsets, channel) for channel in channels]).T
+    return 2 * near - far, 2 * far - near
+
+
+def _spanning(area: skia.Path, frame: Transform, first: Channels, last: Channels) -> Ramp | None:
+    """The gradient carried on to the area's bounds, if there are colours for that."""
+    start, end = extent(area, frame)
+    ends = np.array([first + (last - first) * at for at in (start, end)])
+    if end <= start or np.abs(ends - ends.clip(0, 1)).max() * 255 > _BAND_LEVELS / 2:
+        return None
+    stops = tuple(Stop(offset=offset, color=color.to_hex(*ends[offset])) for offset in (0, 1))
+    return Ramp(frame.translate(start, 0).scale(end - start, 1), False, stops)
+
+
+def extent(area: skia.Path, frame: Transform) -> tuple[float, float]:
+    """Where the area's upright bounds begin and end along a linear gradient."""
+    x, _, width, _ = paths.bounds(paths.transformed(paths.rect(*paths.bounds(area)), frame.inverse()))
+    return x, x + width

@@ -1,0 +1,84 @@
+"""The limits of what a person can make in Impress, and the closest design within them.
+
+Only what changes the look belongs here, since it lowers a task's ceiling. Building in parts is the writer's job.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bridge.design import Design, Element, Image, Raster, Shape, Text, geometry, layout, paths
+from bridge.design.fonts import FontSet
+from bridge.formats.slides import picture_parts, shape_parts, text_parts
+from bridge.formats.slides.shape_writer import is_native
+
+BLENDS = "Impress has no blend modes"
+TURNED_OUTLINE = "Impress cannot cut a turned or mirrored picture to an outline"
+MIRRORED_TEXT = "Impress cannot mirror live text"
+CLIPPED_TEXT = "Impress cannot clip live text"
+SPACED_SYLLABLES = "Impress spaces letters apart within a syllable"
+SPACED_TRANSLUCENT = "Impress cuts joined letters short when they are spaced and translucent"
+SEVERAL_OBJECTS = "Impress needs several objects for some shapes, and this reward version wants one"
+
+
+def nearest(design: Design, fonts: FontSet, in_parts: bool = True) -> tuple[Design, tuple[str, ...]]:
+    """Without `in_parts`, each element stays one object."""
+    finder = _Finder(design, fonts, in_parts)
+    for element in design.elements:
+        finder.made += list(finder.closest_to(element))
+    return design.but(elements=tuple(finder.made)), tuple(sorted(finder.causes))
+
+
+class _Finder:
+    def __init__(self, design: Design, fonts: FontSet, in_parts: bool) -> None:
+        self.design, self.fonts, self.in_parts = design, fonts, in_parts
+        self.made: list[Element] = []
+        self.causes: set[str] = set()
+
+    def closest_to(self, element: Element) -> Iterator[Element]:
+        if isinstance(element, Text):
+            yield from self._text(element)
+        elif not isinstance(element, Shape):
+            yield from self._picture(element)
+        elif self.in_parts or is_native(element):
+            yield element
+        else:
+            self.causes.add(SEVERAL_OBJECTS)
+            yield from shape_parts.as_one(element)
+
+    def _picture(self, picture: Image | Raster) -> Iterator[Image | Raster]:
+        if isinstance(picture, Raster) and picture.blend != "normal":
+            self.causes.add(BLENDS)
+            picture = picture.but(blend="normal")
+        if not picture.clip or picture_parts.is_upright(picture):
+            yield picture
+        elif (cropped := picture_parts.cropped(picture)) and cropped.clip:
+            self.causes.add(TURNED_OUTLINE)
+            yield from picture_parts.strips(cropped) if self.in_parts else [cropped.but(clip=None)]
+        elif cropped:
+            yield cropped
+
+    def _text(self, text: Text) -> Iterator[Text]:
+        if text.clip:
+            try:
+                shown = geometry.clipped(
+                    text.but(clip=None), geometry.canvas_clip(text), layout.ink_bounds(text, self.fonts)
+                )
+            except paths.TooIntricate:
+                shown = text
+            if shown is None:
+                return
+            self.causes.update([CLIPPED_TEXT] if shown.clip else [])
+            text = text.but(clip=None)
+        if text.flip_x != text.flip_y:
+            self.causes.add(MIRRORED_TEXT)
+            text = text_parts.unmirrored(text, self.fonts)
+        if text_parts.is_cut_short(text, self.fonts):
+            self.causes.add(SPACED_TRANSLUCENT)
+            below = self.design.but(elements=tuple(self.made))
+            text = text_parts.opaque(text, text_parts.backdrop_of(text, below, self.fonts))
+        if self.in_parts and text_parts.has_spaced_syllables(text):
+            self.causes.add(SPACED_SYLLABLES)
+            yield from text_parts.in_boxes(text, self.fonts)
+        else:
+            yield text

@@ -1,0 +1,106 @@
+"""Text that Impress would draw otherwise, and a person's ways round that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import regex
+import skia
+from fontTools.misc.transform import Transform
+
+from bridge.design import Design, Line, Run, Text, color, geometry, layout, paths, render
+from bridge.design.assets import Pixels
+from bridge.design.fonts import FontSet
+from bridge.design.shaping import Paragraph
+from bridge.formats.slides.pieces import safe_cuts
+
+_SIGN = regex.compile(r"(?=\p{M})[\u0900-\u109f\u1780-\u17ff]")  # of the scripts of South and South-East Asia
+_SAMPLE_SIDE = 256
+_FLAT, _FAINT = 2, 64  # levels of 255
+
+
+def unmirrored(text: Text, fonts: FontSet) -> Text:
+    """Over the same part of the canvas."""
+    x, y, width, height = layout.ink_bounds(text, fonts)
+    plain, middle = text.but(flip_x=False, flip_y=False), (x + width / 2, y + height / 2)
+    (x0, y0), (x1, y1) = (geometry.placement(one).transformPoint(middle) for one in (plain, text))
+    return plain.but(x=text.x + x1 - x0, y=text.y + y1 - y0)
+
+
+def has_spaced_syllables(text: Text) -> bool:
+    return any(map(_has_spaced_signs, text.runs))
+
+
+def _has_spaced_signs(run: Run) -> bool:
+    return bool(run.letter_spacing and _SIGN.search(run.text))
+
+
+def _alone(run: Run, fonts: FontSet) -> Paragraph:
+    return Paragraph(run.text, [run] * len(run.text), "auto", fonts)
+
+
+def is_cut_short(text: Text, fonts: FontSet) -> bool:
+    """Impress ends translucent text where it would end unspaced. Only letters that can be typed apart escape that."""
+    for run in text.runs:
+        if run.letter_spacing > 0 and color.alpha_of(run.color) * text.opacity < 1:
+            for word in run.text.split():
+                cuts = sorted(safe_cuts(_alone(run.but(text=word), fonts), kerned_too=True))
+                if any(len(regex.findall(r"\X", word[a:b])) > 1 for a, b in pairwise([0, *cuts, len(word)])):
+                    return True
+    return False
+
+
+def backdrop_of(text: Text, below: Design, fonts: FontSet) -> Pixels:
+    """The colours that lie under the letters, one to a row."""
+    x, y, width, height = render.canvas_ink(text, fonts)
+    scale = min(1, _SAMPLE_SIDE / max(width, height, 1))
+    view, size = Transform().scale(scale).translate(-x, -y), (int(width * scale) + 1, int(height * scale) + 1)
+
+    def paint(canvas: skia.Canvas) -> None:
+        canvas.clear(skia.Color4f(*color.to_rgba(color.over(below.background))))
+        canvas.concat(paths.to_matrix(view))
+        for element in below.elements:
+            render.draw(canvas, element, below.assets, fonts)
+
+    inked = render.sprite(text, {}, fonts, view, size)[..., 3] > 0
+    return render.painted(*size, paint)[inked | ~inked.any(), :3]
+
+
+def opaque(text: Text, backdrop: Pixels) -> Text:
+    """In the colours that it shows on the usual colour of its backdrop."""
+    usual = color.to_hex(*np.median(backdrop, axis=0) / 255)
+    runs = tuple(run.but(color=color.over(color.faded(run.color, text.opacity), usual)) for run in text.runs)
+    return text.but(runs=runs, opacity=1.0)
+
+
+def without_fringe(text: Text, below: Design, fonts: FontSet) -> Text:
+    """Impress gives translucent letters a pale edge, which outweighs faint ones. On one colour they can be opaque."""
+    if text.opacity == 1 and all(color.alpha_of(run.color) == 1 for run in text.runs):
+        return text
+    if np.ptp(backdrop := backdrop_of(text, below, fonts), axis=0).max() > _FLAT:
+        return text
+    solid = opaque(text, backdrop)
+    contrast = min(np.abs(np.array(color.to_rgba(run.color)[:3]) * 255 - backdrop[0]).max() for run in solid.runs)
+    return solid if contrast < _FAINT else text
+
+
+def in_boxes(text: Text, fonts: FontSet) -> Iterator[Text]:
+    """A box for each word, and an unspaced one for each syllable of a word whose syllables spacing would tear."""
+    frame = geometry.placement(text).scale(text.stretch, 1)
+    for line in layout.lay_out(text, fonts):
+        paragraph, first, last = line.paragraph, line.start - line.paragraph_start, line.end - line.paragraph_start
+        for item in paragraph.items_in(first, last):
+            for word in regex.compile(r"\S+").finditer(paragraph.text, max(first, item.start), min(last, item.end)):
+                run, cuts = item.style.but(text=word[0]), list[int]()
+                if _has_spaced_signs(run):
+                    run, cuts = run.but(letter_spacing=0.0), sorted(safe_cuts(_alone(run, fonts), kerned_too=True))
+                for start, end in pairwise([0, *cuts, len(word[0])]):
+                    x = line.x + min(line.shaped.chars[word.start() + at][0] for at in range(start, end))
+                    made = layout.from_lines(
+                        [run.but(text=word[0][start:end])], [Line(start=0, x=x, baseline=line.baseline)], frame, fonts,
+                        direction="rtl" if item.level % 2 else "ltr",
+                    )  # fmt: skip
+                    if made:
+                        yield made.but(opacity=text.opacity)
