@@ -24,7 +24,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ProviderName = Annotated[str | None, typer.Option("--provider", help="auto, local, docker, daytona or attached.")]
 Page = Annotated[int, typer.Option("--page", min=1, help="The page or slide to read.")]
 Board = Annotated[str | None, typer.Option("--board", help="The Penpot board to read: its name or number.")]
-RewardVersion = Annotated[int | None, typer.Option("--reward", help="The reward's version: 1 or 3 (the default).")]
+RewardVersion = Annotated[int | None, typer.Option("--reward", help="The reward's version: 1, 3 or 4 (the default).")]
 
 
 def print_json(value: object) -> None:

@@ -78,13 +78,17 @@ def canvas_ink(element: Element, fonts: FontSet) -> paths.Bounds:
     return paths.bounds(paths.transformed(paths.rect(*own_ink(element, fonts)), geometry.placement(element)))
 
 
-def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: FontSet) -> None:
+def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: FontSet, smooth: bool = True) -> None:
+    """Shapes and pictures that are not `smooth` have hard edges, so that two which abut leave no seam."""
     depth = canvas.save()
     canvas.concat(paths.to_matrix(geometry.placement(element)))
     if element.clip:
-        canvas.clipPath(paths.parse(element.clip), doAntiAlias=True)
+        canvas.clipPath(paths.parse(element.clip), doAntiAlias=smooth)
     if isinstance(element, Image | Raster):
-        _draw_picture(canvas, element, uris[element.asset])
+        if element.width and element.height:
+            paint = picture_paint(canvas, element, uris[element.asset])
+            paint.setAntiAlias(smooth)
+            canvas.drawRect(skia.Rect.MakeWH(element.width, element.height), paint)
     else:
         if element.opacity < 1:  # as one, so that a fill does not show through its stroke
             x, y, width, height = own_ink(element, fonts)
@@ -92,16 +96,15 @@ def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: 
                 skia.Rect.MakeXYWH(x, y, width, height).makeOutset(2, 2), skia.Paint(Alphaf=element.opacity)
             )
         if isinstance(element, Shape):
-            _draw_shape(canvas, element)
+            _draw_shape(canvas, element, smooth)
         else:
             for color, path in layout.outlines(element, fonts):
                 canvas.drawPath(path, skia.Paint(Color4f=skia.Color4f(*to_rgba(color)), AntiAlias=True))
     canvas.restoreToCount(depth)
 
 
-def _draw_picture(canvas: skia.Canvas, element: Image | Raster, uri: str) -> None:
-    if not (element.width and element.height):
-        return
+def picture_paint(canvas: skia.Canvas, element: Image | Raster, uri: str) -> skia.Paint:
+    """Fills the element's box, on a canvas that is in its own frame."""
     crop = (element.crop if isinstance(element, Image) else None) or Crop()
     frame = Transform().scale(element.width / crop.width, element.height / crop.height).translate(-crop.x, -crop.y)
     picture = _evened(uri, canvas.getTotalMatrix(), frame.xx, frame.yy)
@@ -110,7 +113,7 @@ def _draw_picture(canvas: skia.Canvas, element: Image | Raster, uri: str) -> Non
     paint = skia.Paint(Shader=shader, AntiAlias=True, Alphaf=element.opacity)
     if isinstance(element, Raster) and element.blend != "normal":
         paint.setBlendMode(getattr(skia.BlendMode, "k" + element.blend.title().replace("-", "")))
-    canvas.drawRect(skia.Rect.MakeWH(element.width, element.height), paint)
+    return paint
 
 
 def _evened(uri: str, view: skia.Matrix, width: float, height: float) -> skia.Image:
@@ -124,12 +127,12 @@ def _evened(uri: str, view: skia.Matrix, width: float, height: float) -> skia.Im
     return assets.load_resized(uri, *(max(1, round(side)) for side in sides))
 
 
-def _draw_shape(canvas: skia.Canvas, shape: Shape) -> None:
+def _draw_shape(canvas: skia.Canvas, shape: Shape, smooth: bool) -> None:
     path = geometry.outline(shape)
     if shape.fill and shape.shape != "line":
-        canvas.drawPath(path, _paint(shape.fill, shape))
+        canvas.drawPath(path, _paint(shape.fill, shape, smooth))
     if shape.stroke and shape.stroke.width:
-        canvas.drawPath(stroke_outline(path, shape.stroke), _paint(shape.stroke.color, shape))
+        canvas.drawPath(stroke_outline(path, shape.stroke), _paint(shape.stroke.color, shape, smooth))
 
 
 def stroke_outline(path: skia.Path, stroke: Stroke, miter_limit: float = 4, dash_offset: float = 0) -> skia.Path:
@@ -144,14 +147,14 @@ def stroke_outline(path: skia.Path, stroke: Stroke, miter_limit: float = 4, dash
     return area
 
 
-def _paint(paint: Paint, shape: Shape) -> skia.Paint:
+def _paint(paint: Paint, shape: Shape, smooth: bool) -> skia.Paint:
     if not isinstance(paint, Gradient):
-        return skia.Paint(Color4f=skia.Color4f(*to_rgba(paint)), AntiAlias=True)
+        return skia.Paint(Color4f=skia.Color4f(*to_rgba(paint)), AntiAlias=smooth)
     stops = {
         "colors": [skia.Color(*(round(255 * channel) for channel in to_rgba(stop.color))) for stop in paint.stops],
         "positions": [stop.offset for stop in paint.stops],
         "localMatrix": paths.to_matrix(geometry.unit_frame(shape).transform(geometry.gradient_frame(paint))),
     }
     if paint.type == "radial":
-        return skia.Paint(Shader=skia.GradientShader.MakeRadial((0, 0), 1, **stops), AntiAlias=True)
-    return skia.Paint(Shader=skia.GradientShader.MakeLinear([(0, 0), (1, 0)], **stops), AntiAlias=True)
+        return skia.Paint(Shader=skia.GradientShader.MakeRadial((0, 0), 1, **stops), AntiAlias=smooth)
+    return skia.Paint(Shader=skia.GradientShader.MakeLinear([(0, 0), (1, 0)], **stops), AntiAlias=smooth)

@@ -33,6 +33,7 @@ class Piece:
     glyphs: list[tuple[int, float, float]]
     left: float
     right: float
+    clusters: list[tuple[int, float]]  # for each glyph: its first character's offset in the paragraph, and its advance
 
 
 @dataclass(frozen=True)
@@ -94,13 +95,14 @@ class Paragraph:
         chars: dict[int, tuple[float, Face]] = {}
         pieces, x = [], 0.0
         for item in _visual_order(list(self.items_in(start, end))):
-            glyphs, left = [], x
+            glyphs, clusters, left = [], [], x
             for glyph, offset, advance, dx, dy in self._glyphs(item, start, end):
                 glyphs.append((glyph, x + dx, dy - item.style.rise))
+                clusters.append((offset, advance))
                 chars.setdefault(offset, (x, item.face))
                 x += advance + word_spacing * (self.text[offset] == " ")
             main_face = self.fonts.face(item.style.font, item.style.weight, item.style.italic)
-            pieces.append(Piece(item.style, item.face, main_face, glyphs, left, x))
+            pieces.append(Piece(item.style, item.face, main_face, glyphs, left, x, clusters))
         for offset in range(start + 1, end):  # the later characters of a ligature
             chars.setdefault(offset, chars[offset - 1])
         return ShapedLine(pieces, x, chars)

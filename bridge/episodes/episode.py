@@ -168,7 +168,8 @@ class Episode:
         if self.result:
             return Reading(self.result.design, self.result.grade, tuple(self.result.warnings))
         async with self._alone():
-            return await self.equipment.judge.read()
+            reading = await self.equipment.judge.read()
+            return await self.equipment.judge.checked(reading) if self.equipment.check_fidelity else reading
 
     async def native(self) -> bytes:
         if self.result and self.last_reading and self.last_reading.native:

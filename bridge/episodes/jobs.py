@@ -60,7 +60,7 @@ def prepare(target: Target, app_name: str | None) -> Materials:
         name = names[asset] = _file_name(asset, extension, files)
         files[name], sizes[name] = content, (assets.load(uri).width(), assets.load(uri).height())
     description = describe(design, names, target.fonts) if target.mode == "description" else None
-    where = (app.title, app.hint) if app else None
+    where = (app.title, app.hint, app.advice) if app else None
     brief = briefs.brief(where, (design.width, design.height), sizes, target.fonts, description)
     reference = None if description else render.render_png(design, fidelity.export_size(design), target.fonts)
     return Materials(names, files, brief, reference)
@@ -88,8 +88,10 @@ def picture(design: Design, fonts: FontSet) -> bytes:
     return render.render_png(design, fidelity.export_size(design), fonts)
 
 
-def likeness(design: Design, export: bytes, fonts: FontSet) -> float:
-    return fidelity.measure(design, export, fonts)[0]
+def check(target: Target, submission: Design, grade: Grade, export: bytes) -> tuple[float, Grade]:
+    """The read-back's fidelity to the app's export, and its grade with the export as the last word."""
+    likeness = fidelity.measure(submission, export, target.fonts)[0]
+    return likeness, grade if likeness == 1 else _scorer(target).grade(submission, export)
 
 
 def ink_boxes(design: Design, fonts: FontSet) -> list[tuple[float, float, float, float]]:

@@ -63,15 +63,16 @@ class Judge:
         return Reading(blank, await self._workers.run(jobs.grade, self.target, blank), blank.warnings)
 
     async def checked(self, reading: Reading) -> Reading:
-        """With the likeness of the read-back to the app's own export."""
+        """With the likeness of the read-back to the app's own export, and graded as that shows it."""
         if not reading.native:
             return reading
         try:
             if (export := await self._surface.export(reading.design)) is None:
                 return reading
-            fidelity = await self._workers.run(jobs.likeness, reading.design, export, self.target.fonts)
+            fidelity, grade = await self._workers.run(jobs.check, self.target, reading.design, reading.grade, export)
         except (ReadFailed, SandboxLost, DocumentClosed, InvalidInput) as error:  # the grade itself stands
             return replace(reading, trusted=False, warnings=(*reading.warnings, f"fidelity was not measured: {error}"))
         doubt = f"the read-back differs from what the app draws (fidelity {fidelity:.2f}), so the grade is untrusted"
         warnings = reading.warnings if fidelity >= TRUSTED else (*reading.warnings, doubt)
-        return replace(reading, export=export, fidelity=fidelity, trusted=fidelity >= TRUSTED, warnings=warnings)
+        trusted = fidelity >= TRUSTED
+        return replace(reading, grade=grade, export=export, fidelity=fidelity, trusted=trusted, warnings=warnings)

@@ -24,8 +24,21 @@ class Unmatched(BaseModel):
     label: str
 
 
+class Loss(BaseModel):
+    text: str
+    amount: float
+    box: tuple[float, float, float, float] | None = None  # x, y, width and height on the target's canvas
+
+
+class Wording(BaseModel):
+    """One of the target's texts, and the words that were typed for it. Either may be empty."""
+
+    target: str
+    submitted: str
+
+
 class Grade(BaseModel):
-    """`visual`, `order`, `background` and `coverage` are given before `gate` scales them."""
+    """docs/reward.md says what the terms are in each version."""
 
     version: int = 1
     mode: str = "reference"
@@ -36,10 +49,12 @@ class Grade(BaseModel):
     background: float
     coverage: float | None = None  # in description mode
     gate: float = 1
+    losses: list[Loss] = []  # from version 4: largest first, adding up to 1 minus the reward
+    words: list[Wording] = []  # from version 4
     matches: list[Match] = []
     missing: list[Unmatched] = []
     extra: list[Unmatched] = []
 
     def without_answers(self) -> dict[str, Any]:
-        """What a model may read: the matches would give the target away."""
-        return self.model_dump(exclude={"matches", "missing", "extra"})
+        """What a model may read: the rest would give the target away."""
+        return self.model_dump(exclude={"losses", "words", "matches", "missing", "extra"})

@@ -8,21 +8,21 @@ from bridge.design.fonts import FontSet
 
 
 def brief(
-    app: tuple[str, str] | None,
+    app: tuple[str, str, str] | None,
     size: tuple[float, float],
     files: Mapping[str, tuple[int, int]],
     fonts: FontSet,
     description: str | None,
 ) -> str:
-    """`app` is a title and a hint, or None for the tools surface. Only `description` tells of the target."""
+    """`app` is a title, a hint and advice, or None for the tools surface. Only `description` tells of the target."""
     goal = "Build the design described below" if description else "Rebuild the reference design"
-    where, pictures, hint = (
-        (f"in {app[0]}", "in the assets folder", app[1]) if app else ("with the tools", "at hand", "")
+    where, pictures, hint, advice = (
+        (f"in {app[0]}", "in the assets folder", *app[1:]) if app else ("with the tools", "at hand", "", "")
     )
     listed = ", ".join(f"{name} ({width} x {height})" for name, (width, height) in files.items())
     lines = [
         f"{goal} {where}, on the open {size[0]:g} x {size[1]:g} px canvas.",
-        "Use real text, shapes and pictures: each is scored on its content, place, size, angle and style.",
+        f"It is scored on how it looks. Words must be live text, and pictures the task's own. {advice}".strip(),
         f"Its pictures are {pictures}: {listed}. {hint}".strip() if files else "It needs no picture files.",
         f"Fonts: {', '.join(fonts.families)}.",
     ]

@@ -10,8 +10,8 @@ from bridge.design import Design, Element, Gradient, Image, Raster, Run, Shape, 
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.itemize import runs_of, styles_of
 from bridge.design.model import Paint
-from bridge.scoring.elementwise.rubric import BRIEF_STEP
 from bridge.scoring.elementwise.words import inked, words_of
+from bridge.scoring.modes import BRIEF_STEP
 
 _LONGEST_PATH = 600  # characters
 _ALIGNMENTS = {"left": "aligned left", "center": "centred", "right": "aligned right", "justify": "justified"}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,44 +9,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bridge.design import Design, Shape
-from bridge.design.fonts import FontSet, default_fonts
-from bridge.errors import InvalidDesign, TooLarge
+from bridge.design.fonts import FontSet
+from bridge.errors import InvalidDesign
+from bridge.scoring.canvas import on_target_canvas
 from bridge.scoring.elementwise import visual
 from bridge.scoring.elementwise.features import Subject, subjects_of
 from bridge.scoring.elementwise.matching import Pair, match, without_hedges
 from bridge.scoring.elementwise.regroup import regrouped
-from bridge.scoring.elementwise.rubric import DEFAULT_VERSION, Mode, Rubric, ramp
+from bridge.scoring.elementwise.rubric import Rubric, ramp
 from bridge.scoring.elementwise.visibility import Scene, grid_size
 from bridge.scoring.grade import Grade, Match, Unmatched
+from bridge.scoring.modes import Mode
 
-TARGET_ELEMENTS = 5_000
 _SPARE_ELEMENTS = 100  # beyond twice the target's, the lowest elements of a submission are extra without a look
 _COST_OF_EXTRA = 0.5  # of a missing element of its type
 _DESCRIBED_BLUR = 1.5  # cells of the colour layout: a brief's places are no finer
-_SAME_ASPECT = 0.005
 _WHITE = "#ffffff"
 
 
-def score(
-    submission: Design,
-    target: Design,
-    fonts: FontSet | None = None,
-    version: int = DEFAULT_VERSION,
-    mode: Mode = "reference",
-) -> Grade:
-    return Scorer(target, fonts, version, mode).grade(submission)
-
-
-class Scorer:
-    """Grades any number of submissions against one target, which it studies once. Threads may share it."""
-
-    def __init__(
-        self, target: Design, fonts: FontSet | None = None, version: int = DEFAULT_VERSION, mode: Mode = "reference"
-    ) -> None:
+class ElementScorer:
+    def __init__(self, target: Design, fonts: FontSet, version: int, mode: Mode) -> None:
         self._rubric = Rubric(version, mode, (target.width, target.height))
-        if len(target.elements) > TARGET_ELEMENTS:
-            raise TooLarge(f"the target has {len(target.elements)} elements; the limit is {TARGET_ELEMENTS}")
-        self.target, self.version, self.mode, self._fonts = target, version, mode, fonts or default_fonts()
+        self.target, self.version, self.mode, self._fonts = target, version, mode, fonts
         self._background, self._subjects = subjects_of(target, self._fonts)
         self._scene = self._scene_of(self._background, self._subjects)
         self._weights = {
@@ -63,7 +46,7 @@ class Scorer:
         self._blank_likeness = self._likeness(target.blank())
 
     def grade(self, submission: Design) -> Grade:
-        submission, zoom, canvas_fit = self._on_target_canvas(submission)
+        submission, zoom, canvas_fit = on_target_canvas(submission, self.target)
         origins = list(range(len(submission.elements)))
         if self.version > 1:
             submission, origins = regrouped(submission, self.target, self._fonts)
@@ -110,19 +93,6 @@ class Scorer:
 
     def _scene_of(self, background: str, subjects: Sequence[Subject]) -> Scene | None:
         return Scene(background, subjects, grid_size(self.target)) if self.version > 1 else None
-
-    def _on_target_canvas(self, submission: Design) -> tuple[Design, float, float]:
-        """A canvas of the target's aspect ratio is zoomed. Any other is cut or extended at its right and bottom, and
-        fits only as far as the two overlap."""
-        width, height = self.target.width, self.target.height
-        resized = submission.but(width=width, height=height)
-        if max(abs(width - submission.width), abs(height - submission.height)) < 1:
-            return resized, 1, 1
-        across, down = width / submission.width, height / submission.height
-        if abs(across / down - 1) <= _SAME_ASPECT and max(across, down) < 1e6:
-            return submission, math.sqrt(across * down), 1
-        shared = min(width, submission.width) * min(height, submission.height)
-        return resized, 1, shared / (width * height + submission.width * submission.height - shared)
 
     def _extra(self, subjects: Sequence[Subject], pairs: Sequence[Pair], scene: Scene | None) -> list[Subject]:
         """Each element that the target hides excuses a hidden one of its type."""

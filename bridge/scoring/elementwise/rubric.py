@@ -6,21 +6,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, get_args
 
 import numpy as np
 
 from bridge.design import color
-from bridge.errors import InvalidInput
 from bridge.scoring.elementwise.pose import Pose
-
-Mode = Literal["reference", "description"]
-
-VERSIONS = (1, 3)
-DEFAULT_VERSION = 3
-MODES = get_args(Mode)
-BRIEF_STEP = 0.05
-"""A brief gives places to the nearest such share of the canvas, so an error of half of it is free."""
+from bridge.scoring.modes import BRIEF_STEP, Mode
 
 _WEIGHTS = {
     "reference": {"structure": 0.60, "visual": 0.30, "order": 0.05, "background": 0.05},
@@ -67,15 +58,6 @@ class Rubric:
     version: int
     mode: Mode
     canvas: tuple[float, float]
-
-    def __post_init__(self) -> None:
-        if self.version not in VERSIONS:
-            choices = ", ".join(map(str, VERSIONS))
-            raise InvalidInput(f"there is no reward version {self.version!r:.40}; choose from {choices}")
-        if self.mode not in MODES:
-            raise InvalidInput(f"there is no mode {self.mode!r:.40}; choose from {', '.join(MODES)}")
-        if self.version == 1 and self.mode == "description":
-            raise InvalidInput("description mode needs reward version 3")
 
     @cached_property
     def diagonal(self) -> float:

@@ -1,0 +1,51 @@
+"""Judges the paint that has no border of its own: the page's colour, and whatever fills the page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from bridge.design.assets import Pixels
+from bridge.scoring.look import verdict
+from bridge.scoring.look.edges import straight
+from bridge.scoring.look.grid import Mask, apart, thinned
+from bridge.scoring.look.tolerance import Tolerance, falloff
+
+_PROBES = 8000
+_COLOR = 22.0, 0.0
+_SAME_COLOR = 1.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    wrong: float  # the share of the background
+    sentence: str
+
+
+class Background:
+    def __init__(self, paint: Pixels, picture: Pixels, shapes: Mask, tolerance: Tolerance) -> None:
+        share = np.where(shapes, 0, paint[..., 3])
+        self.area = float(share.mean()) / 255
+        """A share of the canvas."""
+        across, down = (2 * round(slack + 0.5) + 1 for slack in tolerance.slack)
+        share = ndimage.minimum_filter(share, (down, across))  # what is just beside it may reach in that far
+        places = np.flatnonzero(share)
+        self._places = places[thinned(len(places), _PROBES)]
+        self._share = share.ravel()[self._places].astype("f")
+        self._rgb = straight(paint.reshape(-1, 4)[self._places].astype("f"))
+        self._whole = picture.reshape(-1, 4)[self._places]  # with its text, which paint may copy at no cost
+
+    def fit(self, paint: Pixels) -> Fit:
+        if not self._places.size:
+            return Fit(0, "")
+        found = paint.reshape(-1, 4).take(self._places, axis=0).astype("f")
+        rgb, shown = straight(found), np.minimum(1, (found[:, 3] + 4) / self._share)
+        right = falloff(np.minimum(apart(rgb, self._rgb), apart(rgb, self._whole)), _COLOR, _SAME_COLOR)
+        wrong = float(np.average(1 - right * shown, weights=self._share))
+        if (recolored := (right < 1) & (shown > 0.5)).mean() > 0.5:
+            typical = np.flatnonzero(recolored)[np.argsort(right[recolored])[recolored.sum() // 2]]
+            return Fit(wrong, "the background " + verdict.recolored(rgb[typical], self._rgb[typical]))
+        spoilt = float((right * shown < 0.9).mean())
+        return Fit(wrong, f"{max(0.01, spoilt):.0%} of the background is covered or has another colour")

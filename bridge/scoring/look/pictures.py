@@ -1,0 +1,304 @@
+"""Judges the target's pictures: which asset, where, and how much of it shows."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from fontTools.misc.transform import Transform
+from scipy.spatial import cKDTree
+
+from bridge.design import Image, Raster, geometry
+from bridge.design.assets import Pixels
+from bridge.scoring.look import survey, verdict
+from bridge.scoring.look.grid import (
+    Floats,
+    Grid,
+    Points,
+    Window,
+    apart,
+    at,
+    centres,
+    corner,
+    lab,
+    length,
+    mapped,
+    ramp,
+    thinned,
+)
+from bridge.scoring.look.scene import Layer, Scene, asset_frame
+from bridge.scoring.look.tolerance import Tolerance, spoiled
+from bridge.scoring.look.verdict import Junk, Phrase, Thing, Verdict
+
+WEIGHT = 1.0
+_PROBES = 1200
+_NEAREST = 3
+_SAME_FRAME = 0.006  # of the canvas's side
+_BACKGROUND = 0.35, 0.9  # the shares of the canvas between which a picture turns from a subject into a background
+_BACKGROUND_WEIGHT = 0.4
+_MIRRORED = 0.7
+_OTHER_CROP, _OTHER_PICTURE = 0.65, 0.3  # what each earns in the right frame
+_LEAST_CREDIT = 0.03
+_CORNERS = np.array([0, 1, 1j])
+_BESIDE = np.array([0, 1, -1, 1j, -1j])[:, None]
+
+
+@dataclass(eq=False)
+class Placed:
+    """One asset in one position, however many elements show parts of it."""
+
+    layer: Layer  # the one that shows most
+    layers: list[Layer]
+    window: Window
+    share: Floats
+
+    @classmethod
+    def of(cls, layers: list[Layer], shares: Mapping[Layer, Pixels]) -> Placed:
+        rows, columns = (
+            slice(min(layer.window[axis].start for layer in layers), max(layer.window[axis].stop for layer in layers))
+            for axis in (0, 1)
+        )
+        placed = cls(max(layers, key=lambda layer: int(shares[layer].sum())), layers, (rows, columns), np.zeros(0))
+        placed.share = placed.added({layer: shares[layer] / np.float32(255) for layer in layers})
+        return placed
+
+    def added(self, planes: Mapping[Layer, Floats]) -> Floats:
+        total = np.zeros([span.stop - span.start for span in self.window], np.float32)
+        for layer in self.layers:
+            total[_within(layer.window, self.window)] += planes[layer]
+        return total
+
+    @property
+    def asset(self) -> str | None:
+        return self.layer.original and self.layer.original.asset
+
+    @property
+    def middle(self) -> complex:
+        rows, columns = self.window
+        return complex(columns.start + columns.stop, rows.start + rows.stop) / 2
+
+    def share_at(self, points: Points) -> Floats:
+        """The most within a pixel, so that rounding takes nothing off its rim."""
+        return np.asarray(at(np.pad(self.share, 1), points - corner(self.window) + (1 + 1j) + _BESIDE).max(axis=0))
+
+
+def _within(inner: Window, outer: Window) -> Window:
+    rows, columns = (slice(a.start - b.start, a.stop - b.start) for a, b in zip(inner, outer, strict=True))
+    return rows, columns
+
+
+def _frames(layer: Layer) -> list[Transform]:
+    """From the asset's unit square to the grid. A symmetric asset has several."""
+    assert isinstance(layer.element, Image | Raster)
+    frame = layer.view.transform(asset_frame(layer.element))
+    return [frame.transform(view) for view in layer.original.views] if layer.original else [frame]
+
+
+def _poses(layers: Sequence[Layer]) -> Floats:
+    """Points that are close only for the same asset in the same position."""
+    numbers = defaultdict[str, int](lambda: len(numbers))
+    assets = [numbers[layer.original.asset if layer.original else layer.uri] for layer in layers]
+    corners = np.array([mapped(_frames(layer)[0], _CORNERS) for layer in layers]).view(float)
+    return np.column_stack([corners, 1e6 * np.array(assets)])
+
+
+def _placed(shares: Mapping[Layer, Pixels], grid: Grid) -> list[Placed]:
+    if not (layers := [layer for layer in shares if layer.kind == "picture"]):
+        return []
+    poses, groups, taken = _poses(layers), [], set[int]()
+    tree = cKDTree(poses)
+    for first, pose in enumerate(poses):
+        if first not in taken:
+            same = set(tree.query_ball_point(pose, _SAME_FRAME * grid.side, p=np.inf)) - taken
+            taken |= same
+            groups.append(Placed.of([layers[place] for place in sorted(same)], shares))
+    return groups[::-1]
+
+
+@dataclass(frozen=True, eq=False)
+class _Wanted:
+    thing: Thing
+    placed: Placed
+    points: Points
+    weights: Floats
+    share: Floats
+    colors: Floats
+
+
+class TargetPictures:
+    def __init__(self, scene: Scene, shares: Mapping[Layer, Pixels], prominence: Mapping[Layer, Floats]) -> None:
+        self.wanted, grid = list[_Wanted](), scene.grid
+        self._hidden = [layer for layer in scene.layers if layer.kind == "picture" and layer not in shares]
+        for placed in _placed(shares, grid):
+            missed = placed.added(prominence)
+            if not len(points := centres(missed > 0, corner(placed.window))):
+                self._hidden += placed.layers
+                continue
+            box, points = grid.box(points, 0.5), points[thinned(len(points), _PROBES)]
+            area = float(missed.sum()) / grid.area
+            ground = float(ramp(box[2] * box[3] / math.prod(grid.canvas), *_BACKGROUND))
+            weight = WEIGHT * math.sqrt(area) * (1 - ground * (1 - _BACKGROUND_WEIGHT))
+            element = placed.layer.element
+            assert isinstance(element, Image | Raster)
+            name = f"the picture {verdict.quoted(element.asset)}"
+            thing = Thing(placed.layer.index, element.type, element.asset, name, box, weight, ground * area)
+            weights, share = (at(plane, points - corner(placed.window)) for plane in (missed, placed.share))
+            self.wanted.append(_Wanted(thing, placed, points, weights, share, lab(at(scene.backdrop, points))))
+
+    def find_in(self, scene: Scene, tolerance: Tolerance) -> FoundPictures:
+        placed = _placed(survey.shares(scene, ["picture"]), scene.grid)
+        tries = [
+            _Try(wanted, one, frame, scene)
+            for wanted, near in self._candidates([one for one in placed if one.asset])
+            for one in near
+            for frame in [*(_frames(one.layer) if one.asset == wanted.placed.asset else ()), None]
+        ]
+        rated = [(attempt.verdict(tolerance).credit, attempt) for attempt in tries]
+        pairs, used = dict[_Wanted, Placed](), set[Placed]()
+        for credit, attempt in sorted(rated, key=lambda pair: -pair[0]):
+            if credit >= _LEAST_CREDIT and attempt.wanted not in pairs and attempt.placed not in used:
+                pairs[attempt.wanted] = attempt.placed
+                used.add(attempt.placed)
+        spare = [one for one in placed if one not in used]
+        if spare and self._hidden:  # what the target hides does not cost where its cover is missing
+            poses = _poses([*self._hidden, *(one.layer for one in spare)])
+            distances, _ = cKDTree(poses[: len(self._hidden)]).query(poses[len(self._hidden) :], p=np.inf)
+            spare = [one for one, far in zip(spare, distances > _SAME_FRAME * scene.grid.side, strict=True) if far]
+        chosen: dict[_Wanted, list[_Try]] = {wanted: [] for wanted in self.wanted}
+        for attempt in tries:
+            if pairs.get(attempt.wanted) is attempt.placed:
+                chosen[attempt.wanted].append(attempt)
+        return FoundPictures(chosen, spare)
+
+    def _candidates(self, placed: Sequence[Placed]) -> Iterator[tuple[_Wanted, list[Placed]]]:
+        """The nearest copies of its asset, and the nearest picture of any."""
+        groups = defaultdict[str | None, list[Placed]](list, {None: list(placed)})
+        for one in placed:
+            groups[one.asset].append(one)
+        trees = {
+            asset: cKDTree([(one.middle.real, one.middle.imag) for one in same])
+            for asset, same in groups.items()
+            if same
+        }
+        for wanted in self.wanted:
+            middle, near = wanted.placed.middle, []
+            for asset, count in ((wanted.placed.asset, _NEAREST), (None, 1)):
+                if asset in trees:
+                    _, places = trees[asset].query(
+                        (middle.real, middle.imag), k=range(1, min(count, len(groups[asset])) + 1)
+                    )
+                    near += [groups[asset][place] for place in places]
+            yield wanted, list(dict.fromkeys(near))
+
+
+class _Try:
+    """With a `frame`, follows the asset to where it was put. Without, compares the two where they stand."""
+
+    def __init__(self, wanted: _Wanted, placed: Placed, frame: Transform | None, scene: Scene) -> None:
+        self.wanted, self.placed, self.offset = wanted, placed, 0j
+        self._errors: dict[str, float] = {}
+        self._terms: dict[str, float] = {}
+        self._phrases: dict[str, Phrase] = {}
+        self._follow(frame, scene.grid) if frame else self._compare_in_place(scene)
+
+    def _follow(self, frame: Transform, grid: Grid) -> None:
+        wanted, own = self.wanted, _frames(self.wanted.placed.layer)[0]
+        points = mapped(frame.transform(own.inverse()), wanted.points)
+        self.offset = complex(np.average(points - wanted.points, weights=wanted.weights))
+        across = complex(frame.xx, frame.xy) / complex(own.xx, own.xy)
+        down = complex(frame.yx, frame.yy) / complex(own.yx, own.yy)
+        mirrored = geometry.determinant(frame) * geometry.determinant(own) < 0
+        size, stretch = math.log(abs(across * down)) / 2, math.log(abs(across / down))
+        angle = math.degrees(min(cmath.phase(across), cmath.phase(down), key=abs))
+        shown = ramp(self.placed.share_at(points) / wanted.share.clip(1e-3), 0.05, 0.97)
+        inside = grid.holds(points)
+        covered, outside = (float(np.average(lost, weights=wanted.weights)) for lost in ((1 - shown) * inside, ~inside))
+        self._errors = {"size": size, "stretch": stretch, "angle": angle, "covered": covered / max(1e-9, 1 - outside)}
+        self._terms = {"mirror": _MIRRORED if mirrored else 1, "canvas": 1 - outside}
+        self._phrases = {
+            "size": "{} is " + verdict.resized(size),
+            "stretch": "{} is stretched: " + verdict.resized(stretch, "wide", "narrow") + " for its height",
+            "angle": "{} is " + verdict.turned(angle),
+            "mirror": "{} is mirrored",
+            "canvas": "{} runs off the canvas",
+            "visibility": f"{{}} is covered, cut off or faint in {max(0.01, covered):.0%} of its area",
+        }
+
+    def _compare_in_place(self, scene: Scene) -> None:
+        ours, theirs = self.wanted.placed, self.placed
+        rows, columns = (
+            slice(start := max(a.start, b.start), max(start, min(a.stop, b.stop)))
+            for a, b in zip(ours.window, theirs.window, strict=True)
+        )
+        both = float(np.minimum(*(one.share[_within((rows, columns), one.window)] for one in (ours, theirs))).sum())
+        overlap = both / (float(ours.share.sum() + theirs.share.sum()) - both)
+        colors, same = self.wanted.colors, ours.asset == theirs.asset
+        error = length(lab(at(scene.backdrop, self.wanted.points)) - colors).mean() / (
+            length(colors - colors.mean(axis=0)).mean() + 3
+        )
+        floor = _OTHER_CROP if same else _OTHER_PICTURE
+        self._terms = {
+            "outline": 1 - float(spoiled(1 - ramp(overlap, 0.2, 0.99))),
+            "content": 1 - (1 - floor) * float(ramp(error, 0.03, 0.4)),
+        }
+        self._phrases = {
+            "outline": "{} does not fill the right area",
+            "content": "{} is cropped or turned in another way" if same else "{} is replaced by another",
+        }
+
+    def verdict(self, tolerance: Tolerance) -> Verdict:
+        terms, phrases = {name: np.array(term) for name, term in self._terms.items()}, dict(self._phrases)
+        if errors := self._errors:
+            terms |= tolerance.place(np.array([self.offset])) | {
+                "size": tolerance.size(errors["size"]),
+                "stretch": tolerance.size(0.7 * errors["stretch"]),
+                "angle": tolerance.angle(errors["angle"]),
+                "visibility": 1 - spoiled(ramp(errors["covered"], 0.15 * tolerance.described, 1)),
+            }
+            left = self.offset - tolerance.shared * bool(terms["offset"][0] < 1)
+            phrases["position"] = "{} is " + verdict.moved(left, tolerance.grid)
+            phrases["offset"] = "most things are " + verdict.moved(tolerance.shared, tolerance.grid)
+        return Verdict.of(self.wanted.thing, np.ones(1), terms, phrases, self.placed.layer.index)
+
+
+@dataclass(frozen=True)
+class FoundPictures:
+    tries: dict[_Wanted, list[_Try]]
+    spare: list[Placed]
+
+    def offsets(self, tolerance: Tolerance) -> Iterator[tuple[complex, float]]:
+        for wanted, tries in self.tries.items():
+            if followed := [attempt for attempt in tries if attempt.offset]:
+                yield max(followed, key=lambda attempt: attempt.verdict(tolerance).credit).offset, wanted.thing.weight
+
+    def verdicts(self, tolerance: Tolerance) -> Iterator[Verdict]:
+        for wanted, tries in self.tries.items():
+            verdicts = (attempt.verdict(tolerance) for attempt in tries)
+            yield max(verdicts, key=lambda one: one.credit, default=Verdict.missing(wanted.thing))
+
+    def junk(self, scene: Scene, target: Pixels) -> Iterator[Junk]:
+        """As far as it changes the look. `target` is the target's whole picture."""
+        for placed in self.spare:
+            points = centres(placed.share > 0, corner(placed.window))
+            some = points[thinned(len(points), _PROBES)]
+            wrong = ramp(apart(at(scene.backdrop, some), at(target, some)), 3, 35)
+            area = float((wrong * at(placed.share, some - corner(placed.window)) ** 0.5).mean()) * len(points)
+            element = placed.layer.element
+            assert isinstance(element, Image | Raster)
+            sentence = (
+                f"the picture {verdict.quoted(placed.asset)} is there once too often"
+                if placed.asset
+                else "a picture that is not one of the task's own was pasted in"
+            )
+            yield Junk(
+                sentence,
+                area / scene.grid.area,
+                scene.grid.box(points, 0.5),
+                placed.layer.index,
+                element.type,
+                element.asset,
+            )

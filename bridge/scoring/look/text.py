@@ -1,0 +1,232 @@
+"""Judges the target's words: their spelling, place and style."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from bridge.design import Text
+from bridge.scoring.grade import Wording
+from bridge.scoring.look import verdict
+from bridge.scoring.look.grid import Floats, Points, apart, ramp
+from bridge.scoring.look.letters import Letter, first_twins, read_letters
+from bridge.scoring.look.lines import Lines, spelled
+from bridge.scoring.look.pairing import pair_words
+from bridge.scoring.look.scene import Scene
+from bridge.scoring.look.tolerance import Tolerance, falloff
+from bridge.scoring.look.verdict import Phrase, Thing, Verdict
+
+WEIGHT = 1.9  # of text, against a picture of the same area
+_NUMBER_WEIGHT = 2.5  # of a word with a digit, within its text
+_TYPO, _WRONG_NUMBER, _WRONG_WORD = 0.75, 0.2, 0.2  # the most that each earns, and the least for the last
+_WRONG_CASE = 0.35  # of a wrong letter
+_OTHER_FONT, _OTHER_SLANT, _MIRRORED = 0.75, 0.85, 0.3
+_BOLDNESS = 300.0, 0.7
+_WIDTH = 0.3, 0.5  # natural log of the ratio
+_REWRAPPED = 0.8  # the least left to a word that is out of place in a text that is not
+
+
+def area_of(letters: Sequence[Letter]) -> float:
+    """What the letters take up on the grid, as far as they show."""
+    return sum(abs(letter.end - letter.start) * letter.em * letter.seen for letter in letters)
+
+
+@dataclass(frozen=True)
+class _Word:
+    """One of the target's words beside the letters that stand for it."""
+
+    wanted: list[Letter]
+    typed: list[Letter]
+    spelling: float = 0
+    pairs: Sequence[tuple[Letter, Letter]] = ()
+
+    @classmethod
+    def of(cls, wanted: list[Letter], typed: list[Letter]) -> _Word:
+        ours, theirs = ("".join(letter.char for letter in letters) for letters in (wanted, typed))
+        if ours == theirs:
+            return cls(wanted, typed, 1, list(zip(wanted, typed, strict=True)))
+        pairs, wrong, typo = [], 0.0, False
+        for step in Levenshtein.opcodes(*("".join(char.lower()[0] for char in text) for text in (ours, theirs))):
+            old, new = wanted[step.src_start : step.src_end], typed[step.dest_start : step.dest_end]
+            pairs += zip(old, new, strict=False)
+            if step.tag == "equal":
+                wrong += _WRONG_CASE * sum(a.ink * a.seen for a, b in zip(old, new, strict=True) if a.char != b.char)
+            else:
+                wrong += sum(letter.ink * letter.seen for letter in old or new)
+                typo |= any(letter.char.isalnum() and letter.seen > 0.5 for letter in (*old, *new))
+        right = max(0.0, 1 - wrong / sum(letter.ink * letter.seen for letter in wanted))
+        spelling = _WRONG_WORD + ((_TYPO if typo else 1) - _WRONG_WORD) * right
+        if _number(wanted) != _number(typed) and (typo or right < 0.995):
+            spelling = min(spelling, _WRONG_NUMBER)
+        return cls(wanted, typed, spelling, pairs)
+
+    @property
+    def offset(self) -> complex:
+        return sum(b.centre - a.centre for a, b in self.pairs) / len(self.pairs)
+
+    @property
+    def widening(self) -> float:
+        """The log of how much wider it is set than its size accounts for."""
+        (a, b), (y, z) = self.pairs[0], self.pairs[-1]
+        return math.log((abs(z.end - b.start) / b.em + 0.5) / (abs(y.end - a.start) / a.em + 0.5))
+
+
+def _number(letters: Sequence[Letter]) -> str:
+    """From the first digit to the last."""
+    digits = [place for place, letter in enumerate(letters) if letter.char.isdigit()]
+    return "".join(letter.char.lower() for letter in letters[digits[0] : digits[-1] + 1]) if digits else ""
+
+
+class TargetText:
+    def __init__(self, scene: Scene) -> None:
+        self.letters, self._hidden = read_letters(scene)
+        self._lines = Lines(self.letters)
+        self._words = list(self._lines.words([letter and letter.layer for letter in self._lines.letters]))
+        by_element = defaultdict[int, list[int]](list)
+        for place, span in enumerate(self._words):
+            by_element[self._lines[span][0].layer.index].append(place)
+        self.things: dict[Thing, tuple[list[int], Floats]] = {}  # with their words, and each word's weight
+        for index, places in sorted(by_element.items()):
+            words = [self._lines[self._words[place]] for place in places]
+            letters = [letter for word in words for letter in word]
+            centres, em = np.array([letter.centre for letter in letters]), max(letter.em for letter in letters)
+            contrast = float(np.mean([letter.contrast for letter in letters]))
+            weight = WEIGHT * math.sqrt(area_of(letters) / scene.grid.area * min(1, 0.3 + contrast / 50))
+            label = spelled(letters)
+            thing = Thing(
+                index,
+                "text",
+                label[:60],
+                f"the text {verdict.quoted(label)}",
+                scene.grid.box(centres, 0.55 * em),
+                weight,
+            )
+            weights = [(area_of(word) + 1e-9) * (_NUMBER_WEIGHT if _number(word) else 1) for word in words]
+            self.things[thing] = places, np.array(weights)
+
+    def find_in(self, scene: Scene, tolerance: Tolerance) -> FoundText:
+        letters, _ = read_letters(scene)
+        # Letters that the target hides are not asked for, and do not cost where their cover is missing.
+        spare = (
+            (first_twins(letters, self._hidden) >= 0) & (first_twins(letters, self.letters) < 0)
+            if self._hidden
+            else None
+        )
+        lines = Lines(letters if spare is None else [letters[place] for place in np.flatnonzero(~spare)])
+        pairs = pair_words(self._lines, self._words, lines, tolerance)
+        words = [
+            _Word.of(self._lines[span], lines[pairs[place]]) if place in pairs else _Word(self._lines[span], [])
+            for place, span in enumerate(self._words)
+        ]
+        words = [word if word.pairs else _Word(word.wanted, []) for word in words]
+        used = {letter for word in words for letter in word.typed}
+        stray = [letter for letter in lines.letters if letter and letter not in used]
+        found = {
+            thing: ([words[place] for place in places], weights) for thing, (places, weights) in self.things.items()
+        }
+        return FoundText(found, stray)
+
+
+@dataclass(frozen=True)
+class FoundText:
+    words: dict[Thing, tuple[list[_Word], Floats]]
+    stray: list[Letter]
+
+    def offsets(self) -> Iterator[tuple[complex, float]]:
+        for thing, (words, weights) in self.words.items():
+            shares = (thing.weight * weights / weights.sum()).tolist()
+            yield from ((word.offset, share) for word, share in zip(words, shares, strict=True) if word.pairs)
+
+    def wordings(self) -> Iterator[Wording]:
+        for words, _ in self.words.values():
+            wanted, typed = (
+                [one for word in words for one in word.wanted],
+                [one for word in words for one in word.typed],
+            )
+            yield Wording(target=spelled(wanted), submitted=spelled(typed))
+
+    def verdicts(self, tolerance: Tolerance) -> Iterator[Verdict]:
+        for thing, (words, weights) in self.words.items():
+            found = [word for word in words if word.pairs]
+            yield _judged(thing, words, weights, tolerance) if found else Verdict.missing(thing)
+
+
+def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: Tolerance) -> Verdict:
+    """Each pair of letters is a part, and so is each missing word."""
+    found = [word for word in words if word.pairs]
+    is_found = np.array([bool(word.pairs) for word in words])
+    pairs = [pair for word in found for pair in word.pairs]
+    word_of = np.repeat(np.arange(len(found)), [len(word.pairs) for word in found])
+    inks = np.array([a.ink * a.seen for a, _ in pairs])
+    weights = inks / np.bincount(word_of, inks)[word_of] * word_weights[is_found][word_of]
+
+    offsets: Points = np.array([word.offset for word in found])
+    whole = complex(np.average(offsets, weights=word_weights[is_found]))
+    own, as_one = tolerance.place(offsets), tolerance.place(np.array([whole]))
+    rewrap = _REWRAPPED + (1 - _REWRAPPED) * tolerance.near(offsets - whole)
+    rewrap = rewrap * falloff(abs(offsets - whole) / (math.hypot(*thing.box[2:]) * tolerance.grid.scale), (0.5, 0), 0.8)
+    in_block = as_one["position"] * as_one["offset"] * rewrap > own["position"] * own["offset"]
+    sizes = np.log([b.em / a.em for a, b in pairs])
+    widths = np.array([word.widening for word in found])[word_of]
+    angles = np.degrees([cmath.phase(b.down / a.down) for a, b in pairs])
+    mirrored = np.array([((a.down / a.along).imag > 0) != ((b.down / b.along).imag > 0) for a, b in pairs])
+    wanted_rgb, rgb = (np.array([pair[side].rgb for pair in pairs]) for side in (0, 1))
+    same_font = np.array([a.face.family == b.face.family for a, b in pairs])
+    terms = {
+        "content": np.array([word.spelling for word in found])[word_of],
+        **{name: np.where(in_block, as_one[name], own[name])[word_of] for name in own},
+        "lines": np.where(in_block, rewrap, 1)[word_of],
+        "size": tolerance.size(sizes),
+        "spacing": falloff(widths, _WIDTH, 0.03),
+        "angle": tolerance.angle(angles) * np.where(mirrored, _MIRRORED, 1),
+        "font": np.where(same_font, 1, _OTHER_FONT),
+        "emphasis": falloff([a.face.weight - b.face.weight for a, b in pairs], _BOLDNESS)
+        * np.where([a.face.italic == b.face.italic for a, b in pairs], 1, _OTHER_SLANT),
+        "color": tolerance.color(apart(wanted_rgb, rgb)),
+        "visibility": ramp([b.seen / a.seen for a, b in pairs], 0.1, 0.95),
+    }
+
+    def worst(name: str) -> int:
+        return int(((1 - terms[name]) * weights).argmax())
+
+    def misspelt() -> str:
+        wrong = [word for word in found if word.spelling < 1]
+        typed, wanted = (" ".join(spelled(getattr(word, side)) for word in wrong) for side in ("typed", "wanted"))
+        return f"{{}} has {verdict.quoted(typed)} for {verdict.quoted(wanted)}"
+
+    def face(name: str, side: int) -> str:
+        drawn = pairs[worst(name)][side].face
+        return drawn.family if name == "font" else f"weight {drawn.weight}{' italic' * drawn.italic}"
+
+    def position() -> str:
+        word = word_of[worst("position")]
+        offset = whole if in_block[word] else complex(offsets[word])
+        return "{} is " + verdict.moved(
+            offset - tolerance.shared * (terms["offset"][worst("position")] < 1), tolerance.grid
+        )
+
+    phrases: dict[str, Phrase] = {
+        "words": lambda: "{} lacks " + verdict.quoted(" ".join(spelled(one.wanted) for one in words if not one.pairs)),
+        "content": misspelt,
+        "position": position,
+        "offset": lambda: "most things are " + verdict.moved(tolerance.shared, tolerance.grid),
+        "lines": "{} has its lines broken or aligned in another way",
+        "size": lambda: "{} is " + verdict.resized(sizes[worst("size")]),
+        "spacing": lambda: "{} is set " + verdict.resized(widths[worst("spacing")], "wide", "narrow"),
+        "angle": lambda: "{} is " + ("mirrored" if mirrored.any() else verdict.turned(angles[worst("angle")])),
+        "font": lambda: f"{{}} is in {face('font', 1)}, not {face('font', 0)}",
+        "emphasis": lambda: f"{{}} is in {face('emphasis', 1)}, not {face('emphasis', 0)}",
+        "color": lambda: "{} " + verdict.recolored(rgb[worst("color")], wanted_rgb[worst("color")]),
+        "visibility": "{} is partly hidden or too faint",
+    }
+    lacking = word_weights[~is_found].sum()
+    parts = {name: np.append(term, 1) for name, term in terms.items()} | {"words": np.append(np.ones(len(pairs)), 0)}
+    assert isinstance(pairs[0][1].layer.element, Text)
+    submitted = Counter(b.layer.index for _, b in pairs).most_common(1)[0][0]
+    return Verdict.of(thing, np.append(weights, lacking), parts, phrases, submitted)
