@@ -138,7 +138,7 @@ def _show(results: list[dict[str, Any]], summaries: list[dict[str, Any]], plan: 
         return "-" if number is None else f"{number:.4f}"
 
     def note(result: dict[str, Any]) -> str:
-        causes = [result["error"], result["trusted"] is False and "untrusted", *result["drift"], *result["warnings"]]
+        causes = [result["error"], "untrusted" * (result["trusted"] is False), *result["drift"], *result["warnings"]]
         fault = None if result["passed"] else next(filter(None, causes), "below the threshold")
         return "; ".join(filter(None, [fault, result["ceiling_cause"]]))
 

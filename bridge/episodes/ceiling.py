@@ -47,7 +47,8 @@ class Ceilings:
         if not (app and get_app(app).nearest):
             return Ceiling()
         key = target.key, target.mode, target.reward_version, app  # not the target, whose pictures would stay in memory
-        found = self._known[key] = self._known.pop(key, None) or await self._workers.run(ceiling_of, target, app)
+        found = self._known[key] = self._known.get(key) or await self._workers.run(ceiling_of, target, app)
+        self._known.move_to_end(key)
         if len(self._known) > _KEPT:
             self._known.popitem(last=False)
         return found

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+import numpy as np
 import skia
 
 from bridge.design import paths
 
-_SIDE = 1.5  # pixels, of the straight sides that stand for a curve
-_MOST_SIDES = 2000  # of one contour
+_OPAQUE_OVERLAP = 1.5
+_SIDE = 3  # pixels, of the straight sides that stand for a curve
+_MOST_SIDES = 64  # of one curve
 
 
 def within(area: skia.Path, other: skia.Path | None) -> skia.Path:
@@ -42,11 +44,21 @@ def _combined(first: skia.Path, second: skia.Path, operation: skia.PathOp) -> sk
 
 
 def _straightened(path: skia.Path) -> skia.Path:
-    straight, measure = skia.Path(), skia.PathMeasure(path, True, 4)
+    straight = skia.Path()
     straight.setFillType(path.getFillType())
-    while length := measure.getLength():
-        sides = min(_MOST_SIDES, max(8, round(length / _SIDE)))
-        straight.addPoly([measure.getPosTan(length * side / sides)[0] for side in range(sides)], True)
-        if not measure.nextContour():
-            break
+    for command, points in paths.segments(path):
+        if command == "C":
+            curve = np.array([tuple(straight.getPoint(straight.countPoints() - 1)), *points])
+            sides = min(_MOST_SIDES, 2 + int(np.hypot(*np.diff(curve, axis=0).T).sum() / _SIDE))
+            t = np.linspace(0, 1, sides + 1)[1:]
+            points = (np.column_stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ curve).tolist()
+        for point in points:
+            (straight.moveTo if command == "M" else straight.lineTo)(*point)
+        if command == "Z":
+            straight.close()
     return straight
+
+
+def overlap(alpha: float) -> float:
+    """The pixels by which a part reaches under the next. It makes up for what smoothing takes from their seam."""
+    return min(_OPAQUE_OVERLAP, alpha / (6 * (1 - alpha))) if alpha < 1 else _OPAQUE_OVERLAP

@@ -22,7 +22,6 @@ Channels = NDArray[np.float64]
 
 _BAND_LEVELS = 4  # of 255, from one band to the next
 _THINNEST_BAND = 1  # pixel
-_OVERLAP = 1.5  # pixels by which an opaque part reaches under the next, so that no seam shows
 
 
 def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
@@ -32,12 +31,10 @@ def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
     if ramp.radial:
         least, most = 0, math.hypot(max(-x, x + width), max(-y, y + height))
     inverse = ramp.frame.inverse()
-    pixel = 1 / max(geometry.scales(ramp.frame)) if ramp.radial else math.hypot(inverse.xx, inverse.yx)
-    opaque = all(color.alpha_of(stop.color) == 1 for stop in ramp.stops)
-    overlap = _OVERLAP / min(geometry.scales(ramp.frame)) if ramp.radial else _OVERLAP * pixel
+    pixel = 1 / math.sqrt(abs(geometry.determinant(ramp.frame))) if ramp.radial else math.hypot(inverse.xx, inverse.yx)
 
-    def between(start: float, end: float) -> skia.Path:
-        end = most + 1 if end >= most else end + overlap * opaque
+    def between(start: float, end: float, alpha: float) -> skia.Path:
+        end = most + 1 if end >= most else end + areas.overlap(alpha) * pixel
         if ramp.radial:
             zone = paths.ellipse(-end, -end, 2 * end, 2 * end)
             if start > 0:
@@ -53,14 +50,15 @@ def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
         first, last = _colors_between(ramp, start, end)
         bands = min(math.ceil(np.abs(last - first).max() * 255 / _BAND_LEVELS), (end - start) / pixel / _THINNEST_BAND)
         if bands > 1 and not ramp.radial:
-            part = between(start, end)
+            part = between(start, end, round(float(last[3]), 2))
             if own := _spanning(part, ramp.frame.translate(start, 0).scale(end - start, 1), first, last):
                 yield part, own
                 continue
         edges = np.linspace(0, 1, max(1, math.ceil(bands)) + 1).tolist()
         for near, far in pairwise(edges):
-            part = between(start + (end - start) * near, end if far == 1 else start + (end - start) * far)
-            yield part, color.to_hex(*(first + (last - first) * (near + far) / 2))
+            css = color.to_hex(*(first + (last - first) * (near + far) / 2))
+            band = start + (end - start) * near, end if far == 1 else start + (end - start) * far
+            yield between(*band, color.alpha_of(css)), css
 
 
 def _colors_between(ramp: Ramp, start: float, end: float) -> tuple[Channels, Channels]:

@@ -1,6 +1,6 @@
 """The limits of what a person can make in Impress, and the closest design within them.
 
-Only what changes the look belongs here, since it lowers a task's ceiling. Building in parts is the writer's job.
+A limit changes the look, and so lowers a task's ceiling. Shapes have none: the writer builds any of them in parts.
 """
 
 from __future__ import annotations
@@ -27,6 +27,18 @@ def nearest(design: Design, fonts: FontSet, in_parts: bool = True) -> tuple[Desi
     for element in design.elements:
         finder.made += list(finder.closest_to(element))
     return design.but(elements=tuple(finder.made)), tuple(sorted(finder.causes))
+
+
+def within_limits(design: Design, fonts: FontSet) -> Design:
+    """With only those elements changed that cannot be written at all. What `nearest` gave stays as it is."""
+    finder = _Finder(design, fonts, in_parts=True)
+    for element in design.elements:
+        if isinstance(element, Text):
+            writable = not element.clip and element.flip_x == element.flip_y
+        else:
+            writable = not element.clip or picture_parts.is_upright(element)
+        finder.made += [element] if writable else list(finder.closest_to(element))
+    return design.but(elements=tuple(finder.made))
 
 
 class _Finder:
@@ -73,12 +85,17 @@ class _Finder:
         if text.flip_x != text.flip_y:
             self.causes.add(MIRRORED_TEXT)
             text = text_parts.unmirrored(text, self.fonts)
+        if not self.in_parts:  # a way round how Impress draws the text would count as a mistake
+            yield text
+            return
+        below = self.design.but(elements=tuple(self.made))
         if text_parts.is_cut_short(text, self.fonts):
             self.causes.add(SPACED_TRANSLUCENT)
-            below = self.design.but(elements=tuple(self.made))
             text = text_parts.opaque(text, text_parts.backdrop_of(text, below, self.fonts))
-        if self.in_parts and text_parts.has_spaced_syllables(text):
+        text = text_parts.without_fringe(text, below, self.fonts)
+        if torn := text_parts.has_spaced_syllables(text):
             self.causes.add(SPACED_SYLLABLES)
+        if torn or text_parts.is_reordered(text, self.fonts):
             yield from text_parts.in_boxes(text, self.fonts)
         else:
             yield text

@@ -109,7 +109,7 @@ def figure_of(path: skia.Path, dashed: bool = False) -> Figure:
         radius = min((points[-1][0] - x for _, points in parts[:-1] if points[-1][1] - y < _ON_OUTLINE), default=0)
         if np.abs(np.hypot(*np.maximum(away - half + radius, 0).T) - radius).max() < slack < radius:
             return Figure(path, "rect", (radius, radius))
-    if len(commands) > 2 and not paths.as_rect(path):
+    if path.countVerbs() > 2 and not paths.as_rect(path):
         path = skia.Path(path)
         path.setFillType(skia.PathFillType.kEvenOdd)
     return Figure(path)

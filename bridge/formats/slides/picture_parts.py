@@ -59,11 +59,12 @@ def strips(picture: Image) -> Iterator[Image]:
     crop, frame, row = picture.crop or Crop(), geometry.placement(picture), 0
     for edges, alike in groupby(tuple(np.flatnonzero(np.diff(line, prepend=0, append=0)).tolist()) for line in inside):
         count = len(list(alike))
+        reach = min(rows - row, count + areas.overlap(picture.opacity) / down)
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             part = Crop().but(
                 x=crop.x + crop.width * start / _COLUMNS, width=crop.width * (end - start) / _COLUMNS,
-                y=crop.y + crop.height * row / rows, height=crop.height * count / rows,
+                y=crop.y + crop.height * row / rows, height=crop.height * reach / rows,
             )  # fmt: skip
-            box = geometry.box_under(frame, (start * across, row * down, (end - start) * across, count * down))
+            box = geometry.box_under(frame, (start * across, row * down, (end - start) * across, reach * down))
             yield picture.but(**box, crop=part, clip=None)
         row += count

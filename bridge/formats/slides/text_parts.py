@@ -13,10 +13,13 @@ from fontTools.misc.transform import Transform
 from bridge.design import Design, Line, Run, Text, color, geometry, layout, paths, render
 from bridge.design.assets import Pixels
 from bridge.design.fonts import FontSet
+from bridge.design.itemize import has_right_to_left
 from bridge.design.shaping import Paragraph
-from bridge.formats.slides.pieces import safe_cuts
+from bridge.formats.slides.pieces import safe_cuts, same_order
+from bridge.formats.slides.text_plan import as_paragraph
 
 _SIGN = regex.compile(r"(?=\p{M})[\u0900-\u109f\u1780-\u17ff]")  # of the scripts of South and South-East Asia
+_WORD, _STRETCH = regex.compile(r"\S+"), regex.compile(r"\S(?:.*\S)?")
 _SAMPLE_SIDE = 256
 _FLAT, _FAINT = 2, 64  # levels of 255
 
@@ -35,6 +38,14 @@ def has_spaced_syllables(text: Text) -> bool:
 
 def _has_spaced_signs(run: Run) -> bool:
     return bool(run.letter_spacing and _SIGN.search(run.text))
+
+
+def is_reordered(text: Text, fonts: FontSet) -> bool:
+    """Whether a wrapped line of two-way text would read in another order as a paragraph of its own."""
+    return (text.direction == "rtl" or has_right_to_left(text.text)) and any(
+        not same_order(line.paragraph, line.start - line.paragraph_start, as_paragraph(line, justified=False))
+        for line in layout.lay_out(text, fonts)
+    )
 
 
 def _alone(run: Run, fonts: FontSet) -> Paragraph:
@@ -87,12 +98,14 @@ def without_fringe(text: Text, below: Design, fonts: FontSet) -> Text:
 
 
 def in_boxes(text: Text, fonts: FontSet) -> Iterator[Text]:
-    """A box for each word, and an unspaced one for each syllable of a word whose syllables spacing would tear."""
+    """A box for each stretch of one style and direction, and an unspaced one for each syllable that spacing tears."""
     frame = geometry.placement(text).scale(text.stretch, 1)
     for line in layout.lay_out(text, fonts):
         paragraph, first, last = line.paragraph, line.start - line.paragraph_start, line.end - line.paragraph_start
         for item in paragraph.items_in(first, last):
-            for word in regex.compile(r"\S+").finditer(paragraph.text, max(first, item.start), min(last, item.end)):
+            span = max(first, item.start), min(last, item.end)
+            by_word = text.align == "justify" or (item.style.letter_spacing and _SIGN.search(paragraph.text, *span))
+            for word in (_WORD if by_word else _STRETCH).finditer(paragraph.text, *span):
                 run, cuts = item.style.but(text=word[0]), list[int]()
                 if _has_spaced_signs(run):
                     run, cuts = run.but(letter_spacing=0.0), sorted(safe_cuts(_alone(run, fonts), kerned_too=True))

@@ -16,7 +16,7 @@ from bridge.formats import archive
 from bridge.formats.slides import picture_parts, shape_parts, text_parts, text_plan
 from bridge.formats.slides.drawings import as_drawing
 from bridge.formats.slides.markup import StyleSheet, add, placed
-from bridge.formats.slides.nearest import nearest
+from bridge.formats.slides.nearest import within_limits
 from bridge.formats.slides.pictures import natural_size
 from bridge.formats.slides.shape_writer import write_outline, write_shape
 from bridge.formats.slides.styles import SCRIPTS
@@ -52,7 +52,7 @@ def write_fodp(design: Design, fonts: FontSet | None = None) -> bytes:
 
 def write_as_a_person(design: Design, fonts: FontSet) -> bytes:
     """A flat file at one point to a pixel, of nothing but what Impress's own tools make from the design's pictures."""
-    return _serialized(_PersonsWriter(nearest(design, fonts)[0], fonts, 1, _SAVED_SIZE_STEP, None).root)
+    return _serialized(_PersonsWriter(within_limits(design, fonts), fonts, 1, _SAVED_SIZE_STEP, None).root)
 
 
 def write_odp(design: Design, fonts: FontSet | None = None) -> bytes:
@@ -113,10 +113,10 @@ class _Writer:
             "draw:style-name": self.sheet.style("drawing-page", drawing_page=background),
         }
         self.page = add(add(body, "office:presentation"), "draw:page", slide)
-        for index, element in enumerate(design.elements):
-            self._write(element, index)
+        for element in design.elements:
+            self._write(element)
 
-    def _write(self, element: Element, index: int) -> None:
+    def _write(self, element: Element) -> None:
         if not self._write_natively(element):
             data, bounds = as_drawing(element, self.design, self.fonts)
             x, y, width, height = (length * self.scale for length in bounds)
@@ -177,16 +177,13 @@ class _Writer:
 class _PersonsWriter(_Writer):
     """For a design within Impress's limits. What is no single object there is built from several."""
 
-    def _write(self, element: Element, index: int) -> None:
+    def _write(self, element: Element) -> None:
         if isinstance(element, Shape):
             for part in shape_parts.parts_of(element):
                 write_shape(self.page, part, self.scale, self.sheet)
         elif isinstance(element, Text):
-            text = text_parts.without_fringe(
-                element, self.design.but(elements=self.design.elements[:index]), self.fonts
-            )
-            if not self._write_text(text):
-                for word in text_parts.in_boxes(text, self.fonts):
+            if not self._write_text(element):
+                for word in text_parts.in_boxes(element, self.fonts):
                     self._write_text(word)
         elif not element.clip:
             self._write_picture(element)
