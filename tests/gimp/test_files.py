@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from bridge.design import Design, Image, Raster, Run, Shape, Stroke, Text, render
 from bridge.design.fonts import default_fonts
-from bridge.drivers import get_app
 from bridge.errors import InvalidDesign, InvalidInput, TooLarge
 from bridge.formats.context import ReadContext
 from bridge.formats.xcf import parasite, read_xcf, tiles, write_xcf
@@ -40,7 +39,6 @@ def read_layers(*layers):
 @pytest.mark.parametrize("seed", range(100, 112))
 def test_random_designs_come_back(seed):
     target = random_design(seed)
-    target = target.but(elements=tuple(filter(get_app("gimp").keeps, target.elements)))
     design = round_trip(target)
     assert score(design, target).reward >= 0.995 and not design.warnings
 

@@ -147,7 +147,6 @@ async def test_round_trips_keep_the_reward_and_match_gimps_own_picture():
     app, samples = get_app("gimp"), ("concert-ticket", "yoga-certificate-hi", "library-banner-he", "tea-poster-zh")
     async with running_gimp() as gimp:
         for target in [*(get_task(name).design for name in samples), *map(random_design, (8, 21, 24))]:
-            target = target.but(elements=tuple(filter(app.keeps, target.elements)))
             await gimp.write(target)
             native = await gimp.read()
             design = app.read(native.data, ReadContext(assets=target.assets))

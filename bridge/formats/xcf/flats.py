@@ -252,7 +252,23 @@ def peel(pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None, p
     lines = ThinLines(pixels, wanted, peeler.rims, None if ground is None else hex_of(ground))
     if _matters(found := lines.around(shapes)) or _matters(rest):
         shapes, rest = lines.take_back(shapes, rest | found)
-    return Peeled(shapes, rest if _matters(rest) else np.zeros_like(wanted))
+    return Peeled(_stacked(shapes, peeler.values), rest if _matters(rest) else np.zeros_like(wanted))
+
+
+def _stacked(shapes: list[Shape], values: Packed) -> list[Shape]:
+    """Bottom first. Where shapes overlap, one whose colour shows is above those of other colours."""
+    if len(shapes) < 2:
+        return shapes
+    covers = [coverage_of(canvas_outline(shape), values.shape) == 255 for shape in shapes]
+    shades = [np.rint(np.multiply(color.to_rgba(str(shape.fill)), 255)).astype(np.uint8) for shape in shapes]
+    wrong = [cover & (values != shade.view(np.uint32)) for cover, shade in zip(covers, shades, strict=True)]
+    left, order, free = list(reversed(range(len(shapes)))), list[Shape](), np.ones(values.shape, bool)
+    while left:
+        top = next((index for index in left if not _matters(wrong[index] & free)), left[0])
+        left.remove(top)
+        order.insert(0, shapes[top])
+        free &= ~grown(grown(covers[top]))
+    return order
 
 
 def _peel_under_the_rest(peeler: _Peeler, wanted: Flags) -> None:

@@ -22,6 +22,9 @@ def read_text(typeset: Typeset, layer: Layer) -> Text | None:
     """In the layer's own pixels."""
     if typeset.settings.beyond_design:
         raise NeedsPixels(typeset.settings.beyond_design)
+    lacking = (run.font for run in typeset.settings.runs if run.text.strip() and not typeset.fonts.has(run.font))
+    if (font := next(lacking, None)) and layer.pixels()[..., 3].any():
+        raise NeedsPixels(f"text in the font {font!r}, which is not available")
     if not (layer.text_modified or typeset.settings.box):
         return _in_box(typeset, Transform())
     ink = Ink(registration.premultiplied(layer.pixels()))

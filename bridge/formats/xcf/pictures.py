@@ -20,6 +20,7 @@ from bridge.design.fonts import FontSet
 from bridge.design.model import Crop
 from bridge.formats.xcf import outlines, registration
 from bridge.formats.xcf.flats import Sides, outline_in
+from bridge.formats.xcf.merged.search import is_altered
 from bridge.formats.xcf.outlines import grown
 from bridge.formats.xcf.registration import Flags, Floats, Ink, Template
 
@@ -107,6 +108,19 @@ class Finder:
             ),
             key=lambda pose: pose[0],
         )
+
+    def altered(self, layer: Ink) -> bool:
+        """Whether the layer is an asset in other colours, blurred or sheared."""
+        rows, columns = outlines.bounds_of(layer.pixels[..., 3])
+        box = (
+            Transform().translate(columns.start, rows.start).scale(columns.stop - columns.start, rows.stop - rows.start)
+        )
+        for uri in self._uris.values() if layer.thickness > 2 * _PATCH else ():
+            if (asset := _asset(uri)).ink.area:
+                poses = [pose for _, pose in registration.whole_poses(asset, layer)[:8]]
+                if is_altered(layer.pixels, uri, [box.scale(1 / asset.width, 1 / asset.height), *poses]):
+                    return True
+        return False
 
     def part(self, layer: Ink, cut: Sides) -> Match | None:
         """An asset of which the layer shows a part."""

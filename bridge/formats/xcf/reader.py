@@ -8,10 +8,12 @@ from functools import cache, reduce
 
 import numpy as np
 import skia
+from fontTools.misc.transform import Transform
 
 from bridge import limits
 from bridge.design import Design, Element, Image, Raster, Shape, assets, geometry, paths, render
 from bridge.design.assets import Pixels
+from bridge.design.model import PAINT
 from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats.context import Builder, NeedsPixels, ReadContext
 from bridge.formats.xcf import flats, mixing, outlines, parasite
@@ -87,7 +89,9 @@ class _Reader:
     def design(self) -> Design:
         self._builder.background = _CLEAR
         self._add(self._picture.layers, 1, ())
-        return self._builder.finish()
+        design = self._builder.finish()
+        # Paint is what GIMP is for, and nothing of it is lost.
+        return design.but(warnings=tuple(each for each in design.warnings if each != f"kept as pixels: {PAINT}"))
 
     def _add(self, layers: Sequence[Layer], opacity: float, masks: tuple[_Mask, ...]) -> None:
         for layer in layers:
@@ -104,55 +108,82 @@ class _Reader:
                     self._builder.warn(f"the opacity of the group {layer.name!r:.40} is given to each of its layers")
                 self._add(layer.members, opacity * layer.opacity, own)
                 continue
-            with self._builder.skipping_mistakes(f"the layer {layer.name!r:.40}"):
-                self._add_layer(replace(layer, pixels=cache(layer.pixels), opacity=opacity * layer.opacity), own)
+            self._add_layer(replace(layer, pixels=cache(layer.pixels), opacity=opacity * layer.opacity), own)
 
     def _add_layer(self, layer: Layer, masks: tuple[_Mask, ...]) -> None:
         mask = reduce(_times, (each.over(layer) for each in masks)) if masks else None
         if mask is not None and not mask.any():
             return
-        elements, opacity = self._elements(layer, mask), layer.opacity
-        known = self._builder.context.assets
-        own_pixels = any(isinstance(each, Image | Raster) and each.asset not in known for each in elements)
+        layer.pixels()  # a damaged file is refused, and not taken for a layer that is hard to read
+        try:
+            elements = self._as_shown(layer, mask, self._elements(layer, mask))
+        except TooLarge:
+            raise
+        except (NeedsPixels, ValueError, ArithmeticError) as cause:
+            reason = self._reason(layer, str(cause).splitlines()[0])
+            elements = self._as_shown(layer, mask, self._raster(layer, mask, reason))
+        for element in elements:
+            self._builder.add(moved(element, layer.x, layer.y))
+            self._at_bottom = False
+
+    def _as_shown(self, layer: Layer, mask: Plane | None, elements: list[Element]) -> list[Element]:
+        """With the layer's opacity, and looking as its way of mixing makes them look."""
+        opacity, known = layer.opacity, self._builder.context.assets
+        own_pixels = [each for each in elements if isinstance(each, Image | Raster) and each.asset not in known]
         mixes = layer.mixes_linearly and (opacity < 1 or own_pixels)
         if mixes and (mixed := mixing.as_srgb(_masked(layer, mask), opacity, layer, self._backdrop)):
-            if own_pixels and opacity == 1 and mask is None and isinstance(elements[-1], Image):
+            if not own_pixels or any(isinstance(each, Image) and each.asset in known for each in elements):
+                opacity = round(mixed[1], 2) if opacity < 1 else 1
+            elif opacity == 1 and mask is None and isinstance(elements[-1], Image):
                 elements = self._recovery.unknown(mixed[0])  # only its soft edges change
-            elif own_pixels:
-                elements = self._recovery.raster(mixed[0], "a layer that is mixed in linear light", self._words(layer))
-                opacity = 1
             else:
-                opacity = round(mixed[1], 2)
+                last = own_pixels[-1]
+                reason = last.reason if isinstance(last, Raster) else "a layer that is mixed in linear light"
+                return self._recovery.raster(mixed[0], reason, self._words(layer))
+            if opacity != layer.opacity:
                 self._builder.warn(
                     f"the layer {layer.name!r:.40} is mixed in linear light; "
                     f"its opacity of {layer.opacity:.0%} looks like {opacity:.0%}, and is read as that"
                 )
-        for element in self._apart(elements) if opacity < 1 else elements:
-            self._builder.add(moved(element.but(opacity=round(element.opacity * opacity, 4)), layer.x, layer.y))
-            self._at_bottom = False
+        if opacity < 1 and len(elements) > 1:
+            elements = self._raster(layer, mask, PAINT) if _has_paint_only(elements) else list(self._apart(elements))
+        return [element.but(opacity=round(element.opacity * opacity, 4)) for element in elements]
 
     def _apart(self, elements: list[Element]) -> Iterator[Element]:
-        """Each without what later shapes hide of it, which would show once they are all made translucent."""
+        """Each without what later ones hide of it, which would show once they are all made translucent."""
+        holes = [self._outline(element) for element in elements[1:]]
         for index, element in enumerate(elements):
             x, y, width, height = render.canvas_ink(element, self._fonts)
             whole = window = paths.rect(x - 1, y - 1, width + 2, height + 2)
-            for hole in (outlines.canvas_outline(above) for above in elements[index + 1 :] if isinstance(above, Shape)):
+            for hole in holes[index:]:
                 if whole.getBounds().intersects(hole.getBounds()):
                     window = paths.combine(window, hole, skia.PathOp.kDifference_PathOp)
             if kept := element if window is whole else self._clipped(element, window):
                 yield kept
 
+    def _outline(self, element: Element) -> skia.Path:
+        if isinstance(element, Shape):
+            return outlines.canvas_outline(element)
+        x, y, width, height = map(round, render.canvas_ink(element, self._fonts))
+        view = Transform().translate(-x, -y)
+        alpha = render.sprite(element, self._builder.assets.uris, self._fonts, view, (width + 1, height + 1))[..., 3]
+        outline = outlines.traced((alpha > 127) * np.uint8(255)) or skia.Path()
+        outline.offset(x, y)
+        return outline
+
     def _elements(self, layer: Layer, mask: Plane | None) -> list[Element]:
         """In the layer's own pixels, and without its opacity."""
-        typeset = self._typeset(layer)
-        try:
-            if blend := (LEGACY_BLENDS | MODERN_BLENDS).get(layer.mode):
-                return [raster.but(blend=blend) for raster in self._raster(layer, mask, f"the blend mode {blend}")]
-            window = None if mask is None or mask.min() == 255 else _mask_outline(mask)
-            found = [read_text(typeset, layer)] if typeset else self._painted(layer, window is None)
-            return [kept for element in found if element and (kept := self._clipped(element, window))]
-        except NeedsPixels as reason:
-            return self._raster(layer, mask, str(reason))
+        if blend := (LEGACY_BLENDS | MODERN_BLENDS).get(layer.mode):
+            reason = self._reason(layer, f"the blend mode {blend}")
+            return [raster.but(blend=blend) for raster in self._raster(layer, mask, reason)]
+        window, typeset = None if mask is None or mask.min() == 255 else _mask_outline(mask), self._typeset(layer)
+        found = [read_text(typeset, layer)] if typeset else self._painted(layer, window is None)
+        return [kept for element in found if element and (kept := self._clipped(element, window))]
+
+    def _reason(self, layer: Layer, cause: str) -> str:
+        """Paint stays paint, whatever it is masked, blended or filtered with."""
+        leaves = [each for each in _all([layer]) if each.visible and each.members is None]
+        return cause if any(each.text or not self._recovery.is_paint(each.pixels()) for each in leaves) else PAINT
 
     def _raster(self, layer: Layer, mask: Plane | None, reason: str) -> list[Element]:
         return self._recovery.raster(_masked(layer, mask), reason, self._words(layer))
@@ -219,10 +250,14 @@ class _Reader:
             self._builder.warn(f"the layer {layer.name!r:.40} is approximate: it takes GIMP to draw {reason}{cause}")
             return False
         before, after = map(assets.decode, pictures)
-        for element in self._recovery.raster(_changes(before, after), reason, self._words(layer)):
+        for element in self._recovery.raster(_changes(before, after), self._reason(layer, reason), self._words(layer)):
             self._builder.add(element)
             self._at_bottom = False
         return True
+
+
+def _has_paint_only(elements: list[Element]) -> bool:
+    return {element.type for element in elements} in ({"raster"}, {"raster", "shape"})
 
 
 def _changes(before: Pixels, after: Pixels) -> Pixels:

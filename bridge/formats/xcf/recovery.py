@@ -1,25 +1,33 @@
-"""Says what one layer's pixels are: text, pictures, flat shapes, or just pixels."""
+"""Says what one layer's pixels are: pictures, flat shapes, or paint."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import skia
 from scipy import ndimage
 
-from bridge.design import Element, Image, Raster, assets, geometry, render
+from bridge.design import Element, Image, Raster, Shape, assets, color, geometry, paths, render
 from bridge.design.assets import Pixels
+from bridge.design.model import PAINT
 from bridge.formats.context import Builder
 from bridge.formats.xcf import flats, registration
+from bridge.formats.xcf.differences import differing, distance, extremes, largest
 from bridge.formats.xcf.flats import Sides
+from bridge.formats.xcf.merged.separation import Separated, separate
+from bridge.formats.xcf.outlines import canvas_outline, coverage_of, grown
 from bridge.formats.xcf.pictures import Finder, Match
 from bridge.formats.xcf.registration import Flags, Ink
 
-_PAINTED = "painted or filtered pixels"
+_ALTERED = "a picture that was filtered or distorted"
 _LARGEST_STUDIED = 25_000_000  # pixels; a larger layer is taken as it is
 _MOST_PIECES = 200
-_MOST_PICTURES = 12  # looked for among the pieces of one layer
-_MOST_UNDER_PAINT = 3  # shapes on a picture, where there is other paint too
+_MOST_STUDIED_PIECES = 24  # where not all are shapes
+_MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
+_STRAY = 40  # pixels, as are left where edges cross
+_NEAR_GROUND, _STEEP = 8, 16  # 8-bit levels
 _GROUND_SHARE = 0.1  # of the border
 
 
@@ -47,23 +55,29 @@ class Recovery:
 
     def layer(self, pixels: Pixels, cut: Sides) -> list[Element]:
         if pixels[..., 0].size > _LARGEST_STUDIED:
-            return self.unknown(pixels)
+            return self._own_picture(pixels) or self.raster(pixels, PAINT)
         shape = flats.single_shape(pixels, cut)
         ink = Ink(registration.premultiplied(pixels)) if self._known else None
         whole = ink and self._finder.whole(ink, loosely=not shape)
         if whole and whole.painted_over is None:  # even if the asset is itself a flat shape
-            return self._matched(whole, pixels, cut)
-        if shape:
+            return [self._used(whole.image)]
+        if shape and self._shows([shape], pixels):
             return [shape]
         visible = pixels[..., 3] > 0
         if not whole and (shapes := self._all_shapes(pixels, visible, cut)):
             return shapes
         if ink is None:
-            return self.unknown(pixels)
+            return self._own_picture(pixels) or self._paint(pixels, visible, cut)
         # A crop of a picture can pass for all of it with some parts painted over.
-        if match := self._finder.part(ink, cut) or whole:
-            return self._matched(match, pixels, cut)
-        return self._pieces(pixels, visible, cut)
+        if part := self._finder.part(ink, cut):
+            return [self._used(part.image)]
+        if whole and (shapes := self._shapes_on(whole, pixels, cut)):
+            return shapes
+        if merged := self._separate(pixels):
+            return self._paint(merged.under, _beyond(merged, 0), cut) + self._pictures(merged)
+        if whole and whole.painted_over is not None:
+            return [self._used(whole.image), *self.raster(_only(pixels, whole.painted_over), PAINT)]
+        return self.raster(pixels, _ALTERED) if self._finder.altered(ink) else self._paint(pixels, visible, cut)
 
     def background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:
         """The colour of a layer that fills the canvas, and what was put into it; None if it has no such colour."""
@@ -72,37 +86,71 @@ class Recovery:
             return flats.hex_of(int(values[0, 0])), []
         if values.size > _LARGEST_STUDIED or pixels[..., 3].min() < 255:
             return None
-        ink = Ink(pixels)
-        if self._known and (match := self._finder.whole(ink)):
-            match = (match.painted_over is not None and self._finder.part(ink, cut)) or match
-            return "#ffffff", self._matched(match, pixels, cut)
-        border = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
-        shades, counts = np.unique(border, return_counts=True)
-        grounds = [int(shades[i]) for i in np.argsort(-counts)[:3] if counts[i] >= _GROUND_SHARE * border.size]
-        grounds.sort(key=lambda ground: -np.count_nonzero(values == ground))
+        if self._known and (match := self._finder.whole(Ink(pixels), loosely=False)):
+            return "#ffffff", [self._used(match.image)]
+        grounds = _grounds(values)
         # A disc that touches three sides may leave its ground less room than it has itself.
-        plain = [(ground, self._all_shapes(pixels, values != ground, cut, ground)) for ground in grounds]
+        by_area = sorted(grounds, key=lambda ground: -np.count_nonzero(values == ground))
+        plain = [(ground, self._all_shapes(pixels, values != ground, cut, ground)) for ground in by_area]
         if plain := [(ground, shapes) for ground, shapes in plain if shapes]:
             ground, shapes = min(plain, key=lambda option: len(option[1]))
             return flats.hex_of(ground), shapes
-        if not grounds or not self._known:
+        if merged := self._separate(pixels):
+            under = flats.packed(merged.under)
+            ground = (_grounds(under) or [int(under[0, 0])])[0]
+            paint = self._paint(merged.under, _beyond(merged, ground), cut, ground)
+            return flats.hex_of(ground), paint + self._pictures(merged)
+        if not grounds or (not self._known and self._is_picture(pixels)):
             return None
-        ground = max(grounds, key=lambda ground: np.count_nonzero(border == ground))
-        return flats.hex_of(ground), self._pieces(pixels, values != ground, cut, ground)
+        return flats.hex_of(grounds[0]), self._paint(pixels, values != grounds[0], cut, grounds[0])
 
-    def _matched(self, match: Match, pixels: Pixels, cut: Sides) -> list[Element]:
-        self._builder.assets.uris[match.image.asset] = self._known[match.image.asset]
+    def is_paint(self, pixels: Pixels) -> bool:
+        """Whether the layer shows no picture."""
+        if not self._known:
+            return not self._is_picture(pixels)
+        try:
+            found = self.layer(pixels, (False,) * 4) if pixels[..., 3].any() else []
+        except paths.TooIntricate:  # the outline of a picture
+            return False
+        return all(isinstance(each, Shape) or (isinstance(each, Raster) and each.reason == PAINT) for each in found)
+
+    def _used(self, image: Image) -> Image:
+        self._builder.assets.uris[image.asset] = self._known[image.asset]
+        return image
+
+    def _separate(self, pixels: Pixels) -> Separated | None:
+        return separate(pixels, self._known, self._builder.context.fonts) if self._known else None
+
+    def _pictures(self, merged: Separated) -> list[Element]:
+        found = list[Element]()
+        for placed in merged.pictures:
+            found += [self._used(placed.image), *(moved(e, *placed.corner) for e in self.raster(placed.over, PAINT))]
+        return found
+
+    def _shows(self, elements: Sequence[Element], pixels: Pixels, ground: int | None = None) -> bool:
+        """Whether the elements draw these pixels."""
+
+        def paint(canvas: skia.Canvas) -> None:
+            if ground is not None:
+                canvas.clear(skia.Color4f(*color.to_rgba(flats.hex_of(ground))))
+            for element in elements:
+                render.draw(canvas, element, self._builder.assets.uris, self._builder.context.fonts)
+
+        drawn = render.painted(pixels.shape[1], pixels.shape[0], paint)
+        return np.count_nonzero(differing(drawn, registration.premultiplied(pixels))) <= _STRAY
+
+    def _shapes_on(self, match: Match, pixels: Pixels, cut: Sides) -> list[Element]:
+        """The picture and what is over it, if that is all shapes."""
         if match.painted_over is None or not match.painted_over.any():
-            return [match.image]
+            return [self._used(match.image)]
         # Paint is told from the picture only where the two differ much; a flat fill is known by its colour.
         values = flats.packed(pixels)
         shades, counts = np.unique(values[match.painted_over], return_counts=True)
         filled = np.isin(values, shades[counts >= max(50, 0.02 * counts.sum())])
         changed = ndimage.binary_propagation(filled & match.painted_over, mask=filled) | match.painted_over
-        peeled = flats.peel(pixels, changed, cut)
-        if peeled.rest.any() and len(peeled.shapes) > _MOST_UNDER_PAINT:
-            peeled = flats.Peeled([], changed)
-        return [match.image, *peeled.shapes, *self.raster(_only(pixels, peeled.rest), _PAINTED)]
+        peeled = flats.peel(pixels, changed, cut, partly=False)
+        found: list[Element] = [self._used(match.image), *peeled.shapes]
+        return found if not peeled.rest.any() and self._shows(found, pixels) else []
 
     def _all_shapes(self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None) -> list[Element]:
         """Nothing, unless shapes explain all that is wanted."""
@@ -114,25 +162,35 @@ class Recovery:
             if peeled.rest.any():
                 return []
             found += (moved(shape, x, y) for shape in peeled.shapes)
-        return found
+        return found if self._shows(found, pixels, ground) else []
 
-    def _pieces(self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None) -> list[Element]:
-        """Each connected piece by itself. What stays unexplained becomes one raster."""
-        found, rest, searches = list[Element](), np.zeros_like(wanted), 0
-        for x, y, window, piece, sides in _split(wanted, cut):
-            part = np.ascontiguousarray(pixels[window])
-            peeled = flats.peel(part, piece, sides, ground)
-            elements: list[Element] = list(peeled.shapes)
-            if peeled.rest.sum() > 1000 and (searches := searches + 1) <= _MOST_PICTURES:
-                for under, area in (([], piece), (elements, peeled.rest))[: 1 + bool(elements)]:
-                    solid = area if ground is None else ndimage.binary_fill_holes(area)
-                    ink = Ink(registration.premultiplied(_only(part, solid)))
-                    if match := self._finder.whole(ink, loosely=False) or self._finder.part(ink, sides):
-                        elements, peeled.rest = [*under, *self._matched(match, part, sides)], np.zeros_like(piece)
-                        break
-            found += (moved(element, x, y) for element in elements)
-            rest[window] |= peeled.rest
-        return [*found, *self.raster(_only(pixels, rest), _PAINTED)]
+    def _paint(self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None) -> list[Element]:
+        """The shapes that are certain, under one raster for the rest."""
+        shapes, rest = list[Shape](), np.zeros_like(wanted)
+        pieces = sorted(_split(wanted, cut), key=lambda piece: -piece[3].size)
+        for index, (x, y, window, piece, sides) in enumerate(pieces):
+            peeled = flats.peel(pixels[window], piece, sides, ground) if index < _MOST_STUDIED_PIECES else None
+            if peeled and (len(peeled.shapes) <= _MOST_UNDER_PAINT or not peeled.rest.any()):
+                shapes += (flats.moved(shape, x, y) for shape in peeled.shapes)
+                piece = peeled.rest
+            rest[window] |= piece
+        values = flats.packed(pixels)
+        shades, counts = np.unique(values[rest], return_counts=True) if shapes else ((), ())
+        # Part of a letter or of a drawing is often a rectangle or a dot, and then its colour goes on in the rest.
+        drawn_with = {flats.hex_of(int(shade)) for shade, count in zip(shades, counts, strict=True) if count > _STRAY}
+        for shape in [shape for shape in shapes if shape.fill in drawn_with]:
+            shapes.remove(shape)
+            rest |= wanted & grown(grown(coverage_of(canvas_outline(shape), rest.shape) > 0))
+        if shapes and self._shows(found := [*shapes, *self.raster(_only(pixels, rest), PAINT)], pixels, ground):
+            return found
+        return self.raster(_only(pixels, wanted), PAINT)
+
+    def _is_picture(self, pixels: Pixels) -> bool:
+        """Of a layer in a file that comes without assets. A task's own document has no picture but the task's."""
+        return self._builder.context.folder is not None and not looks_painted(pixels)
+
+    def _own_picture(self, pixels: Pixels) -> list[Element]:
+        return self.unknown(pixels) if not self._known and self._is_picture(pixels) else []
 
     def unknown(self, pixels: Pixels) -> list[Element]:
         """With no assets to compare with, the layer is its own picture; turned back, if it is a turned rectangle."""
@@ -148,6 +206,30 @@ class Recovery:
             draw = registration.image_drawer(assets.to_skia(pixels))
             pixels = render.unpremultiplied(registration.drawn(draw, frame.inverse(), size))
         return [Image(asset=self._builder.assets.add(assets.encode_png(pixels)), **box)]
+
+
+def _grounds(values: flats.Packed) -> list[int]:
+    """The colours that hold much of the border, the commonest first."""
+    border = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+    shades, counts = np.unique(border, return_counts=True)
+    return [int(shades[i]) for i in np.argsort(-counts)[:3] if counts[i] >= _GROUND_SHARE * border.size]
+
+
+def _beyond(merged: Separated, ground: int) -> Flags:
+    """What of the paint under the pictures is not the ground. Beside a picture, its colours are less exact."""
+    under, shade = merged.under, np.array([ground], np.uint32).view(np.uint8)
+    apart = distance(under, shade) if ground else under[..., 3]
+    return np.asarray(apart > grown(grown(merged.guessed)) * np.uint8(_NEAR_GROUND))
+
+
+def looks_painted(pixels: Pixels) -> bool:
+    """Whether the colours are a few flat ones, or run smoothly with no edge inside."""
+    step = 1 + math.isqrt(pixels[..., 0].size // 1_000_000)
+    pixels = np.ascontiguousarray(pixels[::step, ::step])
+    inside = ~grown(grown(pixels[..., 3] == 0))
+    low, high = extremes(pixels | np.array([0, 0, 0, 255], np.uint8))
+    edges = np.count_nonzero((largest(high - low) > _STEEP) & inside)
+    return bool(edges <= 0.001 * inside.sum() or flats.has_few_colors(pixels, inside & (pixels[..., 3] > 0)))
 
 
 def _split(wanted: Flags, cut: Sides) -> Iterator[tuple[int, int, tuple[slice, slice], Flags, Sides]]:

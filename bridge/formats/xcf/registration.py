@@ -248,7 +248,7 @@ def misfit(draw: Draw, layer: Ink, factor: int, tolerance: int, finely: bool = F
         expected = drawn(inside, to_view, seen.shape[1::-1])
     beyond = np.zeros(seen.shape, np.uint8)[1:-1, 1:-1]
     for one, other in ((expected, seen), (seen, expected)):
-        low, high, one = _around(other, np.minimum), _around(other, np.maximum), one[1:-1, 1:-1]
+        low, high, one = around(other, np.minimum), around(other, np.maximum), one[1:-1, 1:-1]
         beyond = np.maximum(beyond, np.maximum(np.maximum(one, high) - high, low - np.minimum(one, low)))
     worst, detail = (np.maximum.reduce([each[..., channel] for channel in range(4)]) for each in (beyond, high - low))
     wrong = worst > detail // 2 + tolerance  # resampling changes fine detail the most
@@ -257,6 +257,6 @@ def misfit(draw: Draw, layer: Ink, factor: int, tolerance: int, finely: bool = F
     return wrong[inner, inner], float(worst[right].mean()) if right.any() else math.inf
 
 
-def _around(pixels: Pixels, pick: np.ufunc) -> Pixels:
+def around(pixels: Pixels, pick: np.ufunc) -> Pixels:
     rows = pick(pick(pixels[:-2], pixels[1:-1]), pixels[2:])
     return np.asarray(pick(pick(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]))
