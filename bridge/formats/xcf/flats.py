@@ -259,15 +259,15 @@ def _stacked(shapes: list[Shape], values: Packed) -> list[Shape]:
     """Bottom first. Where shapes overlap, one whose colour shows is above those of other colours."""
     if len(shapes) < 2:
         return shapes
-    covers = [coverage_of(canvas_outline(shape), values.shape) == 255 for shape in shapes]
+    covers = [~grown(coverage_of(canvas_outline(shape), values.shape) < 255) for shape in shapes]
     shades = [np.rint(np.multiply(color.to_rgba(str(shape.fill)), 255)).astype(np.uint8) for shape in shapes]
     wrong = [cover & (values != shade.view(np.uint32)) for cover, shade in zip(covers, shades, strict=True)]
     left, order, free = list(reversed(range(len(shapes)))), list[Shape](), np.ones(values.shape, bool)
     while left:
-        top = next((index for index in left if not _matters(wrong[index] & free)), left[0])
+        top = min(left, key=lambda index: max(_SMALLEST, np.count_nonzero(wrong[index] & free)))
         left.remove(top)
         order.insert(0, shapes[top])
-        free &= ~grown(grown(covers[top]))
+        free &= ~grown(grown(grown(covers[top])))
     return order
 
 

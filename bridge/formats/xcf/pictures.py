@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -31,7 +30,6 @@ _STRAY = 5  # wrong pixels of a reduced view, too few to be paint
 _PATCH = 8  # a crop is looked for at this many samples a side
 _PATCHES_A_SIDE = (8, 9, 10, 11, 12, 14, 16, 18, 21, 24, 28, 33, 40)  # the asset's size in samples
 _CROPS_TRIED, _CROPS_A_FRAME = 14, 4
-_MATCHES_KEPT = 256
 
 
 class _Asset(Template):
@@ -67,26 +65,12 @@ class Match:
     painted_over: Flags | None = None
 
 
-# A dense reward reads the same layers at every step.
-_recent_matches: dict[tuple[object, ...], Match | None] = {}
-
-
 class Finder:
     def __init__(self, uris: Mapping[str, str], fonts: FontSet) -> None:
         self._uris, self._fonts = uris, fonts
 
     def whole(self, layer: Ink, loosely: bool = True) -> Match | None:
         """An asset that the layer shows all of. If `loosely`, parts of it may have been painted over."""
-        digest = hashlib.sha1(np.ascontiguousarray(layer.pixels).data, usedforsecurity=False).digest()
-        key = digest, layer.width, loosely, *self._uris.items()
-        found = _recent_matches.pop(key) if key in _recent_matches else self._whole(layer, loosely)
-        if not found or found.painted_over is None:  # a mask is too large to keep
-            _recent_matches[key] = found
-            if len(_recent_matches) > _MATCHES_KEPT:
-                del _recent_matches[next(iter(_recent_matches))]
-        return found
-
-    def _whole(self, layer: Ink, loosely: bool) -> Match | None:
         poses = self._whole_poses(layer)
         best: tuple[float, str, Transform] | None = None
         for rough, name, pose in poses[:6]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import skia
@@ -23,6 +25,8 @@ from bridge.formats.xcf.registration import Flags, Ink
 
 _ALTERED = "a picture that was filtered or distorted"
 _LARGEST_STUDIED = 25_000_000  # pixels; a larger layer is taken as it is
+_LARGEST_SEPARATED = 9_000_000
+_READINGS_KEPT, _BYTES_KEPT = 256, 50_000_000
 _MOST_PIECES = 200
 _MOST_STUDIED_PIECES = 24  # where not all are shapes
 _MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
@@ -37,6 +41,17 @@ def moved(element: Element, dx: float, dy: float) -> Element:
 
 def _only(pixels: Pixels, kept: Flags) -> Pixels:
     return np.asarray(flats.packed(pixels) * kept).view(np.uint8).reshape(pixels.shape)
+
+
+@dataclass
+class _Reading:
+    ground: str | None
+    elements: list[Element]
+    uris: dict[str, str] = field(default_factory=dict)
+
+
+# A dense reward reads the same layers at every step.
+_recent: dict[tuple[object, ...], _Reading] = {}
 
 
 class Recovery:
@@ -54,6 +69,32 @@ class Recovery:
         return [Raster(asset=asset, x=x, y=y, width=pixels.shape[1], height=pixels.shape[0], reason=reason, text=text)]
 
     def layer(self, pixels: Pixels, cut: Sides) -> list[Element]:
+        return list(self._remembered(pixels, cut, lambda: _Reading(None, self._layer(pixels, cut))).elements)
+
+    def background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:
+        """The colour of a layer that fills the canvas, and what was put into it; None if it has no such colour."""
+        values = flats.packed(pixels)
+        if (values == values[0, 0]).all():
+            return flats.hex_of(int(values[0, 0])), []
+        found = self._remembered(pixels, None, lambda: _Reading(*self._background(pixels) or (None, [])))
+        return (found.ground, list(found.elements)) if found.ground else None
+
+    def _remembered(self, pixels: Pixels, cut: Sides | None, read: Callable[[], _Reading]) -> _Reading:
+        digest = hashlib.sha1(np.ascontiguousarray(pixels).data, usedforsecurity=False).digest()
+        key = digest, pixels.shape, cut, self._builder.context.folder is None, *self._known.items()
+        uris = self._builder.assets.uris
+        if not (found := _recent.pop(key, None)):
+            found = read()
+            found.uris.update({e.asset: uris[e.asset] for e in found.elements if isinstance(e, Image | Raster)})
+        uris.update(found.uris)
+        _recent[key] = found
+        sizes = [sum(map(len, each.uris.values())) for each in list(_recent.values())]
+        for index, oldest in enumerate(list(_recent)):
+            if len(sizes) - index > _READINGS_KEPT or sum(sizes[index:]) > _BYTES_KEPT:
+                _recent.pop(oldest, None)
+        return found
+
+    def _layer(self, pixels: Pixels, cut: Sides) -> list[Element]:
         if pixels[..., 0].size > _LARGEST_STUDIED:
             return self._own_picture(pixels) or self.raster(pixels, PAINT)
         shape = flats.single_shape(pixels, cut)
@@ -79,11 +120,8 @@ class Recovery:
             return [self._used(whole.image), *self.raster(_only(pixels, whole.painted_over), PAINT)]
         return self.raster(pixels, _ALTERED) if self._finder.altered(ink) else self._paint(pixels, visible, cut)
 
-    def background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:
-        """The colour of a layer that fills the canvas, and what was put into it; None if it has no such colour."""
+    def _background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:
         values, cut = flats.packed(pixels), (True, True, True, True)
-        if (values == values[0, 0]).all():
-            return flats.hex_of(int(values[0, 0])), []
         if values.size > _LARGEST_STUDIED or pixels[..., 3].min() < 255:
             return None
         if self._known and (match := self._finder.whole(Ink(pixels), loosely=False)):
@@ -119,7 +157,9 @@ class Recovery:
         return image
 
     def _separate(self, pixels: Pixels) -> Separated | None:
-        return separate(pixels, self._known, self._builder.context.fonts) if self._known else None
+        if not self._known or pixels[..., 0].size > _LARGEST_SEPARATED or _is_smooth(pixels):
+            return None
+        return separate(pixels, self._known, self._builder.context.fonts)
 
     def _pictures(self, merged: Separated) -> list[Element]:
         found = list[Element]()
@@ -178,6 +218,7 @@ class Recovery:
         shades, counts = np.unique(values[rest], return_counts=True) if shapes else ((), ())
         # Part of a letter or of a drawing is often a rectangle or a dot, and then its colour goes on in the rest.
         drawn_with = {flats.hex_of(int(shade)) for shade, count in zip(shades, counts, strict=True) if count > _STRAY}
+        drawn_with |= set() if ground is None else {flats.hex_of(ground)}  # the hole in a letter
         for shape in [shape for shape in shapes if shape.fill in drawn_with]:
             shapes.remove(shape)
             rest |= wanted & grown(grown(coverage_of(canvas_outline(shape), rest.shape) > 0))
@@ -187,7 +228,9 @@ class Recovery:
 
     def _is_picture(self, pixels: Pixels) -> bool:
         """Of a layer in a file that comes without assets. A task's own document has no picture but the task's."""
-        return self._builder.context.folder is not None and not looks_painted(pixels)
+        return self._builder.context.folder is not None and not (
+            _is_smooth(pixels) or flats.has_few_colors(pixels, pixels[..., 3] > 0)
+        )
 
     def _own_picture(self, pixels: Pixels) -> list[Element]:
         return self.unknown(pixels) if not self._known and self._is_picture(pixels) else []
@@ -222,14 +265,13 @@ def _beyond(merged: Separated, ground: int) -> Flags:
     return np.asarray(apart > grown(grown(merged.guessed)) * np.uint8(_NEAR_GROUND))
 
 
-def looks_painted(pixels: Pixels) -> bool:
-    """Whether the colours are a few flat ones, or run smoothly with no edge inside."""
+def _is_smooth(pixels: Pixels) -> bool:
+    """Whether the colours have no edge inside the layer's outline, as with one fill, gradient or stroke."""
     step = 1 + math.isqrt(pixels[..., 0].size // 1_000_000)
     pixels = np.ascontiguousarray(pixels[::step, ::step])
-    inside = ~grown(grown(pixels[..., 3] == 0))
+    inside = ~grown(grown(pixels[..., 3] < 32))
     low, high = extremes(pixels | np.array([0, 0, 0, 255], np.uint8))
-    edges = np.count_nonzero((largest(high - low) > _STEEP) & inside)
-    return bool(edges <= 0.001 * inside.sum() or flats.has_few_colors(pixels, inside & (pixels[..., 3] > 0)))
+    return bool(np.count_nonzero((largest(high - low) > _STEEP) & inside) <= _STRAY)
 
 
 def _split(wanted: Flags, cut: Sides) -> Iterator[tuple[int, int, tuple[slice, slice], Flags, Sides]]:

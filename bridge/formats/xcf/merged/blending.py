@@ -62,12 +62,15 @@ def _contrast_left(sprite: Pixels, layer: Pixels, among: Flags) -> Floats:
     factor = max(1, round((among.size / _COARSE) ** 0.5))
     size = -(-width // factor), -(-height // factor)
     ours, theirs = (softened(resized(pixels, *size)) for pixels in (sprite, layer))
-    products, squares = np.zeros((2, *ours.shape[:2]), np.float32)
+    products, squares, seen = np.zeros((3, *ours.shape[:2]), np.float32)
     for ahead, back, middle in ((np.s_[2:], np.s_[:-2], np.s_[1:-1]), (np.s_[:, 2:], np.s_[:, :-2], np.s_[:, 1:-1])):
         expected = _expected(ours[back], ours[ahead], theirs[back], theirs[ahead])
-        products[middle] += np.einsum("ijk,ijk->ij", expected, theirs[ahead] - theirs[back])
+        change = theirs[ahead] - theirs[back]
+        products[middle] += np.einsum("ijk,ijk->ij", expected, change)
+        seen[middle] += np.einsum("ijk,ijk->ij", change, change)
         squares[middle] += np.einsum("ijk,ijk->ij", expected, expected)
     counted = ~grown(grown(~among[::factor, ::factor])) & (squares > 6)
+    counted &= seen < 2 * squares + 6  # or the edge is something else's
     gains = np.clip(products / np.maximum(squares, 1), 0, 1)
     gains = filled_in(gains[..., None], counted * np.minimum(squares / 400, np.float32(0.3)))[..., 0]
     return np.asarray((gains * counted.any()).repeat(factor, axis=0).repeat(factor, axis=1)[:height, :width])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from bridge.design.assets import Pixels
-from bridge.formats.xcf.merged.pyramid import STEP, Pyramid, resized, softened
+from bridge.formats.xcf.merged.pyramid import STEP, Pyramid, halvings, resized, softened
 from bridge.formats.xcf.registration import Floats
 
 Poses = NDArray[np.float64]  # 3 x 3 matrices, from a picture's pixels to the layer's
@@ -23,6 +24,8 @@ _VIEW_AREAS = (1_600, 3_200, 6_400, 12_800, 25_600, 51_200, 102_400)
 _SQUEEZES = (0, 1, -1, 2, -2, 3, -3)  # in steps of the pyramid
 _FAINTEST = 0.02
 _MOST_SEEDS = 1000
+_BATCH = 24  # patches, whose costs fit in a cache
+_FAR_COLOR = np.float32(2000)  # a squared distance
 
 
 @dataclass(frozen=True)
@@ -95,11 +98,15 @@ def of_layer(layer: Pyramid) -> tuple[Patches, Patches]:
 def of_picture(pixels: Pixels) -> tuple[Patches, Patches]:
     """The same for every way in which the picture may have been scaled, squeezed and flipped."""
     upright, turned, (height, width) = [], [], pixels.shape[:2]
+    levels = halvings(pixels)
     for area, squeeze in product(_VIEW_AREAS, _SQUEEZES):
         if squeeze and area > _VIEW_AREAS[-2]:
             continue
         zoom, stretch = math.sqrt(area / (width * height)), STEP ** (squeeze / 2)
-        view = resized(pixels, width * zoom * stretch, height * zoom / stretch)
+        source = [pixels, *(level for level in levels if level[..., 0].size >= area * max(stretch, 1 / stretch) ** 2)][
+            -1
+        ]
+        view = resized(source, width * zoom * stretch, height * zoom / stretch)
         to_whole = np.diag([width / view.shape[1], height / view.shape[0], 1]) @ [[1, 0, -12], [0, 1, -12], [0, 0, 1]]
         most = _MOST_A_VIEW * (1 if squeeze else 2)
         places, angles, soft = _landmarks(np.pad(view, ((12, 12), (12, 12), (0, 0))), min(most, area // 130))
@@ -114,37 +121,59 @@ def _centred(values: Floats) -> Floats:
     return np.asarray(values - values.mean(axis=-1, keepdims=True))
 
 
-def _costs(picture: Patches, layer: Patches) -> tuple[Floats, Floats]:
-    """For each pair of patches: how unlike they are in pattern and colour, and in pattern alone.
+class _Comparison:
+    """What is behind a patch of the picture is taken to be of one colour, which is not known."""
 
-    What is behind the picture is taken to be of one colour, which is not known.
-    """
-    alpha, own = picture.colors[:, 3] / 255, _centred(picture.colors[:, :3])
-    outline = _centred(alpha)
-    outline /= np.sqrt(np.square(outline).sum(axis=1, keepdims=True) + 1e-3)
-    own = (own - (own * outline[:, None]).sum(axis=-1, keepdims=True) * outline[:, None]).reshape(len(own), -1)
-    own /= np.sqrt(np.square(own).sum(axis=1, keepdims=True) + 100)
-    seen = _centred(layer.colors[:, :3])
-    seen /= np.sqrt(np.square(seen).sum(axis=(1, 2), keepdims=True) + 100)
-    inner = np.maximum(own @ seen.reshape(len(seen), -1).T, 0) ** 2
-    rim = sum(np.square(outline @ seen[:, channel].T) for channel in range(3))
-    solid = np.clip(alpha * 5 - 4, 0, 1)
-    weights = solid / np.maximum(solid.sum(axis=1, keepdims=True), 1e-3)
-    straight = picture.colors[:, :3] / np.maximum(alpha, 0.5)[:, None]
-    theirs = np.hstack([layer.colors[:, :3].reshape(len(seen), -1), np.square(layer.colors[:, :3]).sum(axis=1)])
-    ours = np.hstack([(-2 * straight * weights[:, None]).reshape(len(own), -1), weights])
-    apart = ours @ theirs.T + ((np.square(straight).sum(axis=1) * weights).sum(axis=1))[:, None]
-    apart += np.where(solid.sum(axis=1) < 3, np.float32(2000), np.float32(0))[:, None]
-    odd = picture.odd[:, None] * np.float32(0.015)
-    return 1 - inner - rim + apart / (apart + 2000) + odd, 1 - inner / (1.05 - rim) + odd
+    def __init__(self, picture: Patches) -> None:
+        colors, alpha = picture.colors[:, :3], picture.colors[:, 3] / 255
+        self._outline, own = _centred(alpha), _centred(colors)
+        self._outline /= np.sqrt(np.square(self._outline).sum(axis=1, keepdims=True) + 1e-3)
+        own -= (own * self._outline[:, None]).sum(axis=-1, keepdims=True) * self._outline[:, None]
+        self._inside = (own / np.sqrt(np.square(own).sum(axis=(1, 2), keepdims=True) + 100)).reshape(len(own), -1)
+        solid, straight = np.clip(alpha * 5 - 4, 0, 1), colors / np.maximum(alpha, 0.5)[:, None]
+        weights = solid / np.maximum(solid.sum(axis=1, keepdims=True), 1e-3)
+        squares = (np.square(straight).sum(axis=1) * weights).sum(axis=1) + _FAR_COLOR * (solid.sum(axis=1) < 3)
+        self._solid = np.hstack([(-2 * straight * weights[:, None]).reshape(len(own), -1), weights, squares[:, None]])
+        self._shades = colors.sum(axis=2) / (alpha.sum(axis=1, keepdims=True) + 1e-3)
+        self._start = 1 + picture.odd * np.float32(0.015)
+
+    def costs(self, colors: Floats) -> Iterator[Floats]:
+        """By patch of the layer and of the picture: if that is opaque; if not, by its inside and by its outline."""
+        seen, means = _centred(colors), colors.mean(axis=2)
+        seen /= np.sqrt(np.square(seen).sum(axis=(1, 2), keepdims=True) + 100)
+        inner = np.square(np.maximum(seen.reshape(len(seen), -1) @ self._inside.T, 0))
+        # A patch that shows an outline changes along one line of colours, near enough.
+        axes = np.linalg.eigh(seen @ seen.transpose(0, 2, 1))[1][..., -1]
+        across = np.einsum("pcs,pc->ps", seen, axes) @ self._outline.T
+        rim = np.square(across)
+        unlike = self._start - inner - rim
+        terms = [colors.reshape(len(seen), -1), np.square(colors).sum(axis=1), np.ones_like(means[:, :1])]
+        apart = np.hstack(terms) @ self._solid.T
+        yield unlike + apart / (apart + _FAR_COLOR)
+        yield self._start - inner / (1.05 - rim)
+        # Inside the outline, the layer's colour moves towards the picture's.
+        towards = np.sign(across) * (axes @ self._shades.T - (axes * means).sum(axis=1, keepdims=True))
+        squares = np.square(means).sum(axis=1, keepdims=True) + 9 - 2 * means @ self._shades.T
+        squares += np.square(self._shades).sum(axis=1)
+        yield unlike + 4 * (1 - towards / np.sqrt(np.maximum(squares, 1))) + (rim < 0.3)
+
+
+def _partners(picture: Patches, layer: Patches) -> Iterator[tuple[NDArray[np.intp], Floats]]:
+    """By each measure: for each patch of the layer, the likest of the picture's and how unlike it is."""
+    comparison = _Comparison(picture)
+    batches = [
+        [(at := costs.argmin(axis=1), costs[np.arange(len(at)), at]) for costs in comparison.costs(colors)]
+        for colors in np.array_split(layer.colors[:, :3], math.ceil(len(layer.colors) / _BATCH))
+    ]
+    for measure in zip(*batches, strict=True):
+        yield np.concatenate([at for at, _ in measure]), np.concatenate([costs for _, costs in measure])
 
 
 def seeds(picture: tuple[Patches, Patches], layer: tuple[Patches, Patches]) -> Seeds:
     poses, frames, ranks = [np.empty((0, 3, 3))], [np.empty((0, 3, 3))], [np.empty(0)]
     for ours, theirs in zip(picture, layer, strict=True):
-        for costs in _costs(ours, theirs) if len(ours.frames) and len(theirs.frames) else ():
-            partners = costs.argmin(axis=0)
-            order = np.argsort(costs[partners, np.arange(len(partners))], kind="stable")
+        for partners, costs in _partners(ours, theirs) if len(ours.frames) and len(theirs.frames) else ():
+            order = np.argsort(costs, kind="stable")
             # One patch of the picture, such as a plain corner, may be like a great many.
             counts, repeats = dict[int, int](), []
             for partner in partners[order].tolist():

@@ -58,7 +58,8 @@ class Candidate:
 
     @property
     def score(self) -> float:
-        return float(self.seen.scores[0])
+        """Of poses that fit alike, an upright one wins."""
+        return float(self.seen.scores[0]) * (1.02 if self.pose.xy == 0 else 1)
 
 
 def _first(count: int, poses: Poses) -> Indices:
@@ -103,7 +104,11 @@ class Search:
             self._untried[name] = seeds[free[_GROWTH[0][0] :]]
             poses = _grown(tracker, seeds[free[: _GROWTH[0][0]]])
             if fresh:
-                poses = np.concatenate([poses, *self._usual_poses(tracker.edges.size)])
+                usual = np.concatenate(list(self._usual_poses(tracker.edges.size)))
+                levels = tracker.edges.level_for(2 / zooms(usual))
+                usual = usual[np.argsort(-tracker.look(usual, levels, _first(_FEW, usual), 2).scores)[:3]]
+                found.append(_candidate(tracker, name, usual[0]))
+                poses = np.concatenate([poses, usual])
             found += _finished(tracker, name, poses)
         return sorted(found, key=lambda candidate: -candidate.score)
 
@@ -151,9 +156,13 @@ def _finished(tracker: Tracker, name: str, poses: Poses) -> Iterator[Candidate]:
     levels = edges.level_for(1 / zooms(poses))
     for count in (_SOME, _SOME, POINTS):
         poses, _ = tracker.step(poses, levels, _first(count, poses), 1)
-    for pose, level in zip(poses, levels, strict=True):
-        seen = tracker.look(pose[None], level[None], _first(POINTS, pose[None]), 1)
-        yield Candidate(name, edges.size, Transform(*pose[:2].T.ravel().tolist()), seen)
+    yield from (_candidate(tracker, name, pose) for pose in poses)
+
+
+def _candidate(tracker: Tracker, name: str, pose: Poses) -> Candidate:
+    poses = pose[None]
+    seen = tracker.look(poses, tracker.edges.level_for(1 / zooms(poses)), _first(POINTS, poses), 1)
+    return Candidate(name, tracker.edges.size, Transform(*pose[:2].T.ravel().tolist()), seen)
 
 
 def _spun(tracker: Tracker, pose: Poses, hub: Floats) -> Poses:

@@ -109,7 +109,7 @@ class _Layer:
             at = y.clip(0, explained.shape[0] - 1), x.clip(0, explained.shape[1] - 1)
             if not (_convinces(candidate, ~explained[at]) and (sighting := self.study(candidate))):
                 continue
-            shown = self.whole(sighting, grown(grown(sighting.shown)))
+            shown = self.whole(sighting, grown(grown(sighting.shown)) & (sighting.shown | ~sighting.inked))
             if _convinces(candidate, shown[at] & ~explained[at]):
                 found.append(sighting)
                 explained |= shown
