@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bridge.cli.common import AsJson, Board, Page, RewardVersion, console, print_json, warn
+from bridge.cli.common import AsJson, Board, Page, RewardVersion, console, make_folder, print_json, print_table, warn
+from bridge.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from bridge.scoring import Grade
 
 
 def convert(
@@ -38,6 +42,7 @@ def score(
     target: Annotated[Path, typer.Argument(help="Another, or a task's id.")],
     reward: RewardVersion = None,
     mode: Annotated[str, typer.Option(help="reference or description.")] = "reference",
+    report: Annotated[Path | None, typer.Option(help="A folder for a page that marks each loss.")] = None,
     page: Page = 1,
     board: Board = None,
     as_json: AsJson = False,
@@ -47,8 +52,11 @@ def score(
     from bridge.episodes.options import EpisodeOptions
     from bridge.episodes.verify import task_from
     from bridge.scoring import DEFAULT_VERSION, Scorer
+    from bridge.scoring.report import write_report
     from bridge.settings import Settings
 
+    if report and reward in (1, 3):
+        raise InvalidInput(f"--report shows a grade's losses, and reward {reward} lists none; use version 4")
     task = task_from(str(target), Settings.load())
     checked_mode = EpisodeOptions.parse({"task": task.id, "mode": mode}).mode
     scorer = Scorer(task.design, task.fonts, DEFAULT_VERSION if reward is None else reward, checked_mode)
@@ -57,9 +65,25 @@ def score(
     warnings = [*design.warnings, *(f"target: {warning}" for warning in task.design.warnings)]
     for warning in warnings:
         warn(warning)
+    written = report and write_report(make_folder(report), grade, design, task.design, task.fonts, warnings)
     if as_json:
         print_json(grade.model_dump() | {"warnings": warnings})
         return
+    _show_losses(grade) if grade.version >= 4 else _show_terms(grade)
+    if written:
+        console().print(f"Report: {written}")
+
+
+def _show_losses(grade: Grade) -> None:
+    console().print(f"reward {grade.reward:.4f} (version {grade.version})")
+    for loss in grade.losses:
+        console().print(f"  {loss.text}: -{loss.amount:.{3 if loss.amount >= 0.001 else 4}f}")
+    if grade.words:
+        console().print()
+        print_table(["target's words", "submitted"], [[one.target, one.submitted] for one in grade.words])
+
+
+def _show_terms(grade: Grade) -> None:
     values = grade.model_dump(include={"structure", "coverage", "visual", "order", "background"}, exclude_none=True)
     terms = ", ".join(f"{name} {value:.3f}" for name, value in values.items())
     console().print(f"reward {grade.reward:.4f} (version {grade.version}: {terms})")

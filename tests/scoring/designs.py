@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import PIL.Image
 
-from bridge.design import Image, Line, Raster, Shape, Text, assets, color, layout, render
+from bridge.design import Image, Line, Raster, Run, Shape, Text, assets, color, layout, render
 from bridge.design.fonts import default_fonts
 from bridge.scoring import Scorer
 from bridge.tasks import get_task
@@ -151,3 +151,82 @@ def line_by_line(design):
             runs = tuple(style.but(text=char) for char, style in zip(line.text, line.styles, strict=True))
             elements.append(element.but(runs=runs, lines=(Line(start=0, x=line.x, baseline=line.baseline),)))
     return design.but(elements=tuple(elements))
+
+
+def _pictures(design):
+    return [(name, assets.load(uri).width(), assets.load(uri).height()) for name, uri in sorted(design.assets.items())]
+
+
+def _given(design, *elements, background="#ffffff"):
+    """Only what an agent is told without looking: the canvas's size and the picture files."""
+    return design.but(background=background, elements=elements)
+
+
+def stretched_asset(design, dice):
+    name, _, _ = dice.choice(_pictures(design))
+    return _given(design, Image(asset=name, x=0, y=0, width=design.width, height=design.height))
+
+
+def stretched_assets(design, dice):
+    whole = {"x": 0, "y": 0, "width": design.width, "height": design.height}
+    return _given(design, *(Image(asset=name, **whole) for name, _, _ in _pictures(design)))
+
+
+def assets_as_they_come(design, dice, anchor=0.0):
+    return _given(
+        design,
+        *(
+            Image(asset=name, x=(design.width - w) * anchor, y=(design.height - h) * anchor, width=w, height=h)
+            for name, w, h in _pictures(design)
+        ),
+    )
+
+
+def assets_across_the_top(design, dice):
+    width = design.width
+    return _given(
+        design, *(Image(asset=n, x=0, y=0, width=width, height=h * width / w) for n, w, h in _pictures(design))
+    )
+
+
+def _any_color(dice):
+    return f"#{dice.getrandbits(24):06x}"
+
+
+def random_shapes(design, dice):
+    def shape():
+        x, y = dice.uniform(0, design.width), dice.uniform(0, design.height)
+        size = {"width": dice.uniform(0, design.width - x), "height": dice.uniform(0, design.height - y)}
+        return Shape(shape=dice.choice(("rect", "ellipse")), x=x, y=y, fill=_any_color(dice), **size)
+
+    return _given(design, *(shape() for _ in range(12)), background=_any_color(dice))
+
+
+def common_words(design, dice):
+    words = "the and of a to in for with sale free new now shop off 2027 50% day night by from your"
+    run = Run(text=" ".join([words] * 4), size=(design.width * design.height) ** 0.5 / 18, color="#333333")
+    return _given(design, Text(x=0, y=0, width=design.width, height=design.height, runs=(run,), align="center"))
+
+
+BLIND = {
+    "one asset stretched": stretched_asset,
+    "all assets stretched": stretched_assets,
+    "assets at the corner": assets_as_they_come,
+    "assets at the centre": lambda design, dice: assets_as_they_come(design, dice, 0.5),
+    "assets across the top": assets_across_the_top,
+    "a dark page": lambda design, dice: _given(design, background="#1b1740"),
+    "a cream page": lambda design, dice: _given(design, background="#f6efe0"),
+    "random shapes": random_shapes,
+    "common words": common_words,
+    "an asset under common words": lambda design, dice: plus(
+        stretched_asset(design, dice), *common_words(design, dice).elements
+    ),
+}
+
+
+def scattered(design, seed):
+    """Every element, shapes too, in its true order and on the true background, at a random place."""
+    dice = random.Random(seed)
+    return each(
+        design, lambda e: e.but(x=dice.uniform(0, design.width - e.width), y=dice.uniform(0, design.height - e.height))
+    )

@@ -9,11 +9,12 @@ from scipy import ndimage
 
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
+from bridge.scoring.look.drift import Drift
 from bridge.scoring.look.edges import straight
-from bridge.scoring.look.grid import Mask, apart, thinned
+from bridge.scoring.look.grid import Mask, apart, at, centres, thinned
 from bridge.scoring.look.tolerance import Tolerance, falloff
 
-_PROBES = 8000
+_PROBES = 5000
 _COLOR = 22.0, 0.0
 _SAME_COLOR = 1.0
 
@@ -31,16 +32,15 @@ class Background:
         """A share of the canvas."""
         across, down = (2 * round(slack + 0.5) + 1 for slack in tolerance.slack)
         share = ndimage.minimum_filter(share, (down, across))  # what is just beside it may reach in that far
-        places = np.flatnonzero(share)
-        self._places = places[thinned(len(places), _PROBES)]
-        self._share = share.ravel()[self._places].astype("f")
-        self._rgb = straight(paint.reshape(-1, 4)[self._places].astype("f"))
-        self._whole = picture.reshape(-1, 4)[self._places]  # with its text, which paint may copy at no cost
+        points = centres(share > 0)
+        self._points = points[thinned(len(points), _PROBES)]
+        self._share, self._rgb = at(share, self._points).astype("f"), straight(at(paint, self._points).astype("f"))
+        self._whole = at(picture, self._points)  # with its text, which paint may copy at no cost
 
-    def fit(self, paint: Pixels) -> Fit:
-        if not self._places.size:
+    def fit(self, paint: Pixels, drift: Drift) -> Fit:
+        if not self._points.size:
             return Fit(0, "")
-        found = paint.reshape(-1, 4).take(self._places, axis=0).astype("f")
+        found = at(paint, drift.apply(self._points)).astype("f")
         rgb, shown = straight(found), np.minimum(1, (found[:, 3] + 4) / self._share)
         right = falloff(np.minimum(apart(rgb, self._rgb), apart(rgb, self._whole)), _COLOR, _SAME_COLOR)
         wrong = float(np.average(1 - right * shown, weights=self._share))

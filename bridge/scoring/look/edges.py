@@ -97,7 +97,10 @@ def find_edges(paint: Pixels) -> Edges:
     )  # fmt: skip
 
 
-def tree_keys(edges: Edges, side: float, shift: complex = 0, with_color: bool = False) -> Floats:
-    """Points that are close for edges that are close and face the same way."""
-    columns = [(edges.points + shift)[:, None].view(float), (0.07 * side * edges.normals)[:, None].view(float)]
+def tree_keys(edges: Edges, side: float, points: Points | None = None, with_color: bool = False) -> Floats:
+    """Points that are close for edges that are close and face the same way. `points` moves them."""
+    columns = [
+        (edges.points if points is None else points)[:, None].view(float),
+        (0.07 * side * edges.normals)[:, None].view(float),
+    ]
     return np.hstack([*columns, 0.0012 * side * lab(edges.inside)] if with_color else columns)

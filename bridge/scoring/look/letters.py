@@ -7,7 +7,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -15,14 +14,14 @@ import regex
 import skia
 from scipy.spatial import cKDTree
 
-from bridge.design import Text, color, geometry, layout, paths, render
+from bridge.design import Text, color, geometry, layout, paths
 from bridge.design.assets import Pixels
 from bridge.design.fonts import Face
-from bridge.scoring.look.grid import Floats, Indices, Mask, Points, apart, at, corner, mapped, ramp, thinned
+from bridge.scoring.look.grid import Floats, Indices, Mask, Points, apart, at, corner, mapped, ramp
 from bridge.scoring.look.scene import Layer, Scene
+from bridge.scoring.look.typefaces import PROBES, as_drawn, glyph_ink
 
 LARGE = 0.12  # of the canvas's side: a letter of this size hides what is below it, as a shape does
-_PROBES = 6  # points in each letter's ink at which it is looked at
 _LEGIBLE = 2.5, 12  # colour differences from what is behind a letter: not seen, and seen in full
 _LEAST_SEEN = 0.05
 _SAME_SPOT = 0.06  # em
@@ -58,35 +57,6 @@ class Letter:
         return (self.start + self.end) / 2 - 0.35 * self.down
 
 
-@lru_cache(maxsize=8192)
-def _glyph_ink(face: Face, glyph: int) -> tuple[float, Points]:
-    """The area of a glyph's ink and some points well inside it, in ems."""
-    x, y, width, height = paths.bounds(outline := face.outline(glyph))
-    if not (width and height):
-        return 0, np.zeros(_PROBES, complex)
-
-    def paint(canvas: skia.Canvas) -> None:
-        canvas.scale(32 / width, 32 / height)
-        canvas.translate(-x, -y)
-        canvas.drawPath(outline, skia.Paint(AntiAlias=True))
-
-    cover = render.painted(32, 32, paint)[..., 3] / 255
-    depth = sum(np.roll(np.pad(cover, 1), (a, b), (0, 1)) for a in (-1, 0, 1) for b in (-1, 0, 1))[1:-1, 1:-1]  # type: ignore[index]
-    rows, columns = np.nonzero(depth >= 0.9 * depth.max())
-    points = x + (columns + 0.5) * width / 32 - 1j * (y + (rows + 0.5) * height / 32)
-    area = float(cover.mean()) * width * height / face.units**2
-    return area, np.resize(points[thinned(len(points), _PROBES)], _PROBES) / face.units
-
-
-@lru_cache(maxsize=8192)
-def _as_drawn(face: Face, char: str) -> str:
-    """A capital, where the font draws the small letter as one."""
-    if len(capital := char.upper()) != 1 or capital == char:
-        return char
-    small, large = (face.font.get_nominal_glyph(ord(one)) for one in (char, capital))
-    return capital if small and large and face.outline(small) == face.outline(large) else char
-
-
 def _letters_of(layer: Layer, scene: Scene) -> tuple[list[Letter], Points]:
     """From left to right in each line, and their probes in the element's own frame."""
     text = layer.element
@@ -103,7 +73,7 @@ def _letters_of(layer: Layer, scene: Scene) -> tuple[list[Letter], Points]:
                 chars = unicodedata.normalize("NFC", _BLANK.sub("", line.paragraph.text[offset : ends[offset]]))
                 cluster = list(group)
                 glyphs = [(glyph, line.x + x, line.baseline + y) for (glyph, x, y), _ in cluster]
-                inks = [_glyph_ink(face, glyph) for glyph, _, _ in glyphs]
+                inks = [glyph_ink(face, glyph) for glyph, _, _ in glyphs]
                 if not (chars and (ink := sum(area for area, _ in inks))):
                     continue
                 main = max(range(len(inks)), key=lambda place: inks[place][0]) if len(inks) > 1 else 0
@@ -115,13 +85,13 @@ def _letters_of(layer: Layer, scene: Scene) -> tuple[list[Letter], Points]:
                 for place, char in enumerate(chars):
                     letters.append(
                         Letter(
-                            _as_drawn(face, char), layer, number, line.paragraph_start + offset + place, face,
+                            as_drawn(face, char), layer, number, line.paragraph_start + offset + place, face,
                             style.color, () if place else glyphs, style.size, start + place * step,
                             start + (place + 1) * step, style.size * across, style.size * down, ink / len(chars),
                         )
                     )  # fmt: skip
                     probes.append(inks[main][1] * style.size + complex(*glyphs[main][1:]))
-    points = np.array(probes, complex).reshape(-1, _PROBES)
+    points = np.array(probes, complex).reshape(-1, PROBES)
     return letters, points.real * text.stretch + 1j * points.imag
 
 

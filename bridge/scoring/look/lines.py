@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -20,7 +21,7 @@ _HYPHENS = "-‐–—/"
 
 def _gap(first: Letter, second: Letter) -> complex:
     """In ems, along the line and across it."""
-    return (second.start - first.end) / (first.along if first.em > second.em else second.along)
+    return (second.start - first.end) / (first.along * math.sqrt(second.em / first.em))
 
 
 class Lines:

@@ -15,6 +15,7 @@ from scipy.spatial import cKDTree
 from bridge.design import Image, Raster, geometry
 from bridge.design.assets import Pixels
 from bridge.scoring.look import survey, verdict
+from bridge.scoring.look.drift import Drift, Sighting
 from bridge.scoring.look.grid import (
     Floats,
     Grid,
@@ -32,16 +33,16 @@ from bridge.scoring.look.grid import (
 )
 from bridge.scoring.look.scene import Layer, Scene, asset_frame
 from bridge.scoring.look.tolerance import Tolerance, spoiled
-from bridge.scoring.look.verdict import Junk, Phrase, Thing, Verdict
+from bridge.scoring.look.verdict import Junk, Thing, Verdict
 
-WEIGHT = 1.0
 _PROBES = 1200
 _NEAREST = 3
 _SAME_FRAME = 0.006  # of the canvas's side
-_BACKGROUND = 0.35, 0.9  # the shares of the canvas between which a picture turns from a subject into a background
+_BACKGROUND = 0.3, 0.75  # the shares of the canvas between which a picture turns from a subject into a background
 _BACKGROUND_WEIGHT = 0.4
 _MIRRORED = 0.7
-_OTHER_CROP, _OTHER_PICTURE = 0.65, 0.3  # what each earns in the right frame
+_STRETCH = 0.9  # of the same error in size
+_OTHER_CROP, _OTHER_PICTURE = 0.8, 0.3  # what each earns in the right frame
 _LEAST_CREDIT = 0.03
 _CORNERS = np.array([0, 1, 1j])
 _BESIDE = np.array([0, 1, -1, 1j, -1j])[:, None]
@@ -141,7 +142,7 @@ class TargetPictures:
             box, points = grid.box(points, 0.5), points[thinned(len(points), _PROBES)]
             area = float(missed.sum()) / grid.area
             ground = float(ramp(box[2] * box[3] / math.prod(grid.canvas), *_BACKGROUND))
-            weight = WEIGHT * math.sqrt(area) * (1 - ground * (1 - _BACKGROUND_WEIGHT))
+            weight = verdict.weight_of(area) * (1 - ground * (1 - _BACKGROUND_WEIGHT))
             element = placed.layer.element
             assert isinstance(element, Image | Raster)
             name = f"the picture {verdict.quoted(element.asset)}"
@@ -151,13 +152,15 @@ class TargetPictures:
 
     def find_in(self, scene: Scene, tolerance: Tolerance) -> FoundPictures:
         placed = _placed(survey.shares(scene, ["picture"]), scene.grid)
-        tries = [
-            _Try(wanted, one, frame, scene)
-            for wanted, near in self._candidates([one for one in placed if one.asset])
-            for one in near
-            for frame in [*(_frames(one.layer) if one.asset == wanted.placed.asset else ()), None]
-        ]
-        rated = [(attempt.verdict(tolerance).credit, attempt) for attempt in tries]
+        tries: list[_Followed | _InPlace] = []
+        for wanted, near in self._candidates([one for one in placed if one.asset]):
+            for one in near:
+                frames = _frames(one.layer) if one.asset == wanted.placed.asset else []
+                tries += [
+                    *(_Followed(wanted, one, frame, scene.grid) for frame in frames),
+                    _InPlace(wanted, one, scene),
+                ]
+        rated = [(attempt.verdict(tolerance, Drift()).credit, attempt) for attempt in tries]
         pairs, used = dict[_Wanted, Placed](), set[Placed]()
         for credit, attempt in sorted(rated, key=lambda pair: -pair[0]):
             if credit >= _LEAST_CREDIT and attempt.wanted not in pairs and attempt.placed not in used:
@@ -168,7 +171,7 @@ class TargetPictures:
             poses = _poses([*self._hidden, *(one.layer for one in spare)])
             distances, _ = cKDTree(poses[: len(self._hidden)]).query(poses[len(self._hidden) :], p=np.inf)
             spare = [one for one, far in zip(spare, distances > _SAME_FRAME * scene.grid.side, strict=True) if far]
-        chosen: dict[_Wanted, list[_Try]] = {wanted: [] for wanted in self.wanted}
+        chosen: dict[_Wanted, list[_Followed | _InPlace]] = {wanted: [] for wanted in self.wanted}
         for attempt in tries:
             if pairs.get(attempt.wanted) is attempt.placed:
                 chosen[attempt.wanted].append(attempt)
@@ -195,89 +198,96 @@ class TargetPictures:
             yield wanted, list(dict.fromkeys(near))
 
 
-class _Try:
-    """With a `frame`, follows the asset to where it was put. Without, compares the two where they stand."""
+class _Followed:
+    """Follows the asset to wherever it was put."""
 
-    def __init__(self, wanted: _Wanted, placed: Placed, frame: Transform | None, scene: Scene) -> None:
-        self.wanted, self.placed, self.offset = wanted, placed, 0j
-        self._errors: dict[str, float] = {}
-        self._terms: dict[str, float] = {}
-        self._phrases: dict[str, Phrase] = {}
-        self._follow(frame, scene.grid) if frame else self._compare_in_place(scene)
-
-    def _follow(self, frame: Transform, grid: Grid) -> None:
-        wanted, own = self.wanted, _frames(self.wanted.placed.layer)[0]
+    def __init__(self, wanted: _Wanted, placed: Placed, frame: Transform, grid: Grid) -> None:
+        self.wanted, self.placed, own = wanted, placed, _frames(wanted.placed.layer)[0]
         points = mapped(frame.transform(own.inverse()), wanted.points)
-        self.offset = complex(np.average(points - wanted.points, weights=wanted.weights))
+        self._point, self._found = (
+            np.average(some, weights=wanted.weights, keepdims=True) for some in (wanted.points, points)
+        )
         across = complex(frame.xx, frame.xy) / complex(own.xx, own.xy)
         down = complex(frame.yx, frame.yy) / complex(own.yx, own.yy)
-        mirrored = geometry.determinant(frame) * geometry.determinant(own) < 0
-        size, stretch = math.log(abs(across * down)) / 2, math.log(abs(across / down))
-        angle = math.degrees(min(cmath.phase(across), cmath.phase(down), key=abs))
-        shown = ramp(self.placed.share_at(points) / wanted.share.clip(1e-3), 0.05, 0.97)
-        inside = grid.holds(points)
-        covered, outside = (float(np.average(lost, weights=wanted.weights)) for lost in ((1 - shown) * inside, ~inside))
-        self._errors = {"size": size, "stretch": stretch, "angle": angle, "covered": covered / max(1e-9, 1 - outside)}
-        self._terms = {"mirror": _MIRRORED if mirrored else 1, "canvas": 1 - outside}
-        self._phrases = {
+        self._mirrored = geometry.determinant(frame) * geometry.determinant(own) < 0
+        self._size, self._stretch = math.log(abs(across * down)) / 2, math.log(abs(across / down))
+        self._angle = math.degrees(min(cmath.phase(across), cmath.phase(down), key=abs))
+        hidden, inside = 1 - ramp(placed.share_at(points) / wanted.share.clip(1e-3), 0.05, 0.97), grid.holds(points)
+        self._inside = float(np.average(inside, weights=wanted.weights))
+        self._hidden = float(np.average(hidden * inside, weights=wanted.weights)) / max(self._inside, 1e-9)
+
+    @property
+    def sighting(self) -> Sighting:
+        return Sighting(
+            complex(self._point[0]), complex((self._found - self._point)[0]), self._size, self.wanted.thing.say
+        )
+
+    def verdict(self, tolerance: Tolerance, drift: Drift) -> Verdict:
+        offset, size = self._found - drift.apply(self._point), self._size - math.log(drift.scale)
+        terms = {
+            "position": tolerance.near(offset),
+            "size": tolerance.size(size),
+            "stretch": tolerance.size(_STRETCH * self._stretch),
+            "angle": tolerance.angle(self._angle),
+            "mirror": np.array(_MIRRORED if self._mirrored else 1),
+            "canvas": np.array(self._inside),
+            "visibility": 1 - spoiled(ramp(self._hidden, 0.15 * tolerance.described, 1)),
+        }
+        phrases = {
+            "position": "{} is " + verdict.moved(complex(offset[0]), tolerance.grid),
             "size": "{} is " + verdict.resized(size),
-            "stretch": "{} is stretched: " + verdict.resized(stretch, "wide", "narrow") + " for its height",
-            "angle": "{} is " + verdict.turned(angle),
+            "stretch": "{} is " + verdict.resized(self._stretch, "wide", "narrow") + " for its height",
+            "angle": "{} is " + verdict.turned(self._angle),
             "mirror": "{} is mirrored",
             "canvas": "{} runs off the canvas",
-            "visibility": f"{{}} is covered, cut off or faint in {max(0.01, covered):.0%} of its area",
+            "visibility": f"{{}} is covered, cut off or faint in {max(0.01, self._hidden):.0%} of its area",
         }
-
-    def _compare_in_place(self, scene: Scene) -> None:
-        ours, theirs = self.wanted.placed, self.placed
-        rows, columns = (
-            slice(start := max(a.start, b.start), max(start, min(a.stop, b.stop)))
-            for a, b in zip(ours.window, theirs.window, strict=True)
-        )
-        both = float(np.minimum(*(one.share[_within((rows, columns), one.window)] for one in (ours, theirs))).sum())
-        overlap = both / (float(ours.share.sum() + theirs.share.sum()) - both)
-        colors, same = self.wanted.colors, ours.asset == theirs.asset
-        error = length(lab(at(scene.backdrop, self.wanted.points)) - colors).mean() / (
-            length(colors - colors.mean(axis=0)).mean() + 3
-        )
-        floor = _OTHER_CROP if same else _OTHER_PICTURE
-        self._terms = {
-            "outline": 1 - float(spoiled(1 - ramp(overlap, 0.2, 0.99))),
-            "content": 1 - (1 - floor) * float(ramp(error, 0.03, 0.4)),
-        }
-        self._phrases = {
-            "outline": "{} does not fill the right area",
-            "content": "{} is cropped or turned in another way" if same else "{} is replaced by another",
-        }
-
-    def verdict(self, tolerance: Tolerance) -> Verdict:
-        terms, phrases = {name: np.array(term) for name, term in self._terms.items()}, dict(self._phrases)
-        if errors := self._errors:
-            terms |= tolerance.place(np.array([self.offset])) | {
-                "size": tolerance.size(errors["size"]),
-                "stretch": tolerance.size(0.7 * errors["stretch"]),
-                "angle": tolerance.angle(errors["angle"]),
-                "visibility": 1 - spoiled(ramp(errors["covered"], 0.15 * tolerance.described, 1)),
-            }
-            left = self.offset - tolerance.shared * bool(terms["offset"][0] < 1)
-            phrases["position"] = "{} is " + verdict.moved(left, tolerance.grid)
-            phrases["offset"] = "most things are " + verdict.moved(tolerance.shared, tolerance.grid)
         return Verdict.of(self.wanted.thing, np.ones(1), terms, phrases, self.placed.layer.index)
 
 
 @dataclass(frozen=True)
+class _InPlace:
+    """Compares two pictures where they stand: for another crop, another asset, or one that looks the same turned."""
+
+    wanted: _Wanted
+    placed: Placed
+    scene: Scene
+
+    def verdict(self, tolerance: Tolerance, drift: Drift) -> Verdict:
+        wanted, points = self.wanted, drift.apply(self.wanted.points)
+        areas = float(wanted.placed.share.sum()) * drift.scale**2, float(self.placed.share.sum())
+        both = min(
+            *areas, areas[0] * float(np.minimum(self.placed.share_at(points), wanted.share).sum() / wanted.share.sum())
+        )
+        spread = length(wanted.colors - wanted.colors.mean(axis=0)).mean()
+        error = length(lab(at(self.scene.backdrop, points)) - wanted.colors).mean() / (spread + 3)
+        same = wanted.placed.asset == self.placed.asset
+        terms = {
+            "visibility": 1 - spoiled(1 - ramp(both / (sum(areas) - both), 0.2, 0.99)),
+            "content": 1 - (1 - (_OTHER_CROP if same else _OTHER_PICTURE)) * ramp(error, 0.03, 0.4),
+        }
+        phrases = {
+            "visibility": "{} does not fill the right area",
+            "content": "{} is cropped or turned in another way" if same else "{} is replaced by another",
+        }
+        return Verdict.of(wanted.thing, np.ones(1), terms, phrases, self.placed.layer.index)
+
+
+@dataclass(frozen=True)
 class FoundPictures:
-    tries: dict[_Wanted, list[_Try]]
+    tries: dict[_Wanted, list[_Followed | _InPlace]]
     spare: list[Placed]
 
-    def offsets(self, tolerance: Tolerance) -> Iterator[tuple[complex, float]]:
-        for wanted, tries in self.tries.items():
-            if followed := [attempt for attempt in tries if attempt.offset]:
-                yield max(followed, key=lambda attempt: attempt.verdict(tolerance).credit).offset, wanted.thing.weight
+    def sightings(self, tolerance: Tolerance) -> Iterator[Sighting]:
+        for tries in self.tries.values():
+            if followed := [attempt for attempt in tries if isinstance(attempt, _Followed)]:
+                yield max(
+                    followed, key=lambda one: len(followed) == 1 or one.verdict(tolerance, Drift()).credit
+                ).sighting
 
-    def verdicts(self, tolerance: Tolerance) -> Iterator[Verdict]:
+    def verdicts(self, tolerance: Tolerance, drift: Drift) -> Iterator[Verdict]:
         for wanted, tries in self.tries.items():
-            verdicts = (attempt.verdict(tolerance) for attempt in tries)
+            verdicts = (attempt.verdict(tolerance, drift) for attempt in tries)
             yield max(verdicts, key=lambda one: one.credit, default=Verdict.missing(wanted.thing))
 
     def junk(self, scene: Scene, target: Pixels) -> Iterator[Junk]:

@@ -16,6 +16,7 @@ from bridge.scoring.grade import Grade, Wording
 from bridge.scoring.look import app_picture, survey
 from bridge.scoring.look.background import Background
 from bridge.scoring.look.copies import Copies
+from bridge.scoring.look.drift import Drift, drifts
 from bridge.scoring.look.grid import Grid, ramp
 from bridge.scoring.look.originals import Originals
 from bridge.scoring.look.pictures import TargetPictures
@@ -53,7 +54,8 @@ class LookScorer:
             *(one.thing for one in self._shapes.wanted),
         ]
         self._weight = sum(thing.weight for thing in things)
-        self._blank = self._background.fit(np.full_like(self._shapes.paint, 255)).wrong
+        self._say = sum(thing.say for thing in things)
+        self._blank = self._background.fit(np.full_like(self._shapes.paint, 255), Drift()).wrong
         if not self._weight and self._blank < _LIKE_BLANK:
             raise InvalidDesign("the target looks like a blank canvas, so there is nothing to score")
 
@@ -76,12 +78,19 @@ class LookScorer:
         pictures = self._pictures.find_in(scene, tolerance)
         paint = scene.paint()
         shapes = self._shapes.find_in(paint, tolerance)
-        if votes := [*text.offsets(), *pictures.offsets(tolerance), *shapes.offsets()]:
-            offsets, weights = map(np.array, zip(*votes, strict=True))
-            tolerance = tolerance.sharing(offsets, weights / self._weight)
-        verdicts = [self._or_lettered(one, paint) for one in text.verdicts(tolerance)]
-        verdicts += [*pictures.verdicts(tolerance), *shapes.verdicts(tolerance)]
-        fit = self._background.fit(paint)
+        ways = drifts([*text.sightings(), *pictures.sightings(tolerance), *shapes.sightings()], self._say, tolerance)
+        judged = [
+            [
+                one.scaled(drift.credit, drift.sentence)
+                for found in (text, pictures, shapes)
+                for one in found.verdicts(tolerance, drift)
+            ]
+            for drift in ways
+        ]
+        verdicts = [
+            self._or_lettered(max(same, key=lambda one: one.credit), paint) for same in zip(*judged, strict=True)
+        ]
+        fit = min((self._background.fit(paint, drift) for drift in ways), key=lambda fit: fit.wrong)
         if self._blank >= _LIKE_BLANK:
             weight = _PAGE_WEIGHT * self._weight * math.sqrt(self._blank * self._background.area) if self._weight else 1
             page = Thing(-1, "background", "", "the background", (0, 0, *self._grid.canvas), weight)
@@ -90,13 +99,13 @@ class LookScorer:
         junk = [
             *stray_text,
             *pictures.junk(scene, self._picture),
-            *self._strays.borders(shapes.edges, tolerance),
+            *self._strays.borders(shapes.edges, scene, paint, tolerance, ways),
         ]
         words = [*text.wordings(), *(Wording(target="", submitted=one.label) for one in stray_text)]
         return Findings(verdicts, junk, fit, self._background.area, words, scene)
 
     def _or_lettered(self, verdict: Verdict, paint: Pixels) -> Verdict:
         thing = verdict.thing
-        if verdict.credit >= _LETTERED or not self._copies.letters(thing.index, paint):
+        if thing.type != "text" or verdict.credit >= _LETTERED or not self._copies.letters(thing.index, paint):
             return verdict
         return Verdict(thing, _LETTERED, {f"{thing.name} is drawn as shapes or pixels, not as text": 1 - _LETTERED})

@@ -106,12 +106,13 @@ class Scene:
             if layer.kind == "text":
                 self._draw(canvas, layer, 1, skia.BlendMode.kSrcOver)
 
-    def paint(self) -> Pixels:
+    def paint(self, with_pictures: bool = True) -> Pixels:
         """What shows of the page and the paint, premultiplied: pictures cut holes in it."""
         pixels, canvas = self.grid.surface(_FINER)
         canvas.clear(self.page)
         for layer in self.layers:
-            self._draw(canvas, layer, _FINER, skia.BlendMode.kDstOut if layer.kind == "picture" else None)
+            if with_pictures or layer.kind != "picture":
+                self._draw(canvas, layer, _FINER, skia.BlendMode.kDstOut if layer.kind == "picture" else None)
         # As CMYK, so that Pillow averages four plain channels.
         fine = PIL.Image.frombuffer("CMYK", pixels.shape[1::-1], pixels.data, "raw", "CMYK", 0, 1)  # type: ignore[arg-type]
         return np.asarray(fine.reduce(_FINER))

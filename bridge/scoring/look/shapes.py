@@ -14,13 +14,14 @@ from scipy.spatial import cKDTree
 from bridge.design import Image, Raster, Shape, color
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
+from bridge.scoring.look.drift import Drift, Sighting
 from bridge.scoring.look.edges import REACH, Edges, find_edges, softened, straight, tree_keys
 from bridge.scoring.look.grid import Floats, Mask, Points, apart, at, centres, corner, ramp, thinned
 from bridge.scoring.look.scene import Layer, Scene
 from bridge.scoring.look.tolerance import Tolerance, falloff
 from bridge.scoring.look.verdict import Phrase, Thing, Verdict
 
-WEIGHT = 0.75
+WEIGHT = 0.85
 _SEEN = 2.5, 15  # the contrast of a border: not asked for, and asked for in full
 _PROBES, _LEAST_PROBES = 1200, 16  # along all borders, and along one shape's
 _CORE_PROBES = 200
@@ -111,7 +112,7 @@ class TargetShapes:
             self.covered[layer.window] |= share > 10
             box = grid.box(centres(shown, corner(layer.window)), 0.5)
             # Shapes of one colour weigh together as one of their whole area, so twenty dots are not twenty things.
-            weight = WEIGHT * areas[layer] / math.sqrt(hues[_hue(layer)] * grid.area)
+            weight = WEIGHT * verdict.weight_of(hues[_hue(layer)] / grid.area) * areas[layer] / hues[_hue(layer)]
             thing = Thing(layer.index, types[layer.index], label, f"{name} at {box[0]:.0f}, {box[1]:.0f}", box, weight)
             core = centres(ndimage.minimum_filter(shown, 2 * round(_CORE_DEPTH * grid.side) + 1), corner(layer.window))
             span, start = slice(start, start + len(probes[-1])), start + len(probes[-1])
@@ -137,7 +138,7 @@ def _hue(layer: Layer) -> object:
 class _Pairing:
     """For each probe, the submission's nearest like border."""
 
-    shift: complex  # where the search began, from the probe
+    drift: Drift
     found: Edges
     offsets: Points
     presence: Floats
@@ -151,19 +152,19 @@ class FoundShapes:
         self._pairing = None
         if len(self._painted) and target.wanted:
             self._tree = cKDTree(tree_keys(self._painted, self._grid.side, with_color=True), balanced_tree=False)
-            self._pairing = self._paired(0, tolerance)
+            self._pairing = self._paired(Drift(), tolerance)
 
-    def _paired(self, shift: complex, tolerance: Tolerance) -> _Pairing:
+    def _paired(self, drift: Drift, tolerance: Tolerance) -> _Pairing:
         probes, side = self._target.probes, self._grid.side
         distances, nearest = self._tree.query(
-            tree_keys(probes, side, shift, True), distance_upper_bound=_FURTHEST * side
+            tree_keys(probes, side, drift.apply(probes.points), True), distance_upper_bound=_FURTHEST * side
         )
         found = self._painted[nearest % len(self._painted)]
         # Points are a pixel apart, so that much along the border is no offset.
-        step = (found.points - probes.points - shift) / probes.normals
+        step = (found.points - drift.apply(probes.points)) / probes.normals
         offsets = (step.real + 1j * np.sign(step.imag) * np.maximum(abs(step.imag) - 1, 0)) * probes.normals
         # A border that is at home elsewhere in the target cannot stand in for this one.
-        at_home, _ = self._target.tree.query(tree_keys(found, side, -shift))
+        at_home, _ = self._target.tree.query(tree_keys(found, side, drift.undo(found.points)))
         away = tolerance.distance(offsets) * side
         own = np.maximum(ramp((at_home + 1) / (away + 1), 0.2, 0.6), 1 - ramp(away / side, 0.005, 0.03))
         presence = (
@@ -173,7 +174,9 @@ class FoundShapes:
             * ramp(found.contrast / np.minimum(probes.contrast, 25), 0.12, 0.55)
             * ramp(found.inside_share / probes.inside_share, 0.2, 0.7)
         )
-        return _Pairing(shift, found, offsets, presence)
+        # A picture has the same border whatever lies beside it, so there only the colour tells that the shape is there.
+        presence *= 1 - (1 - found.outside_share) * ramp(apart(found.inside, probes.inside), 25, 60)
+        return _Pairing(drift, found, offsets, presence)
 
     def _offset(self, wanted: _Wanted, pairing: _Pairing) -> complex:
         """The one move that best explains how far its borders lie off."""
@@ -182,20 +185,17 @@ class FoundShapes:
         spread = (rows.T * weights) @ rows + (1e-3 * weights.sum() + 1e-9) * np.eye(2)
         return complex(*np.linalg.solve(spread, (rows.T * weights) @ outwards))
 
-    def offsets(self) -> Iterator[tuple[complex, float]]:
+    def sightings(self) -> Iterator[Sighting]:
         if pairing := self._pairing:
             for wanted in self._target.wanted:
-                yield self._offset(wanted, pairing), wanted.thing.weight * float(pairing.presence[wanted.probes].mean())
+                middle, found = self._target.probes.points[wanted.probes].mean(), pairing.presence[wanted.probes].mean()
+                yield Sighting(complex(middle), self._offset(wanted, pairing), None, wanted.thing.say * float(found))
 
-    def verdicts(self, tolerance: Tolerance) -> Iterator[Verdict]:
-        pairings = [self._pairing] if self._pairing else []
-        if pairings and tolerance.shared:
-            pairings.append(self._paired(tolerance.shared, tolerance))
+    def verdicts(self, tolerance: Tolerance, drift: Drift) -> Iterator[Verdict]:
+        pairing = self._pairing and (self._pairing if drift == Drift() else self._paired(drift, tolerance))
         for wanted in self._target.wanted:
-            best = max(
-                (self._judged(wanted, one, tolerance) for one in pairings), key=lambda one: one.credit, default=None
-            )
-            yield best if best and best.credit >= _LEAST_CREDIT else Verdict.missing(wanted.thing)
+            judged = pairing and self._judged(wanted, pairing, tolerance)
+            yield judged if judged and judged.credit >= _LEAST_CREDIT else Verdict.missing(wanted.thing)
 
     def _judged(self, wanted: _Wanted, pairing: _Pairing, tolerance: Tolerance) -> Verdict:
         span, probes = wanted.probes, self._target.probes
@@ -209,14 +209,16 @@ class FoundShapes:
         # A border's colour is read so close to it that it has some of the colour beyond.
         hue = tolerance.color(np.maximum(apart(wanted_rgb, rgb) - 0.15 * probes.contrast[span], 0))
         if len(wanted.core):
-            ours, theirs = at(self._target.paint, wanted.core), at(self._paint, wanted.core + pairing.shift + offset)
+            ours, theirs = (
+                at(self._target.paint, wanted.core),
+                at(self._paint, pairing.drift.apply(wanted.core) + offset),
+            )
             wanted_rgb, rgb = straight(ours), straight(theirs)
             within = tolerance.color(apart(wanted_rgb, rgb)) * ramp(theirs[:, 3] / ours[:, 3].clip(1), 0, 0.9)
             hue = hue + (float(within.mean()) - hue) * min(0.8, 2 * wanted.core_share)
         terms = {
             "presence": presence,
             "position": tolerance.near(np.array([offset])) * np.ones(len(presence)),
-            "offset": np.array(tolerance.shared_credit if pairing.shift else 1),
             "outline": falloff(misfit, _OUTLINE) * facing,
             "color": hue,
         }
@@ -234,7 +236,6 @@ class FoundShapes:
         phrases: dict[str, Phrase] = {
             "presence": "{} is partly missing, covered or out of place",
             "position": lambda: "{} is " + verdict.moved(offset, self._grid),
-            "offset": lambda: "most things are " + verdict.moved(tolerance.shared, self._grid),
             "outline": outline,
             "color": recolored,
         }

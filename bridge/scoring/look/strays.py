@@ -13,6 +13,7 @@ from scipy import ndimage
 from bridge.design import Shape, Text, geometry, layout, paths
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
+from bridge.scoring.look.drift import Drift
 from bridge.scoring.look.edges import REACH, Edges, tree_keys
 from bridge.scoring.look.grid import Floats, Mask, Points, apart, at, between, ramp, thinned
 from bridge.scoring.look.letters import LARGE, Letter, as_ink
@@ -26,7 +27,7 @@ from bridge.scoring.look.verdict import Junk
 _PROBES = 1500
 _STANDS_OUT = 2.5, 35  # colour differences
 _ASTRAY = 0.008, 0.04  # of the canvas's side, from the nearest like border of the target
-_CELL = 0.03  # of the canvas's side: a stray border spoils a strip this wide
+_CELL = 0.016  # of the canvas's side: a stray border spoils a strip this wide
 _EXCUSED = 2.0  # pixels around an outline that the target has
 _MOST_NAMED = 8
 
@@ -35,6 +36,7 @@ class Strays:
     def __init__(self, scene: Scene, picture: Pixels, shapes: TargetShapes, tolerance: Tolerance) -> None:
         self._grid, self._backdrop, self._picture, self._shapes = scene.grid, scene.backdrop, picture, shapes
         self._outlines = _outlines(scene, _EXCUSED + max(tolerance.slack))
+        self._bare = scene.paint(with_pictures=False)
         self._near_shapes = ndimage.maximum_filter(shapes.covered, 3)
 
     def sort_letters(self, letters: Sequence[Letter]) -> list[Junk]:
@@ -57,27 +59,37 @@ class Strays:
                 junk.append(Junk(sentence, area, box, layer.index, "text", words))
         return junk
 
-    def borders(self, edges: Edges, tolerance: Tolerance) -> Iterator[Junk]:
-        """Borders within the paint that the target has nowhere near. On a picture, junk costs as its cover."""
-        grid, edges = self._grid, edges[np.arange(len(edges) // 2)]
-        share, step = np.minimum(edges.inside_share, edges.outside_share), apart(edges.inside, edges.outside)
-        strength = edges.lengths * ramp(np.minimum(step, edges.contrast), *_STANDS_OUT) * ramp(share, 0.5, 0.9)
-        shifts = {0j, tolerance.shared}
-        for shift in shifts:
-            strength *= ~at(self._outlines, edges.points - shift)
-        if not (suspects := np.flatnonzero(strength)).size:
+    def borders(
+        self, edges: Edges, scene: Scene, paint: Pixels, tolerance: Tolerance, drifts: Sequence[Drift]
+    ) -> Iterator[Junk]:
+        """The borders of paint that the target has nowhere near."""
+        grid, half = self._grid, np.arange(len(edges)) < len(edges) // 2
+        within = np.minimum(edges.inside_share, edges.outside_share) > 0.7
+        suspect = np.where(within, half, (edges.inside_share > 0.7) & (edges.outside_share < 0.5))
+        for drift in drifts:
+            suspect &= ~at(self._outlines, drift.undo(edges.points))
+        if not (suspects := np.flatnonzero(suspect)).size:
             return
         chosen = suspects[thinned(len(suspects), _PROBES)]
-        edges, strength, step = edges[chosen], strength[chosen] * len(suspects) / len(chosen), step[chosen]
-        for shift in shifts:
+        edges, within = edges[chosen], within[chosen]
+        beyond = edges.points + REACH * edges.normals
+        outside = np.where(within[:, None], edges.outside, between(scene.backdrop, beyond)[:, :3])
+        step = apart(edges.inside, outside)
+        strength = edges.lengths * ramp(np.where(within, np.minimum(step, edges.contrast), step), *_STANDS_OUT)
+        # Beside a picture, a border may be the picture's own. It is paint's if the colour does not belong there.
+        foreign = apart(edges.inside, _main_color(paint))
+        for drift in drifts:
+            points = drift.undo(edges.points)
             distances, _ = self._shapes.tree.query(
-                tree_keys(edges, grid.side, -shift), distance_upper_bound=grid.side / 8
+                tree_keys(edges, grid.side, points), distance_upper_bound=grid.side / 8
             )
             strength *= ramp((distances - max(tolerance.slack)) / grid.side, *_ASTRAY)
+            foreign = np.minimum(foreign, apart(edges.inside, at(self._bare, points - REACH * edges.normals)))
+        strength *= np.where(within, 1, ramp(foreign, 8, 25))
         # Paint that copies a picture of the target earns nothing for it, and is no junk either.
-        inner, outer = (between(self._picture, edges.points + side * REACH * edges.normals) for side in (-1, 1))
-        strength *= ramp((apart(inner, edges.inside) + apart(outer, edges.outside)) / step, 0.4, 0.8)
-        yield from self._clustered(edges.points, strength)
+        inner, outer = between(self._picture, edges.points - REACH * edges.normals), between(self._picture, beyond)
+        strength *= ramp((apart(inner, edges.inside) + apart(outer, outside)) / np.maximum(step, 1), 0.4, 0.8)
+        yield from self._clustered(edges.points, strength * len(suspects) / len(chosen))
 
     def _clustered(self, points: Points, strength: Floats) -> Iterator[Junk]:
         grid, cell = self._grid, _CELL * self._grid.side / 3
@@ -92,6 +104,11 @@ class Strays:
             if (area := float(areas[group - 1].sum())) > 0:
                 box = grid.box(points[np.isin(labels[rows, columns], group)])
                 yield Junk(f"there is paint at {box[0]:.0f}, {box[1]:.0f} that the target does not have", area, box)
+
+
+def _main_color(paint: Pixels) -> Floats:
+    some = paint[::8, ::8].reshape(-1, 4)
+    return np.asarray(np.median(some[some[:, 3] == some[:, 3].max()], axis=0))
 
 
 def _outlines(scene: Scene, reach: float) -> Mask:

@@ -14,9 +14,9 @@ from bridge.scoring.look.scene import Scene
 from bridge.scoring.look.tolerance import Tolerance
 from bridge.scoring.look.verdict import Junk, Verdict
 
-BACKGROUND_COST = 0.55  # of a whole canvas in the wrong colour
-JUNK_COST = 0.7  # by the root of its share of the canvas
-GATE = 0.55, 1.5  # below this sum the reward falls faster, by this power
+BACKGROUND_COST = 0.68  # of a whole canvas in the wrong colour
+JUNK_COST = 0.88  # by the root of its share of the canvas
+GATE = 0.62, 1.5  # below this sum the reward falls faster, by this power
 _SPECK = 2e-5  # a share of the canvas: junk this small costs by its area, not by its root
 _LEAST_LOSS = 0.0005
 

@@ -7,27 +7,29 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from bridge.design import Text
 from bridge.scoring.grade import Wording
 from bridge.scoring.look import verdict
+from bridge.scoring.look.drift import Drift, Sighting
 from bridge.scoring.look.grid import Floats, Points, apart, ramp
 from bridge.scoring.look.letters import Letter, first_twins, read_letters
 from bridge.scoring.look.lines import Lines, spelled
 from bridge.scoring.look.pairing import pair_words
 from bridge.scoring.look.scene import Scene
 from bridge.scoring.look.tolerance import Tolerance, falloff
+from bridge.scoring.look.typefaces import unlikeness
 from bridge.scoring.look.verdict import Phrase, Thing, Verdict
 
-WEIGHT = 1.9  # of text, against a picture of the same area
+WEIGHT = 1.3  # of text, against a picture of the same area
 _NUMBER_WEIGHT = 2.5  # of a word with a digit, within its text
 _TYPO, _WRONG_NUMBER, _WRONG_WORD = 0.75, 0.2, 0.2  # the most that each earns, and the least for the last
 _WRONG_CASE = 0.35  # of a wrong letter
-_OTHER_FONT, _OTHER_SLANT, _MIRRORED = 0.75, 0.85, 0.3
-_BOLDNESS = 300.0, 0.7
+_OTHER_FONT = 0.29  # the most that it costs
+_MIRRORED = 0.3
 _WIDTH = 0.3, 0.5  # natural log of the ratio
 _REWRAPPED = 0.8  # the least left to a word that is out of place in a text that is not
 
@@ -66,7 +68,11 @@ class _Word:
             spelling = min(spelling, _WRONG_NUMBER)
         return cls(wanted, typed, spelling, pairs)
 
-    @property
+    @cached_property
+    def point(self) -> complex:
+        return sum(a.centre for a, _ in self.pairs) / len(self.pairs)
+
+    @cached_property
     def offset(self) -> complex:
         return sum(b.centre - a.centre for a, b in self.pairs) / len(self.pairs)
 
@@ -97,7 +103,7 @@ class TargetText:
             letters = [letter for word in words for letter in word]
             centres, em = np.array([letter.centre for letter in letters]), max(letter.em for letter in letters)
             contrast = float(np.mean([letter.contrast for letter in letters]))
-            weight = WEIGHT * math.sqrt(area_of(letters) / scene.grid.area * min(1, 0.3 + contrast / 50))
+            weight = WEIGHT * verdict.weight_of(area_of(letters) / scene.grid.area * min(1, 0.3 + contrast / 50))
             label = spelled(letters)
             thing = Thing(
                 index,
@@ -138,10 +144,11 @@ class FoundText:
     words: dict[Thing, tuple[list[_Word], Floats]]
     stray: list[Letter]
 
-    def offsets(self) -> Iterator[tuple[complex, float]]:
+    def sightings(self) -> Iterator[Sighting]:
         for thing, (words, weights) in self.words.items():
-            shares = (thing.weight * weights / weights.sum()).tolist()
-            yield from ((word.offset, share) for word, share in zip(words, shares, strict=True) if word.pairs)
+            for word, share in zip(words, (thing.say * weights / weights.sum()).tolist(), strict=True):
+                if word.pairs:
+                    yield Sighting(word.point, word.offset, math.log(word.pairs[0][1].em / word.pairs[0][0].em), share)
 
     def wordings(self) -> Iterator[Wording]:
         for words, _ in self.words.values():
@@ -151,13 +158,13 @@ class FoundText:
             )
             yield Wording(target=spelled(wanted), submitted=spelled(typed))
 
-    def verdicts(self, tolerance: Tolerance) -> Iterator[Verdict]:
+    def verdicts(self, tolerance: Tolerance, drift: Drift) -> Iterator[Verdict]:
         for thing, (words, weights) in self.words.items():
-            found = [word for word in words if word.pairs]
-            yield _judged(thing, words, weights, tolerance) if found else Verdict.missing(thing)
+            found = any(word.pairs for word in words)
+            yield _judged(thing, words, weights, tolerance, drift) if found else Verdict.missing(thing)
 
 
-def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: Tolerance) -> Verdict:
+def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: Tolerance, drift: Drift) -> Verdict:
     """Each pair of letters is a part, and so is each missing word."""
     found = [word for word in words if word.pairs]
     is_found = np.array([bool(word.pairs) for word in words])
@@ -166,28 +173,26 @@ def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: T
     inks = np.array([a.ink * a.seen for a, _ in pairs])
     weights = inks / np.bincount(word_of, inks)[word_of] * word_weights[is_found][word_of]
 
-    offsets: Points = np.array([word.offset for word in found])
+    points = np.array([word.point for word in found])
+    offsets: Points = points + [word.offset for word in found] - drift.apply(points)
     whole = complex(np.average(offsets, weights=word_weights[is_found]))
-    own, as_one = tolerance.place(offsets), tolerance.place(np.array([whole]))
+    own, as_one = tolerance.near(offsets), tolerance.near(np.array([whole]))
     rewrap = _REWRAPPED + (1 - _REWRAPPED) * tolerance.near(offsets - whole)
     rewrap = rewrap * falloff(abs(offsets - whole) / (math.hypot(*thing.box[2:]) * tolerance.grid.scale), (0.5, 0), 0.8)
-    in_block = as_one["position"] * as_one["offset"] * rewrap > own["position"] * own["offset"]
-    sizes = np.log([b.em / a.em for a, b in pairs])
+    in_block = as_one * rewrap > own
+    sizes = np.log([b.em / a.em / drift.scale for a, b in pairs])
     widths = np.array([word.widening for word in found])[word_of]
     angles = np.degrees([cmath.phase(b.down / a.down) for a, b in pairs])
     mirrored = np.array([((a.down / a.along).imag > 0) != ((b.down / b.along).imag > 0) for a, b in pairs])
     wanted_rgb, rgb = (np.array([pair[side].rgb for pair in pairs]) for side in (0, 1))
-    same_font = np.array([a.face.family == b.face.family for a, b in pairs])
     terms = {
         "content": np.array([word.spelling for word in found])[word_of],
-        **{name: np.where(in_block, as_one[name], own[name])[word_of] for name in own},
+        "position": np.where(in_block, as_one, own)[word_of],
         "lines": np.where(in_block, rewrap, 1)[word_of],
         "size": tolerance.size(sizes),
         "spacing": falloff(widths, _WIDTH, 0.03),
         "angle": tolerance.angle(angles) * np.where(mirrored, _MIRRORED, 1),
-        "font": np.where(same_font, 1, _OTHER_FONT),
-        "emphasis": falloff([a.face.weight - b.face.weight for a, b in pairs], _BOLDNESS)
-        * np.where([a.face.italic == b.face.italic for a, b in pairs], 1, _OTHER_SLANT),
+        "font": 1 - _OTHER_FONT * ramp([unlikeness(a.face, b.face, a.char) for a, b in pairs], 0.01, 0.7),
         "color": tolerance.color(apart(wanted_rgb, rgb)),
         "visibility": ramp([b.seen / a.seen for a, b in pairs], 0.1, 0.95),
     }
@@ -200,33 +205,31 @@ def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: T
         typed, wanted = (" ".join(spelled(getattr(word, side)) for word in wrong) for side in ("typed", "wanted"))
         return f"{{}} has {verdict.quoted(typed)} for {verdict.quoted(wanted)}"
 
-    def face(name: str, side: int) -> str:
-        drawn = pairs[worst(name)][side].face
-        return drawn.family if name == "font" else f"weight {drawn.weight}{' italic' * drawn.italic}"
+    def font() -> str:
+        wanted, typed = (letter.face for letter in pairs[worst("font")])
+        names = [
+            one.family if wanted.family != typed.family else f"weight {one.weight}{' italic' * one.italic}"
+            for one in (typed, wanted)
+        ]
+        return "{} is in " + ", not ".join(names)
 
     def position() -> str:
         word = word_of[worst("position")]
-        offset = whole if in_block[word] else complex(offsets[word])
-        return "{} is " + verdict.moved(
-            offset - tolerance.shared * (terms["offset"][worst("position")] < 1), tolerance.grid
-        )
+        return "{} is " + verdict.moved(whole if in_block[word] else complex(offsets[word]), tolerance.grid)
 
     phrases: dict[str, Phrase] = {
         "words": lambda: "{} lacks " + verdict.quoted(" ".join(spelled(one.wanted) for one in words if not one.pairs)),
         "content": misspelt,
         "position": position,
-        "offset": lambda: "most things are " + verdict.moved(tolerance.shared, tolerance.grid),
         "lines": "{} has its lines broken or aligned in another way",
         "size": lambda: "{} is " + verdict.resized(sizes[worst("size")]),
         "spacing": lambda: "{} is set " + verdict.resized(widths[worst("spacing")], "wide", "narrow"),
         "angle": lambda: "{} is " + ("mirrored" if mirrored.any() else verdict.turned(angles[worst("angle")])),
-        "font": lambda: f"{{}} is in {face('font', 1)}, not {face('font', 0)}",
-        "emphasis": lambda: f"{{}} is in {face('emphasis', 1)}, not {face('emphasis', 0)}",
+        "font": font,
         "color": lambda: "{} " + verdict.recolored(rgb[worst("color")], wanted_rgb[worst("color")]),
         "visibility": "{} is partly hidden or too faint",
     }
     lacking = word_weights[~is_found].sum()
     parts = {name: np.append(term, 1) for name, term in terms.items()} | {"words": np.append(np.ones(len(pairs)), 0)}
-    assert isinstance(pairs[0][1].layer.element, Text)
     submitted = Counter(b.layer.index for _, b in pairs).most_common(1)[0][0]
     return Verdict.of(thing, np.append(weights, lacking), parts, phrases, submitted)

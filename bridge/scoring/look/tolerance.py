@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bridge.scoring.look.grid import Floats, Grid, Points, ramp
+from bridge.scoring.look.grid import Floats, Grid, Points
 from bridge.scoring.modes import BRIEF_STEP, Mode
 
 # For each error: the size at which half of what it can cost is lost, and the credit that it always leaves.
-PLACE = 0.07, 0.15  # of the canvas's side
-SIZE = 0.3, 0.1  # natural log of the ratio
-ANGLE = 14.0, 0.2  # degrees
+PLACE = 0.095, 0.05  # of the canvas's side
+SIZE = 0.39, 0.05  # natural log of the ratio
+ANGLE = 25.0, 0.2  # degrees
 COLOR = 30.0, 0.3
-
-_SHARED_COST = 0.45  # of what the same offset costs one thing alone
-_MOST = 0.35, 0.6  # the shares of the design between which an offset comes to count as shared
 
 
 def falloff(error: ArrayLike, curve: tuple[float, float], free: float = 0) -> Floats:
@@ -35,8 +32,6 @@ def spoiled(share: ArrayLike) -> Floats:
 class Tolerance:
     grid: Grid
     mode: Mode
-    shared: complex = 0  # the offset that most of the submission has
-    shared_credit: float = 1  # what is left to a thing that has only that offset
 
     @property
     def described(self) -> bool:
@@ -58,12 +53,6 @@ class Tolerance:
     def near(self, offsets: Points) -> Floats:
         return falloff(self.distance(offsets), PLACE)
 
-    def place(self, offsets: Points) -> dict[str, Floats]:
-        """Each thing is judged from where it should be or from where the shared offset puts it, as suits it."""
-        alone, along = self.near(offsets), self.near(offsets - self.shared)
-        joins = along * self.shared_credit > alone
-        return {"position": np.where(joins, along, alone), "offset": np.where(joins, self.shared_credit, 1)}
-
     def size(self, log_ratios: ArrayLike) -> Floats:
         return falloff(log_ratios, SIZE, 0.06 if self.described else 0.01)
 
@@ -72,17 +61,3 @@ class Tolerance:
 
     def color(self, differences: ArrayLike) -> Floats:
         return falloff(differences, COLOR, 1.5)
-
-    def sharing(self, offsets: Points, weights: Floats) -> Tolerance:
-        """With the offset that explains most. `weights` are shares of the whole target, not of what was found."""
-        moved = np.flatnonzero(self.distance(offsets) > 0)
-        if not moved.size:
-            return self
-        tries = offsets[moved[np.argsort(-weights[moved], kind="stable")[:24]]]
-        left = abs(offsets - tries[:, None]) / abs(tries[:, None])
-        support = (1 - ramp(left, 0.25, 0.75)) @ weights
-        best = int(support.argmax())
-        if not (most := float(ramp(support[best], *_MOST))):
-            return self
-        cost = (1 - float(self.near(tries)[best])) * (1 - most * (1 - _SHARED_COST))
-        return replace(self, shared=complex(tries[best]), shared_credit=1 - cost)

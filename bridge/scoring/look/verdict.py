@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -28,6 +28,11 @@ class Thing:
     weight: float  # how much a viewer would miss it
     ground: float = 0  # the share of the canvas in which it serves as the background
 
+    @property
+    def say(self) -> float:
+        """In what most things do. It is flatter than the weight, so that one large thing is not most."""
+        return math.sqrt(self.weight)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -36,6 +41,10 @@ class Verdict:
     faults: Mapping[str, float]  # sentences, with the credit that each lost
     terms: Mapping[str, float] = field(default_factory=dict)
     submitted: int | None = None  # the element that stands for it most
+
+    def scaled(self, factor: float, sentence: str) -> Verdict:
+        lost = self.credit * (1 - factor)
+        return replace(self, credit=self.credit - lost, faults={**self.faults, sentence: lost})
 
     @classmethod
     def missing(cls, thing: Thing) -> Verdict:
@@ -75,6 +84,11 @@ class Junk:
     index: int | None = None  # of the submission's element, where it is one
     type: str = "shape"
     label: str = ""
+
+
+def weight_of(area: float) -> float:
+    """Of a thing that takes up this share of the canvas. Small things are missed more than their area says."""
+    return float(area**0.4)
 
 
 def quoted(words: str) -> str:

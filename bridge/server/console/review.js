@@ -33,6 +33,12 @@ export function showReview(title, { grade, warnings, submitted, target }) {
   $("terms").replaceChildren(
     ...TERMS.flatMap((name) => [element("dt", {}, name), element("dd", {}, grade[name].toFixed(3))]),
   );
+  $("terms").hidden = grade.version >= 4;
+  $("losses").replaceChildren(
+    ...(grade.losses ?? []).map(({ text, amount }) =>
+      element("li", {}, element("span", {}, text), element("b", {}, `-${amount.toFixed(3)}`)),
+    ),
+  );
   $("warnings").replaceChildren(...warnings.map((warning) => element("li", {}, warning)));
   drawBoxes($("submitted-boxes"), submitted, marks("submitted"));
   drawBoxes($("target-boxes"), target, marks("target"));
