@@ -14,8 +14,8 @@ from bridge.sandboxes.provider import Check, Provider
 from bridge.settings import Settings
 
 FrameKind = Literal["png", "jpg"]
-Nearest = Callable[[Design, FontSet, bool], tuple[Design, tuple[str, ...]]]
-"""The closest design that a person can make in an app, and each limit of the app that changed it, in plain words.
+Nearest = Callable[[Design, FontSet, bool], tuple[list[Design], tuple[str, ...]]]
+"""The closest designs that a person can make in an app, and each limit of the app that shaped them, in plain words.
 
 The flag says whether an element may be built from several objects. Agents read the words, so they quote no content.
 """

@@ -27,7 +27,8 @@ def nearest(target: jobs.Target, app: str) -> tuple[Design, tuple[str, ...]]:
     """The closest design that a person can make in the app, and the limits that keep it from being the target."""
     if not (find := get_app(app).nearest):
         return target.design, ()
-    return find(target.design, target.fonts, target.reward_version not in _BY_ELEMENT)
+    ways, causes = find(target.design, target.fonts, target.reward_version not in _BY_ELEMENT)
+    return max(ways, key=lambda way: jobs.grade(target, way).reward) if len(ways) > 1 else ways[0], causes
 
 
 def ceiling_of(target: jobs.Target, app: str) -> Ceiling:

@@ -25,14 +25,14 @@ def _read(data: bytes, context: ReadContext) -> Design:
     return read_board(file, replace(context, page=next((n for n, page in enumerate(file.pages, 1) if page.boards), 1)))
 
 
-def _nearest(design: Design, fonts: FontSet, in_parts: bool) -> tuple[Design, tuple[str, ...]]:
+def _nearest(design: Design, fonts: FontSet, in_parts: bool) -> tuple[list[Design], tuple[str, ...]]:
     elements = tuple(
         element.but(runs=tuple(run.but(rise=0.0) for run in element.runs)) if isinstance(element, Text) else element
         for element in design.elements
     )
     if elements == design.elements:
-        return design, ()
-    return design.but(elements=elements), ("Penpot cannot raise or lower letters within a text",)
+        return [design], ()
+    return [design.but(elements=elements)], ("Penpot cannot raise or lower letters within a text",)
 
 
 def _launcher(settings: Settings, provider: Provider) -> Launcher:

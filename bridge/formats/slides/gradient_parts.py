@@ -21,7 +21,7 @@ from bridge.formats.slides import areas
 Channels = NDArray[np.float64]
 
 _BAND_LEVELS = 4  # of 255, from one band to the next
-_THINNEST_BAND = 1  # pixel
+_THINNEST_BAND = 2  # pixels
 
 
 def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
@@ -48,7 +48,8 @@ def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
     cuts = sorted({least, most, *(stop.offset for stop in ramp.stops if least + pixel < stop.offset < most - pixel)})
     for start, end in pairwise(cuts):
         first, last = _colors_between(ramp, start, end)
-        bands = min(math.ceil(np.abs(last - first).max() * 255 / _BAND_LEVELS), (end - start) / pixel / _THINNEST_BAND)
+        shown = np.abs(last - first) * (*[max(first[3], last[3])] * 3, 1)
+        bands = min(math.ceil(shown.max() * 255 / _BAND_LEVELS), (end - start) / pixel / _THINNEST_BAND)
         if bands > 1 and not ramp.radial:
             part = between(start, end, round(float(last[3]), 2))
             if own := _spanning(part, ramp.frame.translate(start, 0).scale(end - start, 1), first, last):

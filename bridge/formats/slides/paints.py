@@ -105,6 +105,8 @@ def _ramp(node: Node, stops: list[Stop], bounds: paths.Bounds, styles: Styles, s
         return Ramp(frame.scale(reach).translate(-0.5, 0), False, tuple(halves))
     if kind not in ("radial", "ellipsoid"):
         raise NeedsPixels("a square gradient")
+    if kind == "radial" and not len(node):  # releases that list no stops keep the border's share flat in the middle too
+        backwards = [stop.but(offset=1 - reach * (1 - stop.offset)) for stop in backwards]
     centre = x + width * given.share("draw:cx"), y + height * given.share("draw:cy")
     radii = [math.hypot(width, height) / 2] * 2 if kind == "radial" else [width / math.sqrt(2), height / math.sqrt(2)]
     return Ramp(Transform().translate(*centre).rotate(-angle).scale(*radii).scale(reach), True, tuple(backwards))

@@ -1,4 +1,4 @@
-"""A clipped picture, as a person makes it in Impress: a crop, a shape that the picture fills, or strips."""
+"""A clipped picture, as a person makes it in Impress: a crop, a shape that it fills, covered corners, or strips."""
 
 from __future__ import annotations
 
@@ -9,10 +9,13 @@ import numpy as np
 import skia
 from fontTools.misc.transform import Transform
 
-from bridge.design import Image, Raster, geometry, paths, render
+from bridge.design import Design, Image, Raster, Shape, color, geometry, paths, render
+from bridge.design.fonts import FontSet
 from bridge.design.model import Box, Crop
+from bridge.formats.figures import Figure, shapes_of
 from bridge.formats.slides import areas
 
+_MOST_COVERS, _MARGIN = 20, 2
 _MOST_STRIPS, _THINNEST = 40, 4
 _COLUMNS = 512
 _SPECK = 0.03  # Impress's smallest length
@@ -48,6 +51,31 @@ def filled_outline(picture: Image) -> skia.Path:
         outline.addPath(paths.polygon([(x, y), (x + _SPECK, y)]))
         outline.addPath(paths.polygon([(x + width - _SPECK, y + height), (x + width, y + height)]))
     return paths.transformed(outline, frame)
+
+
+def _corners(picture: Image) -> skia.Path:
+    """What the clip takes from the picture and a margin round it, on the canvas."""
+    box = paths.rect(0, 0, picture.width, picture.height)
+    wider = paths.rect(-_MARGIN, -_MARGIN, picture.width + 2 * _MARGIN, picture.height + 2 * _MARGIN)
+    hidden = paths.combine(wider, paths.combine(box, paths.parse(picture.clip or "")), skia.PathOp.kDifference_PathOp)
+    return paths.transformed(hidden, geometry.placement(picture))
+
+
+def covered(picture: Image, below: Design, fonts: FontSet) -> list[Image | Shape] | None:
+    """The whole crop, with its corners painted over as the page and its shapes lie there. None if more lies there."""
+    try:
+        area = _corners(picture)
+        cover = shapes_of(Figure(area), Transform(), color.over(below.background), None)
+        for element in below.elements:
+            ink = paths.transformed(paths.rect(*render.own_ink(element, fonts)), geometry.placement(element))
+            if paths.combine(ink, area).isEmpty():
+                continue
+            if not isinstance(element, Shape):
+                return None
+            cover += filter(None, [geometry.clipped(element, area, geometry.stroke_bounds(element))])
+    except paths.TooIntricate:
+        return None
+    return [picture.but(clip=None), *cover] if len(cover) <= _MOST_COVERS else None
 
 
 def strips(picture: Image) -> Iterator[Image]:

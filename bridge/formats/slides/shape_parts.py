@@ -37,8 +37,9 @@ def _parts(shape: Shape) -> Iterator[Shape]:
         if stroke and shape.opacity < 1:  # the two fade as one, so the fill shows only as far as the stroke lets it
             cover = color.alpha_of(_mean(stroke.color))
             if through := shape.opacity * (1 - cover) / (1 - shape.opacity * cover):
-                yield from _filled(areas.within(area, line), _ink(shape.fill, shape, through))
-            yield from _filled(areas.without(area, line), _ink(shape.fill, shape, shape.opacity))
+                yield from _filled(area, _ink(shape.fill, shape, through))
+            rest = recolored(_ink(shape.fill, shape, 1), lambda css: _topping_up(css, through, shape.opacity))
+            yield from _filled(areas.without(area, line), rest)
         elif is_native(alone := shape.but(stroke=None)):
             yield alone
         else:
@@ -47,6 +48,11 @@ def _parts(shape: Shape) -> Iterator[Shape]:
         yield alone
     elif stroke:
         yield from _filled(areas.within(line, clip), _ink(stroke.color, shape, shape.opacity))
+
+
+def _topping_up(css: str, had: float, wanted: float) -> str:
+    """The second coat that brings a colour from one opacity to another."""
+    return color.faded(css, (wanted - had) / (1 - had * color.alpha_of(css)))
 
 
 def _ink(paint: Paint, shape: Shape, opacity: float) -> Ink:
@@ -112,13 +118,11 @@ def _two_colors(ramp: Ramp, shape: Shape) -> Gradient:
     ramp = replace(ramp, stops=(ramp.stops[0].but(offset=0), ramp.stops[-1].but(offset=1)))
     if ramp.radial:
         x, y, width, height = paths.bounds(outline)
-        full, (wide, tall) = math.hypot(width, height) / 2 or 1, geometry.scales(ramp.frame)
         across, down = (
             round(min(1, max(0, at / (side or 1))), 2)
             for at, side in ((ramp.frame.dx - x, width), (ramp.frame.dy - y, height))
         )
-        reach = round(min(1, max(0.01, math.sqrt(wide * tall) / full)), 2)
-        frame = Transform().translate(x + across * width, y + down * height).scale(full * reach)
+        frame = Transform().translate(x + across * width, y + down * height).scale(math.hypot(width, height) / 2 or 1)
     else:
         start, end = gradient_parts.extent(outline, ramp.frame)
         frame = ramp.frame.translate(start, 0).scale(end - start or 1, 1)

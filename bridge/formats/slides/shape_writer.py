@@ -117,15 +117,16 @@ def _linear_form(to_ramp: Transform, bounds: paths.Bounds) -> dict[str, str] | N
 
 
 def _round_form(frame: Transform, bounds: paths.Bounds) -> dict[str, str] | None:
-    """A circle, with its centre and radius in whole per cents of the bounds and of half their diagonal."""
+    """A circle of the bounds' diagonal, centred at whole per cents of them. Releases differ on any smaller one."""
     (x, y, width, height), (radius, other) = bounds, geometry.scales(frame)
     if not width * height or geometry.is_skewed(frame) or abs(radius - other) > _CLOSE * radius:
         return None
-    shares = (frame.dx - x) / width, (frame.dy - y) / height, 1 - 2 * radius / math.hypot(width, height)
+    if abs(1 - 2 * radius / math.hypot(width, height)) > _CLOSE:
+        return None
+    shares = (frame.dx - x) / width, (frame.dy - y) / height
     if not all(-_CLOSE < share < 1 + _CLOSE and abs(share - round(share, 2)) < _CLOSE for share in shares):
         return None
-    named = zip(("draw:cx", "draw:cy", "draw:border"), map(percent, shares), strict=True)
-    return {"draw:style": "radial", **dict(named)}
+    return {"draw:style": "radial", "draw:cx": percent(shares[0]), "draw:cy": percent(shares[1]), "draw:border": "0%"}
 
 
 def _line(stroke: Stroke | None, opacity: float, scale: float, sheet: StyleSheet) -> dict[str, str] | None:

@@ -10,11 +10,12 @@ import regex
 import skia
 from fontTools.misc.transform import Transform
 
-from bridge.design import Design, Line, Run, Text, color, geometry, layout, paths, render
+from bridge.design import Design, Line, Run, Shape, Text, color, geometry, layout, paths, render
 from bridge.design.assets import Pixels
 from bridge.design.fonts import FontSet
 from bridge.design.itemize import has_right_to_left
 from bridge.design.shaping import Paragraph
+from bridge.formats.figures import Figure, shapes_of
 from bridge.formats.slides.pieces import safe_cuts, same_order
 from bridge.formats.slides.text_plan import as_paragraph
 
@@ -30,6 +31,17 @@ def unmirrored(text: Text, fonts: FontSet) -> Text:
     plain, middle = text.but(flip_x=False, flip_y=False), (x + width / 2, y + height / 2)
     (x0, y0), (x1, y1) = (geometry.placement(one).transformPoint(middle) for one in (plain, text))
     return plain.but(x=text.x + x1 - x0, y=text.y + y1 - y0)
+
+
+def curves(text: Text, fonts: FontSet) -> Iterator[Shape]:
+    """As Convert > To Curve leaves it, which can then be mirrored and cut."""
+    frame, clip = geometry.placement(text), geometry.canvas_clip(text)
+    for css, outline in layout.outlines(text, fonts):
+        for shape in shapes_of(
+            Figure(paths.transformed(outline, frame)), Transform(), color.faded(css, text.opacity), None
+        ):
+            own = clip and paths.to_data(paths.transformed(clip, geometry.placement(shape).inverse()))
+            yield shape.but(clip=own or None)
 
 
 def has_spaced_syllables(text: Text) -> bool:
