@@ -49,6 +49,20 @@
 (define (crop layer x y w h) (gimp-layer-resize layer w h (- x) (- y)) layer)
 (define (merge-down layer) (car (gimp-image-merge-down image layer CLIP-TO-BOTTOM-LAYER)))
 
+(define (merge-visible layer)
+  (gimp-item-set-visible background FALSE)
+  (gimp-image-merge-visible-layers image EXPAND-AS-NECESSARY)
+  (gimp-item-set-visible background TRUE))
+(define (default-mode layer) (gimp-layer-set-mode layer LAYER-MODE-NORMAL) layer)
+
+(define (gradient layer x0 y0 x1 y1)
+  (gimp-context-set-foreground '(250 200 60))
+  (gimp-context-set-background '(20 130 180))
+  (gimp-context-set-gradient-fg-bg-rgb)
+  (gimp-drawable-edit-gradient-fill layer GRADIENT-LINEAR 0 FALSE 1 0 TRUE x0 y0 x1 y1)
+  (gimp-context-set-background '(255 255 255))
+  layer)
+
 (define (mask layer)
   (gimp-layer-add-mask layer (car (gimp-layer-create-mask layer ADD-MASK-SELECTION)))
   (gimp-selection-none image)

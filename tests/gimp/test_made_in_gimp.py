@@ -9,7 +9,7 @@ import pytest
 
 from bridge.design import Design, Image, Raster, Run, Shape, Text, assets, geometry, render
 from bridge.design.fonts import default_fonts
-from bridge.design.model import Crop
+from bridge.design.model import PAINT, Crop
 from bridge.formats.context import ReadContext
 from bridge.formats.xcf import read_xcf
 from bridge.scoring import fidelity
@@ -39,6 +39,7 @@ def text(words, size, font="Lato", weight=400, **more):
 
 
 PIXELS = Raster(asset="", x=0, y=0, width=0, height=0)
+PAINTED = PIXELS.but(reason=PAINT)
 CITY, HILLS, PLANT = (f'(picture "{name}.png" 100 60)' for name in ASSETS)
 WORDS = '(text "Summer sale today" "Lato Bold" 48 90 150)'
 SUMMER = {"words": "Summer sale today", "weight": 700}
@@ -81,7 +82,7 @@ SCENES = {
         image("hills", 100, 60, 360, 240),
         shape("#ff0000", 130, 200, 150, 50),
     ),
-    "painted-picture": (f"(stroke {HILLS} 130 100 300 200)", image("hills", 100, 60, 360, 240), PIXELS),
+    "painted-picture": (f"(stroke {HILLS} 130 100 300 200)", image("hills", 100, 60, 360, 240), PAINTED),
     "filtered-picture": (f"(gimp-drawable-invert {HILLS} 0)", PIXELS),
     "sheared-picture": (f"(gimp-item-transform-shear {CITY} 0 80)", PIXELS),
     "rect": (f"(rect (new-layer) {RED} 50 60 200 3)", shape("#ff0000", 50, 60, 200, 3)),
@@ -126,11 +127,26 @@ SCENES = {
         shape("#0000ff", 50, 150, 300, 60),
         shape("#0000ff", 170, 40, 60, 300),
     ),
-    "stroke": ("(stroke background 100 100 400 300)", PIXELS),
+    "stroke": ("(stroke background 100 100 400 300)", PAINTED),
     "stroke-on-rect": (
         f"(stroke (rect background {BLUE} 50 60 300 200) 100 100 450 200)",
         shape("#0000ff", 50, 60, 300, 200),
-        PIXELS,
+        PAINTED,
+    ),
+    "gradient": ("(gradient background 50 60 500 300)", PAINTED),
+    "flattened": (
+        f"(gradient background 50 60 500 300) (rotate (scale {HILLS} 40 40 420 250) -12)"
+        f"(rotate (scale {PLANT} 380 120 170 240) 20) {WORDS} (gimp-image-flatten image)",
+        PAINTED,
+        image("hills", 40, 40, 420, 250, rotation=-12),
+        PAINTED,
+        image("plant", 380, 120, 170, 240, rotation=20),
+        PAINTED,
+    ),
+    "merged-pictures": (
+        f"{CITY} (merge-visible (scale {PLANT} 300 100 150 191))",
+        image("city", 100, 60, 300, 200),
+        image("plant", 300, 100, 150, 191),
     ),
     "group": (
         f"(gimp-item-transform-translate (group {CITY} (rect (new-layer) {RED} 10 10 50 40)) 30 20)",
@@ -153,6 +169,11 @@ SCENES = {
         text("茶会 tea\nनमस्ते day\nשלום עולם", 56, weight=700),
     ),
     "turned-text": (f"(rotate {WORDS} -28)", text(size=48, rotation=-28, **SUMMER)),
+    "turned-thin-text": (
+        '(rotate (default-mode (text "Summer sale today" "Lato" 18 90 150)) 33)',
+        text("Summer sale today", 18, rotation=33),
+    ),
+    "turned-text-in-default-mode": (f"(rotate (default-mode {WORDS}) 15)", text(size=48, rotation=15, **SUMMER)),
     "upside-down-text": (f"(rotate {WORDS} 172)", text(size=48, rotation=172, **SUMMER)),
     "mirrored-text": (f"(flip {WORDS})", text(size=48, flip_x=True, **SUMMER)),
     "scaled-text": (f"(scale {WORDS} 40 100 500 118)", text(size=96, **SUMMER)),
@@ -200,8 +221,8 @@ def test_the_reader_tells_what_was_done(made, name):
     found = sorted(design.elements, key=lambda element: element.x) if name == "cross" else design.elements
 
     assert [element.type for element in found] == [element.type for element in expected]
-    assert design.background == "#ffffff"
-    assert bool(design.warnings) == any(isinstance(element, Raster) for element in expected)
+    assert design.background == "#ffffff" or "(gradient background" in SCENES[name][0]
+    assert bool(design.warnings) == any(isinstance(each, Raster) and each.reason != PAINT for each in expected)
     assert Design.model_validate_json(design.model_dump_json()).elements == design.elements
     assert fidelity.measure(design, (made / f"{name}.png").read_bytes(), default_fonts())[0] >= 0.9
     for got, wanted in zip(found, expected, strict=True):
@@ -216,6 +237,8 @@ def test_the_reader_tells_what_was_done(made, name):
             assert crops[0] == pytest.approx(crops[1], abs=0.01)
         if isinstance(wanted, Text | Raster):
             assert got.text == wanted.text
+        if isinstance(wanted, Raster):
+            assert (got.reason == PAINT) == (wanted.reason == PAINT)
         if isinstance(wanted, Text):
             same = {"font", "weight", "color"}
             assert got.runs[0].model_dump(include=same) == wanted.runs[0].model_dump(include=same)

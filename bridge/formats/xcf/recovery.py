@@ -27,6 +27,7 @@ _ALTERED = "a picture that was filtered or distorted"
 _LARGEST_STUDIED = 25_000_000  # pixels; a larger layer is taken as it is
 _LARGEST_SEPARATED = 9_000_000
 _READINGS_KEPT, _BYTES_KEPT = 256, 50_000_000
+_WHITE = 0xFFFFFFFF
 _MOST_PIECES = 200
 _MOST_STUDIED_PIECES = 24  # where not all are shapes
 _MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
@@ -115,7 +116,7 @@ class Recovery:
         if whole and (shapes := self._shapes_on(whole, pixels, cut)):
             return shapes
         if merged := self._separate(pixels):
-            return self._paint(merged.under, _beyond(merged, 0), cut) + self._pictures(merged)
+            return self._unmerged(merged, cut)
         if whole and whole.painted_over is not None:
             return [self._used(whole.image), *self.raster(_only(pixels, whole.painted_over), PAINT)]
         return self.raster(pixels, _ALTERED) if self._finder.altered(ink) else self._paint(pixels, visible, cut)
@@ -134,10 +135,8 @@ class Recovery:
             ground, shapes = min(plain, key=lambda option: len(option[1]))
             return flats.hex_of(ground), shapes
         if merged := self._separate(pixels):
-            under = flats.packed(merged.under)
-            ground = (_grounds(under) or [int(under[0, 0])])[0]
-            paint = self._paint(merged.under, _beyond(merged, ground), cut, ground)
-            return flats.hex_of(ground), paint + self._pictures(merged)
+            ground = next(filter(None, _grounds(flats.packed(merged.under))), _WHITE)
+            return flats.hex_of(ground), self._unmerged(merged, cut, ground)
         if not grounds or (not self._known and self._is_picture(pixels)):
             return None
         return flats.hex_of(grounds[0]), self._paint(pixels, values != grounds[0], cut, grounds[0])
@@ -161,8 +160,8 @@ class Recovery:
             return None
         return separate(pixels, self._known, self._builder.context.fonts)
 
-    def _pictures(self, merged: Separated) -> list[Element]:
-        found = list[Element]()
+    def _unmerged(self, merged: Separated, cut: Sides, ground: int | None = None) -> list[Element]:
+        found = self._paint(merged.under, _beyond(merged, ground), cut, ground, merged.inexact)
         for placed in merged.pictures:
             found += [self._used(placed.image), *(moved(e, *placed.corner) for e in self.raster(placed.over, PAINT))]
         return found
@@ -204,8 +203,10 @@ class Recovery:
             found += (moved(shape, x, y) for shape in peeled.shapes)
         return found if self._shows(found, pixels, ground) else []
 
-    def _paint(self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None) -> list[Element]:
-        """The shapes that are certain, under one raster for the rest."""
+    def _paint(
+        self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None, inexact: Flags | None = None
+    ) -> list[Element]:
+        """The shapes that are certain, under one raster for the rest. None is where the pixels are mostly `inexact`."""
         shapes, rest = list[Shape](), np.zeros_like(wanted)
         pieces = sorted(_split(wanted, cut), key=lambda piece: -piece[3].size)
         for index, (x, y, window, piece, sides) in enumerate(pieces):
@@ -219,9 +220,11 @@ class Recovery:
         # Part of a letter or of a drawing is often a rectangle or a dot, and then its colour goes on in the rest.
         drawn_with = {flats.hex_of(int(shade)) for shade, count in zip(shades, counts, strict=True) if count > _STRAY}
         drawn_with |= set() if ground is None else {flats.hex_of(ground)}  # the hole in a letter
-        for shape in [shape for shape in shapes if shape.fill in drawn_with]:
-            shapes.remove(shape)
-            rest |= wanted & grown(grown(coverage_of(canvas_outline(shape), rest.shape) > 0))
+        for shape in shapes.copy():
+            area = coverage_of(canvas_outline(shape), rest.shape) > 0
+            if shape.fill in drawn_with or (inexact is not None and 2 * inexact[area].sum() > area.sum()):
+                shapes.remove(shape)
+                rest |= wanted & grown(grown(area))
         if shapes and self._shows(found := [*shapes, *self.raster(_only(pixels, rest), PAINT)], pixels, ground):
             return found
         return self.raster(_only(pixels, wanted), PAINT)
@@ -258,11 +261,12 @@ def _grounds(values: flats.Packed) -> list[int]:
     return [int(shades[i]) for i in np.argsort(-counts)[:3] if counts[i] >= _GROUND_SHARE * border.size]
 
 
-def _beyond(merged: Separated, ground: int) -> Flags:
-    """What of the paint under the pictures is not the ground. Beside a picture, its colours are less exact."""
-    under, shade = merged.under, np.array([ground], np.uint32).view(np.uint8)
-    apart = distance(under, shade) if ground else under[..., 3]
-    return np.asarray(apart > grown(grown(merged.guessed)) * np.uint8(_NEAR_GROUND))
+def _beyond(merged: Separated, ground: int | None) -> Flags:
+    """What of the paint under the pictures is not the ground, and shows somewhere."""
+    apart = distance(merged.under, np.array([ground], np.uint32).view(np.uint8)) if ground else merged.under[..., 3]
+    labels, _ = ndimage.label((apart > merged.inexact * np.uint8(_NEAR_GROUND)) & (merged.under[..., 3] > 0))
+    seen = np.bincount(labels[~merged.guessed], minlength=labels.max() + 1) > 0
+    return np.asarray(seen[labels] & (labels > 0))
 
 
 def _is_smooth(pixels: Pixels) -> bool:

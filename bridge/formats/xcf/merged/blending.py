@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from bridge.design.assets import Pixels
 from bridge.formats.xcf.differences import differing, extremes, largest
@@ -16,7 +17,7 @@ from bridge.formats.xcf.registration import Flags, Floats
 _PAIRS = 40_000
 _SMOOTH = 12  # 8-bit levels among neighbours
 _SEE_THROUGH = 0.06  # less than this of what is under a picture cannot be worked out
-_COARSE = 100_000  # pixels
+_COARSE, _SPECK = 100_000, 30  # pixels
 
 
 def _smooth(pixels: Pixels) -> Flags:
@@ -100,18 +101,22 @@ def unblend(sprite: Pixels, opacity: float, layer: Pixels, unknown: Flags) -> Un
     """The `unknown` pixels of the layer are guesses themselves."""
     own = sprite * np.float32(opacity)
     through, inked = 1 - own[..., 3:] / 255, grown(sprite[..., 3] > 0)
-    under, known = layer.astype(np.float32), ~inked
-    if (clear := inked & (through[..., 0] > _SEE_THROUGH) & _smooth(sprite)).any():
+    under, known, smooth = layer.astype(np.float32), ~inked, _smooth(sprite)
+    if (clear := inked & (through[..., 0] > _SEE_THROUGH) & smooth).any():
         rest, room = under - own, 255 * through
         clear &= ((rest > -4) & (rest < room + 4)).all(axis=-1)
         if opacity < 1:
             clear &= _contrast_left(sprite, layer, inked) > opacity / 2
         under, known = np.where(clear[..., None], rest / np.maximum(through, _SEE_THROUGH), under), known | clear
-    under = _spread(under, known & ~unknown) if (known & ~unknown).any() else np.where(known[..., None], under, 255)
+    under = _spread(under, known & ~unknown) if (known & ~unknown).any() else under * 0
     below = np.where(inked[..., None], _bytes(under), layer)
     np.minimum(below, below[..., 3:], out=below)
     drawn = _bytes(own + below * through)
     covered = differing(np.where(unknown[..., None], layer, drawn), layer) & inked & ~unknown
+    # Programs resample edges in their own ways, which leaves specks along them.
+    labels, count = ndimage.label(covered)
+    sizes, on_plain = (np.bincount(labels[among], minlength=count + 1) for among in (covered, covered & smooth))
+    covered &= ((sizes > _SPECK) | (2 * on_plain > sizes))[labels]
     return Unblended(below, unknown | ~known, drawn, covered)
 
 

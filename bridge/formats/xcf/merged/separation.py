@@ -40,6 +40,7 @@ class Placed:
 class Separated:
     under: Pixels  # with straight alpha
     guessed: Flags  # where a picture hides `under`
+    inexact: Flags  # there, and where it is seen through one
     pictures: list[Placed]  # bottom first
 
 
@@ -189,6 +190,7 @@ def separate(pixels: Pixels, uris: Mapping[str, str], fonts: FontSet) -> Separat
             break
     stack, pictures = layer.stacked(found), list[Placed]()
     rest, guessed = layer.pixels.copy(), np.zeros(pixels.shape[:2], bool)
+    inexact = guessed.copy()
     while stack:
         top = stack.pop()
         image: Image | None = _cropped(top)
@@ -209,4 +211,5 @@ def separate(pixels: Pixels, uris: Mapping[str, str], fonts: FontSet) -> Separat
         over = blending.cover(sprite, image.opacity, rest[window], parts)
         pictures.insert(0, Placed(image, (window[1].start, window[0].start), over))
         rest[window], guessed[window] = parts.under, parts.guessed | parts.covered
-    return Separated(_straight(rest), guessed, pictures) if pictures else None
+        inexact[window] |= grown(grown(grown(sprite[..., 3] > 0)))
+    return Separated(_straight(rest), guessed, inexact, pictures) if pictures else None
