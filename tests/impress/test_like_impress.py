@@ -91,3 +91,18 @@ def test_public_files_have_their_size_their_texts_and_their_look(headless, test_
         theirs = fidelity.on_white(headless.draw(data, design, path.suffix[1:]))[..., :3] / 255
         error = np.abs(render.render(design)[..., :3] / 255 - theirs).mean()
         assert error <= min(0.03, np.abs(theirs - np.median(theirs, axis=(0, 1))).mean() / 2), path
+
+
+@pytest.mark.parametrize("border", [30, 60])
+def test_a_round_gradient_with_a_border_is_read_as_it_is_drawn(headless, border):
+    slide = handmade.Slide(
+        f'<draw:gradient draw:name="g" draw:style="radial" draw:border="{border}%" draw:cx="50%" draw:cy="50%" '
+        'draw:start-color="#000000" draw:end-color="#ffffff" draw:start-intensity="100%" draw:end-intensity="100%"/>'
+    )
+    data = headless.resaved(slide.add("rect", graphic='draw:fill="gradient" draw:fill-gradient-name="g"').bytes())
+    design = headless.read(data)
+    theirs = fidelity.on_white(headless.draw(data, design))
+    (shape,) = design.elements
+    row, left = round(shape.y + shape.height / 2), round(shape.x)
+    inside = row, slice(left + 8, left + round(shape.width) - 8)
+    assert abs(render.render(design, theirs.shape[1::-1])[inside].astype(int) - theirs[inside]).max() < 16

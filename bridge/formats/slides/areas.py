@@ -9,7 +9,7 @@ import skia
 
 from bridge.design import paths
 
-_OPAQUE_OVERLAP = 1.5
+_OPAQUE_OVERLAP, _ALL_BUT_OPAQUE = 1.5, 0.9
 _SIDE = 3  # pixels, of the straight sides that stand for a curve
 _MOST_SIDES = 64  # of one curve
 
@@ -31,7 +31,7 @@ def _combined(first: skia.Path, second: skia.Path, operation: skia.PathOp) -> sk
     with suppress(paths.TooIntricate):
         result = paths.combine(first, second, operation)
     if result is None:
-        first, second = _straightened(first), _straightened(second)
+        first, second = straightened(first), straightened(second)
         try:
             result = paths.combine(first, second, operation)
         except paths.TooIntricate:
@@ -43,7 +43,7 @@ def _combined(first: skia.Path, second: skia.Path, operation: skia.PathOp) -> sk
     return result
 
 
-def _straightened(path: skia.Path) -> skia.Path:
+def straightened(path: skia.Path) -> skia.Path:
     straight = skia.Path()
     straight.setFillType(path.getFillType())
     for command, points in paths.segments(path):
@@ -60,5 +60,5 @@ def _straightened(path: skia.Path) -> skia.Path:
 
 
 def overlap(alpha: float) -> float:
-    """The pixels by which a part reaches under the next. It makes up for what smoothing takes from their seam."""
-    return min(_OPAQUE_OVERLAP, alpha / (6 * (1 - alpha))) if alpha < 1 else _OPAQUE_OVERLAP
+    """The pixels by which a part reaches under the next, so that no seam shows. Translucent ones would show that."""
+    return _OPAQUE_OVERLAP * (alpha > _ALL_BUT_OPAQUE)

@@ -43,7 +43,9 @@ def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
         else:
             start -= start <= least
             zone = paths.rect(start, y - 1, end - start, height + 2)
-        return areas.within(area, paths.transformed(zone, ramp.frame))
+        zone = paths.transformed(zone, ramp.frame)
+        # Bands that only touch must share their very edge, and a curve is drawn a little differently each way round.
+        return areas.within(area, zone if areas.overlap(alpha) else areas.straightened(zone))
 
     cuts = sorted({least, most, *(stop.offset for stop in ramp.stops if least + pixel < stop.offset < most - pixel)})
     for start, end in pairwise(cuts):

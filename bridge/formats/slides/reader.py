@@ -35,7 +35,7 @@ def read_odf(data: bytes, context: ReadContext | None = None, px_per_pt: float =
 
 
 def _tidy(side: float) -> float:
-    return round(side * 4) / 4 if abs(round(side * 4) / 4 - side) < _ROUNDING and side > 1 else side
+    return round(side * 4) / 4 if abs(round(side * 4) / 4 - side) < _ROUNDING and side > 1 else round(side, 4)
 
 
 class _Reader:

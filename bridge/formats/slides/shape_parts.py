@@ -44,7 +44,8 @@ def _parts(shape: Shape) -> Iterator[Shape]:
             yield alone
         else:
             yield from _filled(area, _ink(shape.fill, shape, shape.opacity))
-    if stroke and is_native(alone := shape.but(fill=None)):
+    opaque = stroke and shape.opacity * color.alpha_of(_mean(stroke.color)) == 1  # any other line gets a pale edge
+    if opaque and is_native(alone := shape.but(fill=None)):
         yield alone
     elif stroke:
         yield from _filled(areas.within(line, clip), _ink(stroke.color, shape, shape.opacity))

@@ -15,7 +15,7 @@ from bridge.formats.slides.markup import StyleSheet, add, placed
 from bridge.formats.slides.pieces import safe_cuts
 from bridge.formats.slides.styles import EVEN_SPACING, SCRIPTS, SIDES, script_key
 from bridge.formats.slides.text_plan import Plan
-from bridge.formats.slides.values import cm, percent
+from bridge.formats.slides.values import HUNDREDTH_MM, cm, percent
 from bridge.formats.xml import Node
 
 _BOX = {
@@ -59,11 +59,13 @@ def _portions(run: Run, fonts: FontSet) -> list[Run]:
     """
     if run.letter_spacing <= 0 or color.alpha_of(run.color) == 1:
         return [run]
-    whole, portions, start = Paragraph(run.text, [run] * len(run.text), "ltr", fonts), [], 0
+    whole, portions, start = Paragraph(run.text, [run] * len(run.text), "ltr", fonts), list[Run](), 0
     places, plain = whole.shape(0, len(run.text)).chars, safe_cuts(whole)
     for cut in sorted(safe_cuts(whole, kerned_too=True)):
         gap = run.letter_spacing if cut in plain else places[cut][0] - places[start][0] - whole.shape(start, cut).width
         if cut in plain or (cut - start == 1 and gap > 0):  # Impress adds no negative spacing between portions
+            if start and start not in plain and abs(gap - portions[-1].letter_spacing) < HUNDREDTH_MM:
+                gap += 2 * HUNDREDTH_MM  # two of one style would read back as one, kerned a second time
             portions.append(run.but(text=run.text[start:cut], letter_spacing=gap))
             start = cut
     return [*portions, run.but(text=run.text[start:])]
