@@ -72,6 +72,10 @@ SCENES = {
     ),
     "cut-by-canvas": (f"(gimp-layer-resize-to-image-size (move {HILLS} 350 -60))", image("hills", 350, -60, 360, 240)),
     "merged-down": (f"(merge-down {CITY})", image("city", 100, 60, 300, 200)),
+    "crop-merged-down": (
+        f"(merge-down (crop {HILLS} 198 72 108 96))",
+        image("hills", 298, 132, 108, 96, crop=Crop(x=0.55, y=0.3, width=0.3, height=0.4)),
+    ),
     "floating-paste": (
         f"(move (paste-copy {CITY} background) 280 190)",
         image("city", 280, 190, 300, 200),

@@ -51,7 +51,7 @@ def likeness(back, design):
 
 
 def whole_corners(image):
-    crop = image.crop or Crop()
+    crop = getattr(image, "crop", None) or Crop()
     frame = geometry.placement(image).scale(image.width / crop.width, image.height / crop.height)
     return np.array(frame.translate(-crop.x, -crop.y).transformPoints([(0, 0), (1, 0), (0, 1), (1, 1)]))
 

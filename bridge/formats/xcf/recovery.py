@@ -28,7 +28,7 @@ _LARGEST_STUDIED = 25_000_000  # pixels; a larger layer is taken as it is
 _LARGEST_SEPARATED = 9_000_000
 _READINGS_KEPT, _BYTES_KEPT = 256, 50_000_000
 _WHITE = 0xFFFFFFFF
-_MOST_PIECES = 200
+_MOST_PIECES, _MOST_CROPS = 200, 4
 _MOST_STUDIED_PIECES = 24  # where not all are shapes
 _MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
 _STRAY = 40  # pixels, as are left where edges cross
@@ -176,7 +176,7 @@ class Recovery:
                 render.draw(canvas, element, self._builder.assets.uris, self._builder.context.fonts)
 
         drawn = render.painted(pixels.shape[1], pixels.shape[0], paint)
-        return np.count_nonzero(differing(drawn, registration.premultiplied(pixels))) <= _STRAY
+        return int(np.count_nonzero(differing(drawn, registration.premultiplied(pixels)))) <= _STRAY
 
     def _shapes_on(self, match: Match, pixels: Pixels, cut: Sides) -> list[Element]:
         """The picture and what is over it, if that is all shapes."""
@@ -207,6 +207,30 @@ class Recovery:
         self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None = None, inexact: Flags | None = None
     ) -> list[Element]:
         """The shapes that are certain, under one raster for the rest. None is where the pixels are mostly `inexact`."""
+        crops, wanted, pixels = self._crops(pixels, wanted, cut, ground)
+        return [*self._shapes_and_raster(pixels, wanted, cut, ground, inexact), *crops]
+
+    def _crops(
+        self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None
+    ) -> tuple[list[Image], Flags, Pixels]:
+        """Pieces that are a small crop of a picture, which has too few of its edges to be found by them; the rest."""
+        found, pieces = [], sorted(_split(wanted, cut), key=lambda piece: -np.count_nonzero(piece[3]))
+        for x, y, window, piece, sides in pieces[:_MOST_CROPS] if self._known else ():
+            if piece.sum() < max(1000, 0.45 * piece.size) or (ground is None and len(pieces) == 1):
+                continue
+            piece = ndimage.binary_fill_holes(piece)
+            if not _is_smooth(own := _only(np.ascontiguousarray(pixels[window]), piece)) and (
+                match := self._finder.part(Ink(registration.premultiplied(own)), sides)
+            ):
+                found.append(self._used(match.image.but(x=match.image.x + x, y=match.image.y + y)))
+                wanted, pixels = wanted.copy(), pixels.copy()
+                wanted[window] &= ~piece
+                flats.packed(pixels)[window][piece] = ground or 0
+        return found, wanted, pixels
+
+    def _shapes_and_raster(
+        self, pixels: Pixels, wanted: Flags, cut: Sides, ground: int | None, inexact: Flags | None
+    ) -> list[Element]:
         shapes, rest = list[Shape](), np.zeros_like(wanted)
         pieces = sorted(_split(wanted, cut), key=lambda piece: -piece[3].size)
         for index, (x, y, window, piece, sides) in enumerate(pieces):

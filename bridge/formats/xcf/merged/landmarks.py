@@ -77,7 +77,7 @@ def _landmarks(level: Pixels, most: int) -> tuple[Floats, Floats, NDArray[np.uin
 def _patches(soft: Pixels, places: Floats, angles: Floats, mirror: int, to_whole: Poses, odd: float) -> Patches:
     frames = np.tile(np.eye(3), (len(places), 1, 1))
     cos, sin = np.cos(angles), np.sin(angles)
-    frames[:, :2] = np.moveaxis([[cos, -sin * mirror, places[:, 0]], [sin, cos * mirror, places[:, 1]]], -1, 0)
+    frames[:, :2] = np.transpose([[cos, -sin * mirror, places[:, 0]], [sin, cos * mirror, places[:, 1]]], (2, 0, 1))
     x, y = np.moveaxis(frames[:, :2, :2] @ _GRID + frames[:, :2, 2:], 1, 0)
     colors = Pyramid([soft], (soft.shape[1], soft.shape[0])).sample(np.zeros(1, np.intp), x, y)
     return Patches(to_whole @ frames, np.moveaxis(colors, 0, 1), np.full(len(places), odd, np.float32))
@@ -125,7 +125,7 @@ class _Comparison:
     """What is behind a patch of the picture is taken to be of one colour, which is not known."""
 
     def __init__(self, picture: Patches) -> None:
-        colors, alpha = picture.colors[:, :3], picture.colors[:, 3] / 255
+        colors, alpha = picture.colors[:, :3], picture.colors[:, 3] / np.float32(255)
         self._outline, own = _centred(alpha), _centred(colors)
         self._outline /= np.sqrt(np.square(self._outline).sum(axis=1, keepdims=True) + 1e-3)
         own -= (own * self._outline[:, None]).sum(axis=-1, keepdims=True) * self._outline[:, None]

@@ -88,7 +88,7 @@ def filled_in(values: Floats, weights: Floats) -> Floats:
 
     own = weights[..., None]
     totals = halved(own)
-    coarse = filled_in(halved(values * own) / np.maximum(totals, 1e-12), np.minimum(totals[..., 0], 1))
+    coarse = filled_in(np.asarray(halved(values * own) / np.maximum(totals, 1e-12)), np.minimum(totals[..., 0], 1))
     coarse = coarse.repeat(2, axis=0).repeat(2, axis=1)[:height, :width]
     if weights.size < 100_000:
         coarse = ndimage.uniform_filter(coarse, (3, 3, 1))

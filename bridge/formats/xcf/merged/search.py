@@ -24,7 +24,7 @@ _GROWTH = ((96, 0.08, 2), (48, 0.2, 2), (32, 0.45, 2), (20, 1.0, 3))
 _FEW, _SOME = 48, 300  # points
 _FINALISTS = 5
 _TURNS = 120
-_WORTH_FINISHING = 0.08
+_WORTH_FINISHING = 0.04
 _SMALLEST = 12  # pixels a side
 _MOST_SQUEEZED = 8
 
@@ -170,7 +170,7 @@ def _spun(tracker: Tracker, pose: Poses, hub: Floats) -> Poses:
     edges, turns = tracker.edges, np.tile(np.eye(3), (2 * _TURNS, 1, 1))
     angles, mirror = np.arange(2 * _TURNS) * 2 * np.pi / _TURNS, np.repeat([1, -1], _TURNS)
     cos, sin = np.cos(angles), np.sin(angles)
-    turns[:, :2, :2] = np.moveaxis([[cos, -sin * mirror], [sin, cos * mirror]], -1, 0)
+    turns[:, :2, :2] = np.transpose([[cos, -sin * mirror], [sin, cos * mirror]], (2, 0, 1))
     turns[:, :2, 2] = hub - turns[:, :2, :2] @ hub
     poses = pose @ turns
     levels = edges.level_for(np.maximum(np.sqrt(np.prod(edges.size) / 20_000), 1 / zooms(poses)))

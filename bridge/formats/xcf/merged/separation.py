@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 from fontTools.misc.transform import Transform
-from scipy import ndimage
+from scipy import ndimage, spatial
 
 from bridge.design import Image, Shape, geometry, paths, render
 from bridge.design.assets import Pixels
@@ -26,6 +26,7 @@ Window = tuple[slice, slice]
 _MOST_ROUNDS = 4
 _STUDIED = 150_000  # pixels of a candidate
 _LEAST_EDGES, _LEAST_SHOWN = 0.12, 0.1  # shares of a picture
+_NEIGHBOURS = 24
 _MARGIN = 6
 
 
@@ -107,11 +108,12 @@ class _Layer:
         found, explained = [], np.zeros(self.pixels.shape[:2], bool)
         for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
             x, y = candidate.seen.places[:, 0].astype(int)
-            at = y.clip(0, explained.shape[0] - 1), x.clip(0, explained.shape[1] - 1)
+            at = y.clip(0, len(explained) - 1), x.clip(0, len(explained[0]) - 1)
             if not (_convinces(candidate, ~explained[at]) and (sighting := self.study(candidate))):
                 continue
             shown = self.whole(sighting, grown(grown(sighting.shown)) & (sighting.shown | ~sighting.inked))
-            if _convinces(candidate, shown[at] & ~explained[at]):
+            own = np.count_nonzero(sighting.shown & ~explained[sighting.window]) / np.count_nonzero(sighting.inked)
+            if own > _LEAST_SHOWN and _convinces(candidate, shown[at] & ~explained[at]):
                 found.append(sighting)
                 explained |= shown
         return found, explained
@@ -140,7 +142,12 @@ def _convinces(candidate: Candidate, counted: Flags) -> bool:
     inner, found = seen.inner[0], seen.found[0] & counted
     if inner.mean() < 0.2:
         return bool(found.mean() > 2 * _LEAST_EDGES)
-    return bool(found[inner].mean() > _LEAST_EDGES)
+    if (share := found[inner].mean()) > _LEAST_EDGES or share < _LEAST_EDGES / 4:
+        return bool(share > _LEAST_EDGES)
+    # A small part of the picture will do, if nearly all the edges there are found.
+    places = seen.places[:, 0, inner].T
+    pairs = spatial.KDTree(places).query(places[found[inner]], _NEIGHBOURS)[1]
+    return bool(np.count_nonzero(found[inner][pairs].mean(axis=1) > 0.7) > _LEAST_EDGES / 5 * len(places))
 
 
 def _rounded(image: Image) -> Image:
