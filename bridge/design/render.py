@@ -78,8 +78,11 @@ def canvas_ink(element: Element, fonts: FontSet) -> paths.Bounds:
     return paths.bounds(paths.transformed(paths.rect(*own_ink(element, fonts)), geometry.placement(element)))
 
 
-def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: FontSet, smooth: bool = True) -> None:
-    """Shapes and pictures that are not `smooth` have hard edges, so that two which abut leave no seam."""
+def draw(
+    canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: FontSet, hard_from: float = math.inf
+) -> None:
+    """Areas and strokes at least `hard_from` thick get hard edges, so that two which abut leave no seam."""
+    smooth = min(element.width, element.height) < hard_from
     depth = canvas.save()
     canvas.concat(paths.to_matrix(geometry.placement(element)))
     if element.clip:
@@ -96,7 +99,7 @@ def draw(canvas: skia.Canvas, element: Element, uris: Mapping[str, str], fonts: 
                 skia.Rect.MakeXYWH(x, y, width, height).makeOutset(2, 2), skia.Paint(Alphaf=element.opacity)
             )
         if isinstance(element, Shape):
-            _draw_shape(canvas, element, smooth)
+            _draw_shape(canvas, element, hard_from)
         else:
             for color, path in layout.outlines(element, fonts):
                 canvas.drawPath(path, skia.Paint(Color4f=skia.Color4f(*to_rgba(color)), AntiAlias=True))
@@ -127,12 +130,14 @@ def _evened(uri: str, view: skia.Matrix, width: float, height: float) -> skia.Im
     return assets.load_resized(uri, *(max(1, round(side)) for side in sides))
 
 
-def _draw_shape(canvas: skia.Canvas, shape: Shape, smooth: bool) -> None:
+def _draw_shape(canvas: skia.Canvas, shape: Shape, hard_from: float) -> None:
     path = geometry.outline(shape)
     if shape.fill and shape.shape != "line":
-        canvas.drawPath(path, _paint(shape.fill, shape, smooth))
+        canvas.drawPath(path, _paint(shape.fill, shape, min(shape.width, shape.height) < hard_from))
     if shape.stroke and shape.stroke.width:
-        canvas.drawPath(stroke_outline(path, shape.stroke), _paint(shape.stroke.color, shape, smooth))
+        canvas.drawPath(
+            stroke_outline(path, shape.stroke), _paint(shape.stroke.color, shape, shape.stroke.width < hard_from)
+        )
 
 
 def stroke_outline(path: skia.Path, stroke: Stroke, miter_limit: float = 4, dash_offset: float = 0) -> skia.Path:

@@ -42,7 +42,7 @@ def test_the_briefs_places_and_sizes_are_enough(task):
             width, height = map(float, re.search(r"about ([\d.]+) x ([\d.]+) px", entry).groups())
             elements.append(element.but(x=x - width / 2, y=y - height / 2, width=width, height=height))
     built = target.but(elements=tuple(elements))
-    assert scorer(task, 3, "description").grade(built).reward >= 0.9
+    assert all(scorer(task, version, "description").grade(built).reward >= 0.9 for version in (3, 4))
 
 
 def test_geometry_is_looser_than_with_a_reference():

@@ -56,7 +56,9 @@ def corrections(
     )
     wanted = render.render(target, size, fonts)
     labels, _ = ndimage.label(_grown(disputed, 2 * far))
-    windows = sorted(ndimage.find_objects(labels), key=lambda window: -int(disputed[window].sum()))[:_MOST_REGIONS]
+    windows = ndimage.find_objects(labels)
+    if len(windows) > _MOST_REGIONS:  # so much was misread that it is one region
+        windows = ndimage.find_objects(np.minimum(labels, 1))
     restored = [
         element
         for window in windows
@@ -88,9 +90,9 @@ def _differing(first: Pixels, second: Pixels, reach: int) -> Mask:
     for one, other in ((a, b), (b, a)):
         low, high = ndimage.minimum_filter(other, window), ndimage.maximum_filter(other, window)
         found |= np.maximum(one - high, low - one) > _LEVELS + np.float32(_EDGE_SLACK) * (high - low)
-    differing = found.any(axis=0)
+    differing = np.asarray(found.any(axis=0))
     differing[-1] = differing[:, -1] = False  # Impress's last row and column lie partly off its slide
-    return np.asarray(differing)
+    return differing
 
 
 def _patch(target: Design, pixels: Pixels, mask: Mask) -> Design:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,13 @@ class Background:
         self._share, self._rgb = at(share, self._points).astype("f"), straight(at(paint, self._points).astype("f"))
         self._whole = at(picture, self._points)  # with its text, which paint may copy at no cost
 
-    def fit(self, paint: Pixels, drift: Drift) -> Fit:
+    def fit(self, paint: Pixels, drifts: Sequence[Drift]) -> Fit:
+        plain, *others = (self._fit(paint, drift) for drift in drifts)
+        if others and others[0].wrong < plain.wrong:
+            return Fit(plain.wrong + drifts[1].share * (others[0].wrong - plain.wrong), others[0].sentence)
+        return plain
+
+    def _fit(self, paint: Pixels, drift: Drift) -> Fit:
         if not self._points.size:
             return Fit(0, "")
         found = at(paint, drift.apply(self._points)).astype("f")

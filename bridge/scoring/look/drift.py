@@ -36,6 +36,7 @@ class Drift:
     scale: float = 1
     credit: float = 1
     sentence: str = ""
+    share: float = 1  # how far it counts as shared
 
     def apply(self, points: Points) -> Points:
         return points * self.scale + self.shift
@@ -70,8 +71,8 @@ def drifts(sightings: Sequence[Sighting], total: float, tolerance: Tolerance) ->
     size = float(logs[best, 0])
     alone = float(np.average(tolerance.near(expected[best]), weights=weights) * tolerance.size(size))
     mean = complex(np.average(expected[best], weights=weights))
-    errors = [verdict.resized(size)] * bool(size) + [verdict.moved(mean, grid)] * (
-        not size or abs(mean) > 0.01 * grid.side
-    )
-    credit = 1 - (1 - alone) * (1 - most * (1 - _COST))
-    return [Drift(), Drift(complex(shifts[best, 0]), math.exp(size), credit, "most things are " + " and ".join(errors))]
+    errors = [verdict.resized(size)] if size else []
+    if not size or abs(mean) > 0.01 * grid.side:
+        errors.append(verdict.moved(mean, grid))
+    credit, sentence = 1 - (1 - alone) * (1 - most * (1 - _COST)), "most things are " + " and ".join(errors)
+    return [Drift(), Drift(complex(shifts[best, 0]), math.exp(size), credit, sentence, most)]

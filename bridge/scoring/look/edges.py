@@ -44,7 +44,7 @@ def softened(planes: NDArray[Any]) -> NDArray[np.int16]:
     return np.asarray(rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:])
 
 
-def straight(premultiplied: Floats) -> Floats:
+def straight(premultiplied: NDArray[Any]) -> Floats:
     return np.asarray(premultiplied[..., :3] * (255 / np.maximum(premultiplied[..., 3:], 1)))
 
 

@@ -23,4 +23,5 @@ class Painters:
         if not self._layers:
             return None
         x, y, width, height = box
-        return self._layers[self._tree.query(self._scale * np.array((x, y, x + width, y + height)))[1]].index
+        _, nearest = self._tree.query(self._scale * np.array((x, y, x + width, y + height)))
+        return self._layers[int(nearest)].index

@@ -142,5 +142,5 @@ def apart(first: NDArray[Any], second: NDArray[Any]) -> Floats:
     return length(lab(first) - lab(second))
 
 
-def ramp(value: ArrayLike, low: float, high: float) -> Floats:
+def ramp(value: ArrayLike, low: float, high: float | Floats) -> Floats:
     return np.asarray(np.clip((np.asarray(value) - low) / (high - low), 0, 1))

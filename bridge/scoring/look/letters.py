@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -14,7 +13,7 @@ import regex
 import skia
 from scipy.spatial import cKDTree
 
-from bridge.design import Text, color, geometry, layout, paths
+from bridge.design import Element, Text, color, geometry, layout, paths
 from bridge.design.assets import Pixels
 from bridge.design.fonts import Face
 from bridge.scoring.look.grid import Floats, Indices, Mask, Points, apart, at, corner, mapped, ramp
@@ -23,7 +22,7 @@ from bridge.scoring.look.typefaces import PROBES, as_drawn, glyph_ink
 
 LARGE = 0.12  # of the canvas's side: a letter of this size hides what is below it, as a shape does
 _LEGIBLE = 2.5, 12  # colour differences from what is behind a letter: not seen, and seen in full
-_LEAST_SEEN = 0.05
+_LEAST_SEEN, _ENOUGH_SEEN = 0.06, 0.8  # of its ink: a strike through a letter does not hide it
 _SAME_SPOT = 0.06  # em
 _BLANK = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]")
 
@@ -118,10 +117,8 @@ def read_letters(scene: Scene) -> tuple[list[Letter], list[Letter]]:
     }
     uncovered, below = {}, {}
     for layer, cover, _ in scene.draw_downwards(["text"]):
-        (own, probes), points = found[layer], places[layer]
-        shown = (1 - at(cover, points - corner(layer.window)) / 255) * grid.holds(points)
-        uncovered[layer] = shown * _inside(layer.element.clip, probes)
-        layer.ink = list(as_ink([letter for letter in own if letter.em > LARGE * grid.side]))
+        uncovered[layer] = 1 - at(cover, places[layer] - corner(layer.window)) / 255
+        layer.ink = list(as_ink([letter for letter in found[layer][0] if letter.em > LARGE * grid.side]))
 
     def note_what_is_below(layer: Layer, _: Pixels, pixels: Pixels) -> None:
         if layer.kind == "text":
@@ -129,16 +126,15 @@ def read_letters(scene: Scene) -> tuple[list[Letter], list[Letter]]:
 
     on_grid = np.concatenate(list(places.values()))
     around = at(scene.draw_upwards(note_what_is_below), on_grid)[..., :3]
-    shown = np.concatenate([uncovered[layer] for layer in found])
     rgba = np.array([color.to_rgba(letter.color) for letter in letters])
-    alpha = rgba[:, 3] * [letter.layer.element.opacity for letter in letters]
+    opacity = np.concatenate([_opacity(layer.element, probes) for layer, (_, probes) in found.items()])
+    opacity *= rgba[:, 3:] * grid.holds(on_grid)
+    shown = opacity * np.concatenate([uncovered[layer] for layer in found])
     # What each letter adds to the picture without text, at each probe.
-    change = (255 * rgba[:, None, :3] - np.concatenate([below[layer] for layer in found])) * (shown.T * alpha).T[
-        ..., None
-    ]
-    repeated = _merge_repeats(letters, change, shown * alpha[:, None])
+    change = (255 * rgba[:, None, :3] - np.concatenate([below[layer] for layer in found])) * shown[..., None]
+    repeated = _merge_repeats(letters, change, opacity)
     contrast = apart(around + change, around)
-    seen = ramp(contrast, *_LEGIBLE).mean(axis=1)
+    seen = ramp(ramp(contrast, *_LEGIBLE).mean(axis=1), 0, _ENOUGH_SEEN)
     weights = abs(change).sum(axis=-1) + 1e-6
     colors = ((around + change) * weights[..., None]).sum(axis=1) / weights.sum(axis=1)[:, None]
     for letter, *found_out in zip(letters, seen.tolist(), colors, contrast.max(axis=1).tolist(), on_grid, strict=True):
@@ -147,13 +143,12 @@ def read_letters(scene: Scene) -> tuple[list[Letter], list[Letter]]:
     return [one for one in kept if one.seen >= _LEAST_SEEN], [one for one in kept if one.seen < _LEAST_SEEN]
 
 
-def _inside(clip: str | None, points: Points) -> Mask | bool:
-    if not clip:
-        return True
-    path = paths.parse(clip)
-    return np.array([path.contains(point.real, point.imag) for point in points.ravel().tolist()], bool).reshape(
-        points.shape
-    )
+def _opacity(text: Element, probes: Points) -> Floats:
+    if not text.clip:
+        return np.full(probes.shape, text.opacity, float)
+    clip = paths.parse(text.clip)
+    inside = [clip.contains(point.real, point.imag) for point in probes.ravel().tolist()]
+    return np.reshape(inside, probes.shape) * float(text.opacity)
 
 
 def _merge_repeats(letters: Sequence[Letter], change: Floats, opacity: Floats) -> Mask:
@@ -176,11 +171,13 @@ def first_twins(letters: Sequence[Letter], others: Sequence[Letter]) -> Indices:
     """For each letter, the first of the others that is the same letter in the same spot, or -1."""
     if not (letters and others):
         return np.full(len(letters), -1)
-    kinds = defaultdict[tuple[str, Face], int](lambda: len(kinds))
+    kinds = dict[tuple[str, Face], int]()
 
     def keys(some: Sequence[Letter]) -> Floats:
-        vectors = np.array([(one.start, one.along, one.down, 1e6 * kinds[one.char, one.face]) for one in some])
-        return np.nan_to_num(vectors.view(float)[:, :7])
+        vectors = np.array(
+            [(one.start, one.along, one.down, 1e6 * kinds.setdefault((one.char, one.face), len(kinds))) for one in some]
+        )
+        return np.asarray(vectors.view(float)[:, :7])
 
     spots = keys(others)
     distinct, first = np.unique(spots.round(2), axis=0, return_index=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz import process
@@ -37,6 +38,7 @@ def pair_words(target: Lines, words: Sequence[range], submitted: Lines, toleranc
     take([candidate for candidate in exact if candidate[0] >= _SURE])
     left = [word for word in range(len(words)) if word not in pairs]
     free = list(submitted.words([None if taken else 0 for taken in used.tolist()]))
+    free += [range(a.start, b.stop) for a, b in pairwise(free) if a.stop == b.start]  # a space typed inside a word
     similar = list(_similar(target, words, left, submitted, free))
     take(exact + _rated(similar, target, words, submitted, tolerance))
     return pairs

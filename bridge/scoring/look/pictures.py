@@ -75,7 +75,7 @@ class Placed:
 
     @property
     def asset(self) -> str | None:
-        return self.layer.original and self.layer.original.asset
+        return self.layer.original.asset if self.layer.original else None
 
     @property
     def middle(self) -> complex:
@@ -101,8 +101,8 @@ def _frames(layer: Layer) -> list[Transform]:
 
 def _poses(layers: Sequence[Layer]) -> Floats:
     """Points that are close only for the same asset in the same position."""
-    numbers = defaultdict[str, int](lambda: len(numbers))
-    assets = [numbers[layer.original.asset if layer.original else layer.uri] for layer in layers]
+    numbers = dict[str, int]()
+    assets = [numbers.setdefault(one.original.asset if one.original else one.uri, len(numbers)) for one in layers]
     corners = np.array([mapped(_frames(layer)[0], _CORNERS) for layer in layers]).view(float)
     return np.column_stack([corners, 1e6 * np.array(assets)])
 

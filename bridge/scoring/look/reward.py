@@ -21,9 +21,10 @@ from bridge.scoring.look.grid import Grid, ramp
 from bridge.scoring.look.originals import Originals
 from bridge.scoring.look.pictures import TargetPictures
 from bridge.scoring.look.scene import Scene
-from bridge.scoring.look.shapes import TargetShapes
+from bridge.scoring.look.shapes import FoundShapes
 from bridge.scoring.look.strays import Strays
 from bridge.scoring.look.tally import Findings, tally
+from bridge.scoring.look.target_shapes import TargetShapes
 from bridge.scoring.look.text import TargetText
 from bridge.scoring.look.tolerance import Tolerance
 from bridge.scoring.look.verdict import Thing, Verdict
@@ -55,7 +56,7 @@ class LookScorer:
         ]
         self._weight = sum(thing.weight for thing in things)
         self._say = sum(thing.say for thing in things)
-        self._blank = self._background.fit(np.full_like(self._shapes.paint, 255), Drift()).wrong
+        self._blank = self._background.fit(np.full_like(self._shapes.paint, 255), [Drift()]).wrong
         if not self._weight and self._blank < _LIKE_BLANK:
             raise InvalidDesign("the target looks like a blank canvas, so there is nothing to score")
 
@@ -77,7 +78,7 @@ class LookScorer:
         stray_text = self._strays.sort_letters(text.stray)
         pictures = self._pictures.find_in(scene, tolerance)
         paint = scene.paint()
-        shapes = self._shapes.find_in(paint, tolerance)
+        shapes = FoundShapes(self._shapes, paint, tolerance)
         ways = drifts([*text.sightings(), *pictures.sightings(tolerance), *shapes.sightings()], self._say, tolerance)
         judged = [
             [
@@ -90,7 +91,7 @@ class LookScorer:
         verdicts = [
             self._or_lettered(max(same, key=lambda one: one.credit), paint) for same in zip(*judged, strict=True)
         ]
-        fit = min((self._background.fit(paint, drift) for drift in ways), key=lambda fit: fit.wrong)
+        fit = self._background.fit(paint, ways)
         if self._blank >= _LIKE_BLANK:
             weight = _PAGE_WEIGHT * self._weight * math.sqrt(self._blank * self._background.area) if self._weight else 1
             page = Thing(-1, "background", "", "the background", (0, 0, *self._grid.canvas), weight)
@@ -99,7 +100,7 @@ class LookScorer:
         junk = [
             *stray_text,
             *pictures.junk(scene, self._picture),
-            *self._strays.borders(shapes.edges, scene, paint, tolerance, ways),
+            *self._strays.borders(shapes, scene, paint, tolerance, ways),
         ]
         words = [*text.wordings(), *(Wording(target="", submitted=one.label) for one in stray_text)]
         return Findings(verdicts, junk, fit, self._background.area, words, scene)

@@ -22,7 +22,7 @@ from bridge.scoring.look.originals import Original, Originals, thumbnail
 Kind = Literal["text", "picture", "paint"]
 
 _FINER = 2  # paint is drawn this much finer than the grid, with hard edges, and then averaged
-_THIN = 2.5  # grid pixels: anything thinner needs smooth edges to keep its weight
+_THIN = 5  # pixels: anything thinner needs smooth edges to keep its weight
 _GREYS = 64, 192
 
 
@@ -84,7 +84,7 @@ class Scene:
             if layer.kind != "text":
                 uris = {layer.element.asset: layer.uri} if isinstance(layer.element, Image | Raster) else {}
                 with _in_frame(canvas, layer.view):
-                    render.draw(canvas, layer.element, uris, self.fonts, _is_thin(layer, 1))
+                    render.draw(canvas, layer.element, uris, self.fonts, _hard_from(layer, 1))
             if visit:
                 visit(layer, before, pixels)
         self.backdrop = pixels
@@ -118,17 +118,17 @@ class Scene:
         return np.asarray(fine.reduce(_FINER))
 
     def _draw(self, canvas: skia.Canvas, layer: Layer, finer: int, alpha_only: skia.BlendMode | None) -> None:
-        element, smooth = layer.element, _is_thin(layer, finer)
+        element, hard_from = layer.element, _hard_from(layer, finer)
         if isinstance(element, Shape):
             with _in_frame(canvas, layer.view):
-                render.draw(canvas, element, {}, self.fonts, smooth)
+                render.draw(canvas, element, {}, self.fonts, hard_from)
         elif isinstance(element, Text):
             if layer.ink:
                 with _in_frame(canvas, layer.view, element):
                     for path, paint in layer.ink:
                         canvas.drawPath(path, paint)
         else:
-            uri = layer.uri
+            uri, smooth = layer.uri, min(element.width, element.height) < hard_from
             if isinstance(element, Raster) and element.blend != "normal":
                 uri, element = _as_normal(uri, element.blend), element.but(blend="normal")
             with _in_frame(canvas, layer.view, element, smooth):
@@ -154,12 +154,8 @@ def _in_frame(
     canvas.restoreToCount(depth)
 
 
-def _is_thin(layer: Layer, finer: int) -> bool:
-    element = layer.element
-    thickness = min(element.width, element.height)
-    if isinstance(element, Shape) and element.stroke and element.stroke.width:
-        thickness = element.stroke.width
-    return bool(thickness * layer.view.xx * finer < _THIN * 2)
+def _hard_from(layer: Layer, finer: int) -> float:
+    return float(_THIN / (layer.view.xx * finer))
 
 
 def _rules(text: Element, fonts: FontSet) -> Iterator[Shape]:

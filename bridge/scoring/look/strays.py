@@ -14,12 +14,13 @@ from bridge.design import Shape, Text, geometry, layout, paths
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.drift import Drift
-from bridge.scoring.look.edges import REACH, Edges, tree_keys
+from bridge.scoring.look.edges import REACH, tree_keys
 from bridge.scoring.look.grid import Floats, Mask, Points, apart, at, between, ramp, thinned
 from bridge.scoring.look.letters import LARGE, Letter, as_ink
 from bridge.scoring.look.lines import spelled
 from bridge.scoring.look.scene import Layer, Scene
-from bridge.scoring.look.shapes import TargetShapes
+from bridge.scoring.look.shapes import FoundShapes
+from bridge.scoring.look.target_shapes import TargetShapes
 from bridge.scoring.look.text import area_of
 from bridge.scoring.look.tolerance import Tolerance
 from bridge.scoring.look.verdict import Junk
@@ -60,14 +61,14 @@ class Strays:
         return junk
 
     def borders(
-        self, edges: Edges, scene: Scene, paint: Pixels, tolerance: Tolerance, drifts: Sequence[Drift]
+        self, shapes: FoundShapes, scene: Scene, paint: Pixels, tolerance: Tolerance, drifts: Sequence[Drift]
     ) -> Iterator[Junk]:
         """The borders of paint that the target has nowhere near."""
-        grid, half = self._grid, np.arange(len(edges)) < len(edges) // 2
+        grid, edges = self._grid, shapes.edges
+        half = np.arange(len(edges)) < len(edges) // 2
         within = np.minimum(edges.inside_share, edges.outside_share) > 0.7
         suspect = np.where(within, half, (edges.inside_share > 0.7) & (edges.outside_share < 0.5))
-        for drift in drifts:
-            suspect &= ~at(self._outlines, drift.undo(edges.points))
+        suspect &= ~at(self._outlines, edges.points)
         if not (suspects := np.flatnonzero(suspect)).size:
             return
         chosen = suspects[thinned(len(suspects), _PROBES)]
@@ -77,15 +78,14 @@ class Strays:
         step = apart(edges.inside, outside)
         strength = edges.lengths * ramp(np.where(within, np.minimum(step, edges.contrast), step), *_STANDS_OUT)
         # Beside a picture, a border may be the picture's own. It is paint's if the colour does not belong there.
-        foreign = apart(edges.inside, _main_color(paint))
+        foreign, far = apart(edges.inside, _main_color(paint)), _ASTRAY[1] * grid.side + max(tolerance.slack)
         for drift in drifts:
             points = drift.undo(edges.points)
-            distances, _ = self._shapes.tree.query(
-                tree_keys(edges, grid.side, points), distance_upper_bound=grid.side / 8
-            )
-            strength *= ramp((distances - max(tolerance.slack)) / grid.side, *_ASTRAY)
-            foreign = np.minimum(foreign, apart(edges.inside, at(self._bare, points - REACH * edges.normals)))
-        strength *= np.where(within, 1, ramp(foreign, 8, 25))
+            distances, _ = self._shapes.tree.query(tree_keys(edges, grid.side, points), distance_upper_bound=far)
+            astray = ramp((distances - max(tolerance.slack)) / grid.side, *_ASTRAY) * ~at(self._outlines, points)
+            unlike = np.minimum(foreign, apart(edges.inside, at(self._bare, points - REACH * edges.normals)))
+            strength *= 1 - drift.share * (1 - astray * np.where(within, 1, ramp(unlike, 8, 25)))
+        strength *= 1 - shapes.explained(edges.points)
         # Paint that copies a picture of the target earns nothing for it, and is no junk either.
         inner, outer = between(self._picture, edges.points - REACH * edges.normals), between(self._picture, beyond)
         strength *= ramp((apart(inner, edges.inside) + apart(outer, outside)) / np.maximum(step, 1), 0.4, 0.8)

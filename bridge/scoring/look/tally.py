@@ -17,7 +17,7 @@ from bridge.scoring.look.verdict import Junk, Verdict
 BACKGROUND_COST = 0.68  # of a whole canvas in the wrong colour
 JUNK_COST = 0.88  # by the root of its share of the canvas
 GATE = 0.62, 1.5  # below this sum the reward falls faster, by this power
-_SPECK = 2e-5  # a share of the canvas: junk this small costs by its area, not by its root
+_SPECK = 6e-4  # a share of the canvas: junk this small costs by its area, not by its root
 _LEAST_LOSS = 0.0005
 
 _Losses = dict[str, tuple[float, paths.Bounds | None]]
@@ -142,7 +142,7 @@ def _elements(
             )
     for junk in findings.junk:
         index = painters.likeliest(junk.box) if junk.index is None else junk.index
-        if junk.area > _SPECK and index is not None and index < count:
+        if junk.area > _SPECK / 20 and index is not None and index < count:
             element = submission.elements[index]
             extra[index] = Unmatched(
                 index=index, type=element.type, label=junk.label[:60] or getattr(element, "shape", "")

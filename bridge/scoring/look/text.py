@@ -36,7 +36,7 @@ _REWRAPPED = 0.8  # the least left to a word that is out of place in a text that
 
 def area_of(letters: Sequence[Letter]) -> float:
     """What the letters take up on the grid, as far as they show."""
-    return sum(abs(letter.end - letter.start) * letter.em * letter.seen for letter in letters)
+    return sum(min(abs(one.end - one.start), 5 * one.ink * abs(one.along)) * one.em * one.seen for one in letters)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class _Word:
         ours, theirs = ("".join(letter.char for letter in letters) for letters in (wanted, typed))
         if ours == theirs:
             return cls(wanted, typed, 1, list(zip(wanted, typed, strict=True)))
-        pairs, wrong, typo = [], 0.0, False
+        pairs, wrong, typo = list[tuple[Letter, Letter]](), 0.0, False
         for step in Levenshtein.opcodes(*("".join(char.lower()[0] for char in text) for text in (ours, theirs))):
             old, new = wanted[step.src_start : step.src_end], typed[step.dest_start : step.dest_end]
             pairs += zip(old, new, strict=False)

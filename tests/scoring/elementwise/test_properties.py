@@ -75,14 +75,14 @@ def test_erring_past_the_backgrounds_colour_earns_nothing_back():
 
 def test_turning_back_onto_a_thin_canvas_earns_nothing_back():
     text = ALONE["text"][0].but(y=5, height=43)
-    scorer = Scorer(Design(width=800, height=50, elements=(text,)))
+    scorer = Scorer(Design(width=800, height=50, elements=(text,)), version=3)
     scores = [scorer.grade(scorer.target.but(elements=(text.but(rotation=a),))).structure for a in range(0, 181, 20)]
     assert scores == sorted(scores, reverse=True)
 
 
 def test_a_turned_disc_is_the_same_disc():
     disc = Shape(**BOX | {"height": 200}, shape="ellipse", fill="#203040")
-    scorer = Scorer(Design(width=800, height=600, elements=(disc,)))
+    scorer = Scorer(Design(width=800, height=600, elements=(disc,)), version=3)
     assert {scorer.grade(scorer.target.but(elements=(disc.but(rotation=a),))).structure for a in (10, 30, 44)} == {1}
 
 
@@ -106,7 +106,7 @@ def test_any_target_scores_exactly_one_and_survives_rounding(seed, version):
 def test_grades_are_the_same_from_any_scorer_and_thread():
     target = get_task("jazz-poster").design
     submissions = [designs.jittered(target, 0.05, seed) for seed in range(4)]
-    expected = [Scorer(target).grade(submission) for submission in submissions]
+    expected = [Scorer(target, version=3).grade(submission) for submission in submissions]
     with ThreadPoolExecutor(4) as threads:
-        assert list(threads.map(Scorer(target).grade, submissions * 2)) == expected * 2
+        assert list(threads.map(Scorer(target, version=3).grade, submissions * 2)) == expected * 2
     assert len({grade.reward for grade in expected}) == 4

@@ -1,18 +1,20 @@
-"""The reward's rules, one at a time."""
+"""The rules of versions 1 and 3, one at a time."""
 
 import io
+from functools import partial
 
 import numpy as np
 import PIL.Image
 import pytest
 
+from bridge import scoring
 from bridge.design import Design, Image, Raster, Run, Shape, Stroke, Text, assets, render
 from bridge.design.fonts import default_fonts
 from bridge.design.model import Crop
 from bridge.errors import InvalidDesign, InvalidInput
 from bridge.formats.context import ReadContext
 from bridge.formats.svg import read_svg
-from bridge.scoring import DEFAULT_VERSION, matching, score
+from bridge.scoring.elementwise import matching
 from bridge.tasks import artwork
 from tests.scoring import designs
 from tests.scoring.designs import plus, restyled
@@ -22,6 +24,7 @@ PHOTO = Image(asset="hills", x=20, y=20, width=240, height=160)
 BAND = Shape(x=0, y=210, width=400, height=70, fill="#2b1b4d")
 TITLE = Text(x=30, y=222, width=340, height=44, runs=(Run(text="Hill walks", size=36, color="#ffc48c"),))
 
+score = partial(scoring.score, version=3)
 both_versions = pytest.mark.parametrize("version", [1, 3])
 
 
@@ -50,7 +53,7 @@ def test_the_reward_is_the_documented_sum(version):
 
 
 def test_copy_counts_triple_from_version_3():
-    assert score(card(PHOTO, BAND), CARD).structure == pytest.approx(2 / 5) and DEFAULT_VERSION == 3
+    assert score(card(PHOTO, BAND), CARD).structure == pytest.approx(2 / 5)
     assert score(card(PHOTO, BAND), CARD, version=1).structure == pytest.approx(2 / 3)
 
 

@@ -1,0 +1,127 @@
+"""The target's shapes, as the borders and the colour that each leaves visible."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from bridge.design import Image, Raster, Shape, color
+from bridge.design.assets import Pixels
+from bridge.scoring.look import verdict
+from bridge.scoring.look.edges import REACH, Edges, find_edges, softened, tree_keys
+from bridge.scoring.look.grid import Floats, Indices, Points, at, centres, corner, ramp, thinned
+from bridge.scoring.look.scene import Layer, Scene
+from bridge.scoring.look.verdict import Thing
+
+WEIGHT = 0.85
+_SEEN = 2.5, 15  # the contrast of a border: not asked for, and asked for in full
+_PROBES, _LEAST_PROBES = 1200, 16  # along all borders, and along one shape's
+_CORE_PROBES = 200
+_CORE_DEPTH = 0.012  # of the canvas's side
+_HALO = 0.006  # of the canvas's side: a line is noticed as if it were this much thicker
+_NOUNS = {"rect": "rectangle", "ellipse": "ellipse", "line": "line", "path": "shape"}
+
+
+@dataclass(frozen=True, eq=False)
+class WantedShape:
+    thing: Thing
+    probes: slice  # of all the target's
+    size: float  # on the grid
+    core: Points  # well inside it
+    core_share: float
+
+
+def _claims(edges: Edges, shares: Mapping[Layer, Pixels]) -> dict[Layer, Indices]:
+    """Gives each border to the topmost layer that ends there, or else to the one within which it runs."""
+    free, tree = np.ones(len(edges), bool), cKDTree(edges.points[:, None].view(float))
+    claims, inner = {}, {}
+    for layer, share in shares.items():
+        height, width = share.shape
+        middle = corner(layer.window) + complex(width, height) / 2
+        near = np.array(
+            tree.query_ball_point((middle.real, middle.imag), max(width, height) / 2 + 1, p=np.inf), np.intp
+        )
+        near = near[free[near]]
+        # The window's own rim is repeated where it is the canvas's, which is no border.
+        plane, points = softened(share) / (16 * int(share.max())), edges.points[near] - corner(layer.window)
+        within, beyond = (at(plane, points + step * REACH * edges.normals[near]) for step in (-1, 1))
+        reached = (abs(points.real - width / 2) <= width / 2) & (abs(points.imag - height / 2) <= height / 2)
+        ends = reached & (abs(within - beyond) > 0.2)
+        free[near[ends]] = False
+        if layer.kind == "paint":
+            claims[layer], inner[layer] = (
+                near[ends & (within > beyond)],
+                near[reached & (np.minimum(within, beyond) > 0.3)],
+            )
+    for layer, near in inner.items():
+        if not isinstance(layer.element, Shape) or layer.element.stroke or not isinstance(layer.element.fill, str):
+            claims[layer] = np.concatenate([claims[layer], near[free[near]]])
+            free[near] = False
+    return claims
+
+
+def _described(layer: Layer, types: Mapping[int, str], rgb: Floats) -> tuple[str, str]:
+    """The label and the noun."""
+    element = layer.element
+    if isinstance(element, Image | Raster):
+        return element.asset, f"the picture {verdict.quoted(element.asset)}"
+    assert isinstance(element, Shape)
+    noun = "underline or strike" if types[layer.index] == "text" else _NOUNS[element.shape]
+    paint = element.fill or (element.stroke and element.stroke.color)
+    return element.shape, f"the {paint if isinstance(paint, str) else color.to_hex(*rgb / 255)} {noun}"
+
+
+class TargetShapes:
+    def __init__(
+        self, scene: Scene, shares: Mapping[Layer, Pixels], prominence: Mapping[Layer, Floats], types: Mapping[int, str]
+    ) -> None:
+        grid = self._grid = scene.grid
+        self.paint = scene.paint()
+        edges = find_edges(self.paint)
+        self.tree = cKDTree(tree_keys(edges, grid.side))
+        """Of every border, whoever owns it."""
+        self.covered = np.zeros((grid.height, grid.width), bool)
+        """Where a shape shows that is judged here. The rest of the paint is background."""
+        strength = edges.lengths * ramp(edges.contrast, *_SEEN) * (edges.inside_share > 0.1)
+        owned, areas, hues = {}, {}, defaultdict[object, float](float)
+        for layer, claimed in _claims(edges, shares).items():
+            claimed = claimed[strength[claimed] > 0]
+            area, border = float(prominence[layer].sum(dtype=float)), float(strength[claimed].sum())
+            if border > 0.5 * math.sqrt(area):
+                owned[layer] = claimed
+                areas[layer] = min(area, grid.area - area + 0.02 * grid.area) + _HALO * grid.side * border / 2
+                hues[_hue(layer)] += areas[layer]
+        total = sum(map(len, owned.values()))
+        self.wanted, probes, start = list[WantedShape](), [np.zeros(0, np.intp)], 0
+        for layer, claimed in reversed(owned.items()):
+            probes.append(claimed[thinned(len(claimed), max(_LEAST_PROBES, _PROBES * len(claimed) // total))])
+            label, name = _described(layer, types, np.median(edges.inside[claimed], axis=0))
+            share = shares[layer]
+            shown = share > share.max() / 2
+            self.covered[layer.window] |= share > 10
+            box = grid.box(centres(shown, corner(layer.window)), 0.5)
+            # Shapes of one colour weigh together as one of their whole area, so twenty dots are not twenty things.
+            weight = WEIGHT * verdict.weight_of(hues[_hue(layer)] / grid.area) * areas[layer] / hues[_hue(layer)]
+            thing = Thing(layer.index, types[layer.index], label, f"{name} at {box[0]:.0f}, {box[1]:.0f}", box, weight)
+            core = centres(ndimage.minimum_filter(shown, 2 * round(_CORE_DEPTH * grid.side) + 1), corner(layer.window))
+            span, start = slice(start, start + len(probes[-1])), start + len(probes[-1])
+            count = int(shown.sum())
+            self.wanted.append(
+                WantedShape(thing, span, math.sqrt(count), core[thinned(len(core), _CORE_PROBES)], len(core) / count)
+            )
+        self.probes = edges[np.concatenate(probes)]
+        self.owners = np.repeat(np.arange(len(self.wanted)), [len(some) for some in probes[1:]]).astype(np.intp)
+        self.weights = strength[np.concatenate(probes)]
+
+
+def _hue(layer: Layer) -> object:
+    element = layer.element
+    if isinstance(element, Image | Raster):
+        return element.asset
+    return (element.fill, element.stroke and element.stroke.color) if isinstance(element, Shape) else None
