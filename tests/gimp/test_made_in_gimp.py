@@ -178,6 +178,10 @@ SCENES = {
         text("Summer sale today", 18, rotation=33),
     ),
     "turned-text-in-default-mode": (f"(rotate (default-mode {WORDS}) 15)", text(size=48, rotation=15, **SUMMER)),
+    "turned-text-cut-by-canvas": (
+        f"(gimp-layer-resize-to-image-size (move (rotate (default-mode {WORDS}) 25) 350 250))",
+        text(size=48, rotation=25, **SUMMER),
+    ),
     "upside-down-text": (f"(rotate {WORDS} 172)", text(size=48, rotation=172, **SUMMER)),
     "mirrored-text": (f"(flip {WORDS})", text(size=48, flip_x=True, **SUMMER)),
     "scaled-text": (f"(scale {WORDS} 40 100 500 118)", text(size=96, **SUMMER)),

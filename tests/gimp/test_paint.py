@@ -133,6 +133,7 @@ MERGED = {
     "cut-out on a picture": (HILLS, PLANT.but(rotation=-15)),
     "picture on a cut-out": (PLANT, HILLS),
     "translucent": (Shape(x=0, y=200, width=400, height=100, fill="#1d3557"), HILLS.but(opacity=0.7), WORDS),
+    "both translucent": (STAR, HILLS.but(opacity=0.7), PLANT.but(opacity=0.6), WORDS),
     "twice": (PLANT, PLANT.but(x=90, y=20, flip_x=True)),
     "no picture": (PAINTED["gradient"], STAR, WORDS),
 }

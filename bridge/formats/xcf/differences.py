@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy import ndimage
 
 from bridge.design.assets import Pixels
 from bridge.formats.xcf.layers import Plane
 from bridge.formats.xcf.outlines import grown
 from bridge.formats.xcf.registration import Flags, around
 
-_NOTICED, _FAINT = 6, 3  # 8-bit levels
+_NOTICED, _FAINT, _SMOOTH = 6, 3, 12  # 8-bit levels
+_SPECK = 30  # pixels
 
 
 def largest(pixels: Pixels) -> Plane:
@@ -39,3 +41,15 @@ def differing(expected: Pixels, seen: Pixels) -> Flags:
     wrong = largest(np.maximum(np.maximum(seen, high) - high, low - np.minimum(seen, low))) > slack
     wrong |= largest(np.maximum(np.maximum(expected, most) - most, least - np.minimum(expected, least))) > slack
     return np.asarray(grown(grown(wrong)) & (apart > _FAINT))
+
+
+def smooth_in(pixels: Pixels) -> Flags:
+    low, high = extremes(pixels)
+    return np.asarray(largest(high - low) <= _SMOOTH)
+
+
+def without_specks(wrong: Flags, smooth: Flags) -> Flags:
+    """Programs resample edges in their own ways, which leaves specks along them."""
+    labels, count = ndimage.label(wrong)
+    sizes, plain = (np.bincount(labels[among], minlength=count + 1) for among in (wrong, wrong & smooth))
+    return np.asarray(wrong & ((sizes > _SPECK) | (2 * plain > sizes))[labels])

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
+
 import numpy as np
 import skia
 from fontTools.misc.transform import Transform
 
-from bridge.design import Text, geometry, paths
+from bridge.design import Text, assets, geometry, paths, render
 from bridge.formats.context import NeedsPixels
 from bridge.formats.xcf import registration
 from bridge.formats.xcf.layers import Layer
+from bridge.formats.xcf.merged.search import Search
 from bridge.formats.xcf.registration import Ink, Template
 from bridge.formats.xcf.typeset import Typeset
 
@@ -72,10 +76,31 @@ def _transformed(typeset: Typeset, modified: Ink) -> Text | None:
     ]
     # Of poses that look alike, as an "O" has, the one that reads upright.
     _, pose = min(refined, key=lambda fit: fit[0] + 0.5 * (geometry.determinant(fit[1]) < 0) + 0.5 * (fit[1].xx < 0))
-    if not (np.isfinite(pose).all() and geometry.determinant(pose) and fits(pose := _plainest(pose, typeset))):
-        raise NeedsPixels(_PAINTED)
-    text = _in_box(typeset, pose)
-    return text and text.but(opacity=round(opacity, 3))
+    for guess in chain([pose], _cut_poses(template, modified)):
+        if np.isfinite(guess).all() and geometry.determinant(guess) and fits(pose := _plainest(guess, typeset)):
+            text = _in_box(typeset, pose)
+            return text and _within(text.but(opacity=round(opacity, 3)), typeset, pose, modified)
+    raise NeedsPixels(_PAINTED)
+
+
+def _cut_poses(template: Template, layer: Ink) -> Iterator[Transform]:
+    """For text of which the layer's edges have cut some off."""
+    alpha = layer.pixels[..., 3]
+    if not any(edge.any() for edge in (alpha[0], alpha[-1], alpha[:, 0], alpha[:, -1])):
+        return
+    uri = assets.to_uri(assets.encode_png(render.unpremultiplied(template.ink.pixels)))
+    within = paths.rect(0, 0, layer.width, layer.height)
+    for candidate in Search(layer.pixels, {"text": uri}).more(np.zeros(alpha.shape, bool))[:2]:
+        pose = candidate.pose.transform(template.ink.frame)
+        yield registration.refine(template, layer, pose, within, give_up_at=60)[1]
+        yield pose
+
+
+def _within(text: Text, typeset: Typeset, pose: Transform, layer: Ink) -> Text | None:
+    x, y, width, height = paths.bounds(paths.transformed(paths.rect(*typeset.ink), pose))
+    if max(-x, -y, x + width - layer.width, y + height - layer.height) < 1.5:
+        return text
+    return geometry.clipped(text, paths.rect(0, 0, layer.width, layer.height), render.own_ink(text, typeset.fonts))
 
 
 def _plainest(pose: Transform, typeset: Typeset) -> Transform:

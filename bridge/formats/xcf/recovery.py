@@ -16,7 +16,7 @@ from bridge.design.assets import Pixels
 from bridge.design.model import PAINT
 from bridge.formats.context import Builder
 from bridge.formats.xcf import flats, registration
-from bridge.formats.xcf.differences import differing, distance, extremes, largest
+from bridge.formats.xcf.differences import differing, distance, extremes, largest, smooth_in, without_specks
 from bridge.formats.xcf.flats import Sides
 from bridge.formats.xcf.merged.separation import Separated, separate
 from bridge.formats.xcf.outlines import canvas_outline, coverage_of, grown
@@ -116,7 +116,7 @@ class Recovery:
         if whole and (shapes := self._shapes_on(whole, pixels, cut)):
             return shapes
         if merged := self._separate(pixels):
-            return self._unmerged(merged, cut)
+            return self._unmerged(pixels, merged, cut)
         if whole and whole.painted_over is not None:
             return [self._used(whole.image), *self.raster(_only(pixels, whole.painted_over), PAINT)]
         return self.raster(pixels, _ALTERED) if self._finder.altered(ink) else self._paint(pixels, visible, cut)
@@ -136,7 +136,7 @@ class Recovery:
             return flats.hex_of(ground), shapes
         if merged := self._separate(pixels):
             ground = next(filter(None, _grounds(flats.packed(merged.under))), _WHITE)
-            return flats.hex_of(ground), self._unmerged(merged, cut, ground)
+            return flats.hex_of(ground), self._unmerged(pixels, merged, cut, ground)
         if not grounds or (not self._known and self._is_picture(pixels)):
             return None
         return flats.hex_of(grounds[0]), self._paint(pixels, values != grounds[0], cut, grounds[0])
@@ -160,23 +160,29 @@ class Recovery:
             return None
         return separate(pixels, self._known, self._builder.context.fonts)
 
-    def _unmerged(self, merged: Separated, cut: Sides, ground: int | None = None) -> list[Element]:
+    def _unmerged(self, pixels: Pixels, merged: Separated, cut: Sides, ground: int | None = None) -> list[Element]:
         found = self._paint(merged.under, _beyond(merged, ground), cut, ground, merged.inexact)
         for placed in merged.pictures:
             found += [self._used(placed.image), *(moved(e, *placed.corner) for e in self.raster(placed.over, PAINT))]
-        return found
+        # Where translucent things lie on each other, a guess at what is under one may show.
+        drawn = self._drawn(found, pixels, ground)
+        wrong = differing(drawn, registration.premultiplied(pixels)) & (pixels[..., 3] == 255)
+        return found + (
+            self.raster(_only(pixels, without_specks(wrong, smooth_in(drawn))), PAINT) if wrong.any() else []
+        )
 
     def _shows(self, elements: Sequence[Element], pixels: Pixels, ground: int | None = None) -> bool:
-        """Whether the elements draw these pixels."""
+        wrong = differing(self._drawn(elements, pixels, ground), registration.premultiplied(pixels))
+        return int(np.count_nonzero(wrong)) <= _STRAY
 
+    def _drawn(self, elements: Sequence[Element], like: Pixels, ground: int | None) -> Pixels:
         def paint(canvas: skia.Canvas) -> None:
             if ground is not None:
                 canvas.clear(skia.Color4f(*color.to_rgba(flats.hex_of(ground))))
             for element in elements:
                 render.draw(canvas, element, self._builder.assets.uris, self._builder.context.fonts)
 
-        drawn = render.painted(pixels.shape[1], pixels.shape[0], paint)
-        return int(np.count_nonzero(differing(drawn, registration.premultiplied(pixels)))) <= _STRAY
+        return render.painted(like.shape[1], like.shape[0], paint)
 
     def _shapes_on(self, match: Match, pixels: Pixels, cut: Sides) -> list[Element]:
         """The picture and what is over it, if that is all shapes."""

@@ -5,24 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from bridge.design.assets import Pixels
-from bridge.formats.xcf.differences import differing, extremes, largest
+from bridge.formats.xcf.differences import differing, smooth_in, without_specks
 from bridge.formats.xcf.merged.pyramid import filled_in, resized, softened
 from bridge.formats.xcf.outlines import grown
 from bridge.formats.xcf.registration import Flags, Floats
 
 # All pixels here are premultiplied. A `sprite` is the picture alone, in its place.
 _PAIRS = 40_000
-_SMOOTH = 12  # 8-bit levels among neighbours
 _SEE_THROUGH = 0.06  # less than this of what is under a picture cannot be worked out
-_COARSE, _SPECK = 100_000, 30  # pixels
-
-
-def _smooth(pixels: Pixels) -> Flags:
-    low, high = extremes(pixels)
-    return np.asarray(largest(high - low) <= _SMOOTH)
+_COARSE = 100_000  # pixels
 
 
 def _expected(first: Floats, second: Floats, seen_first: Floats, seen_second: Floats) -> Floats:
@@ -33,7 +26,7 @@ def _expected(first: Floats, second: Floats, seen_first: Floats, seen_second: Fl
 
 def opacity_of(sprite: Pixels, layer: Pixels) -> float | None:
     """From pairs of pixels off the edges, since resampling changes an edge's contrast. None if too few agree."""
-    usable, dice = _smooth(sprite) & _smooth(layer), np.random.default_rng(0)
+    usable, dice = smooth_in(sprite) & smooth_in(layer), np.random.default_rng(0)
     if not (inked := np.argwhere(usable & (sprite[..., 3] > 0))).size:
         return None
     starts = inked[dice.integers(len(inked), size=_PAIRS)]
@@ -101,7 +94,7 @@ def unblend(sprite: Pixels, opacity: float, layer: Pixels, unknown: Flags) -> Un
     """The `unknown` pixels of the layer are guesses themselves."""
     own = sprite * np.float32(opacity)
     through, inked = 1 - own[..., 3:] / 255, grown(sprite[..., 3] > 0)
-    under, known, smooth = layer.astype(np.float32), ~inked, _smooth(sprite)
+    under, known, smooth = layer.astype(np.float32), ~inked, smooth_in(sprite)
     if (clear := inked & (through[..., 0] > _SEE_THROUGH) & smooth).any():
         rest, room = under - own, 255 * through
         clear &= ((rest > -4) & (rest < room + 4)).all(axis=-1)
@@ -113,11 +106,7 @@ def unblend(sprite: Pixels, opacity: float, layer: Pixels, unknown: Flags) -> Un
     np.minimum(below, below[..., 3:], out=below)
     drawn = _bytes(own + below * through)
     covered = differing(np.where(unknown[..., None], layer, drawn), layer) & inked & ~unknown
-    # Programs resample edges in their own ways, which leaves specks along them.
-    labels, count = ndimage.label(covered)
-    sizes, on_plain = (np.bincount(labels[among], minlength=count + 1) for among in (covered, covered & smooth))
-    covered &= ((sizes > _SPECK) | (2 * on_plain > sizes))[labels]
-    return Unblended(below, unknown | ~known, drawn, covered)
+    return Unblended(below, unknown | ~known, drawn, without_specks(covered, smooth))
 
 
 def cover(sprite: Pixels, opacity: float, layer: Pixels, parts: Unblended) -> Pixels:

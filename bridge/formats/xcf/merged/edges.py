@@ -42,9 +42,10 @@ def _points(level: Pixels) -> tuple[Floats, Floats, Floats, Floats]:
     here = strength[rows, columns]
     crest = (here >= strength[rows + down, columns + across]) & (here > strength[rows - down, columns - across])
     places, normals, here = np.stack([columns, rows]).astype(np.float32)[:, crest] + 0.5, normals[:, crest], here[crest]
-    # Rare directions and strong edges are drawn first: they tell the most.
+    # Strong edges, rare directions and bare regions are drawn first: they tell the most, and a crop may leave no more.
     directions = np.rint(angles[crest] * 8 / math.pi).astype(np.intp) % 8
-    worth = np.sqrt(np.minimum(here, 60) / np.bincount(directions)[directions])
+    regions = np.dot((1, 6), (places * 6 / np.reshape(padded.shape[1::-1], (2, 1))).astype(np.intp))
+    worth = np.sqrt(np.minimum(here, 60) / np.bincount(directions)[directions]) / np.bincount(regions)[regions] ** 0.7
     order = np.argsort(np.random.default_rng(0).exponential(size=len(worth)) / worth)[:POINTS]
     places, normals = places[:, order], normals[:, order]
 

@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 from fontTools.misc.transform import Transform
+from numpy.typing import NDArray
 
 from bridge.design import assets
 from bridge.design.assets import Pixels
@@ -23,7 +24,7 @@ from bridge.formats.xcf.registration import Flags, Floats
 _GROWTH = ((96, 0.08, 2), (48, 0.2, 2), (32, 0.45, 2), (20, 1.0, 3))
 _FEW, _SOME = 48, 300  # points
 _FINALISTS = 5
-_TURNS = 120
+_TURNS, _MOST_ALIKE = 120, 20
 _WORTH_FINISHING = 0.04
 _SMALLEST = 12  # pixels a side
 _MOST_SQUEEZED = 8
@@ -156,7 +157,12 @@ def _finished(tracker: Tracker, name: str, poses: Poses) -> Iterator[Candidate]:
     levels = edges.level_for(1 / zooms(poses))
     for count in (_SOME, _SOME, POINTS):
         poses, _ = tracker.step(poses, levels, _first(count, poses), 1)
-    yield from (_candidate(tracker, name, pose) for pose in poses)
+    for pose in poses:
+        if edges.hub is not None:
+            turned = _turned(pose, edges.hub, np.radians(np.arange(-20, 21) / 8, dtype=np.float32))
+            scores = _telling(tracker, turned, edges.hub, 1 / zooms(turned), _FEW)
+            pose = turned[np.convolve(scores, [1, 2, 1], "same").argmax()]
+        yield _candidate(tracker, name, pose)
 
 
 def _candidate(tracker: Tracker, name: str, pose: Poses) -> Candidate:
@@ -165,18 +171,29 @@ def _candidate(tracker: Tracker, name: str, pose: Poses) -> Candidate:
     return Candidate(name, tracker.edges.size, Transform(*pose[:2].T.ravel().tolist()), seen)
 
 
-def _spun(tracker: Tracker, pose: Poses, hub: Floats) -> Poses:
-    """A round picture fits nearly as well at any angle. The edges that do not run around its hub tell the right one."""
-    edges, turns = tracker.edges, np.tile(np.eye(3), (2 * _TURNS, 1, 1))
-    angles, mirror = np.arange(2 * _TURNS) * 2 * np.pi / _TURNS, np.repeat([1, -1], _TURNS)
-    cos, sin = np.cos(angles), np.sin(angles)
+def _turned(pose: Poses, hub: Floats, angles: Floats, mirror: int = 1) -> Poses:
+    turns, cos, sin = np.tile(np.eye(3), (len(angles), 1, 1)), np.cos(angles), np.sin(angles)
     turns[:, :2, :2] = np.transpose([[cos, -sin * mirror], [sin, cos * mirror]], (2, 0, 1))
     turns[:, :2, 2] = hub - turns[:, :2, :2] @ hub
-    poses = pose @ turns
-    levels = edges.level_for(np.maximum(np.sqrt(np.prod(edges.size) / 20_000), 1 / zooms(poses)))
-    (x, y), (dx, dy) = edges.places[:, levels[0], :_SOME] - hub[:, None], edges.steps[:, levels[0], :_SOME]
-    points = np.tile(np.argsort(-np.abs(x * dy - y * dx))[:_FEW], (len(poses), 1))
-    return np.asarray(poses[np.argsort(-tracker.look(poses, levels, points, 1).scores)[:3]])
+    return np.asarray(pose @ turns)
+
+
+def _telling(tracker: Tracker, poses: Poses, hub: Floats, pixels: NDArray[np.floating], count: int) -> Floats:
+    """Scores by the edges that do not run around the hub."""
+    edges, levels = tracker.edges, tracker.edges.level_for(pixels)
+    (x, y), (dx, dy) = edges.places[:, levels[0], : 6 * count] - hub[:, None], edges.steps[:, levels[0], : 6 * count]
+    points = np.argsort(-np.abs(x * dy - y * dx) / (np.hypot(x, y) + 0.1 * edges.size[0]))[:count]
+    return tracker.look(poses, levels, np.tile(points, (len(poses), 1)), 1).scores
+
+
+def _spun(tracker: Tracker, pose: Poses, hub: Floats) -> Poses:
+    """A round picture fits nearly as well at any angle, so all are tried."""
+    angles = np.linspace(0, 2 * np.pi, _TURNS, endpoint=False, dtype=np.float32)
+    poses = np.concatenate([_turned(pose, hub, angles, mirror) for mirror in (1, -1)])
+    pixels = np.maximum(np.sqrt(np.prod(tracker.edges.size) / 20_000), 1 / zooms(poses))
+    scores = _telling(tracker, poses, hub, pixels, _FEW)
+    scores *= (scores >= np.roll(scores, 1)) & (scores >= np.roll(scores, -1))
+    return np.asarray(poses[np.argsort(-scores)[:_MOST_ALIKE]])
 
 
 def is_altered(pixels: Pixels, uri: str, guesses: list[Transform]) -> bool:
