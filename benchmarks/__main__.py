@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from benchmarks import crowds, episodes, frames, plot, steps
+from benchmarks import crowds, episodes, frames, grades, plot, steps
 from benchmarks.common import Row
 from bridge.drivers import DESKTOP_APPS
 
@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
     "resets": episodes.resets,
     "submits": episodes.submits,
     "growth": episodes.growth,
+    "grades": grades.run,
     "interference": episodes.interference,
     "memory": episodes.memory,
     "crowd": crowds.desktops,

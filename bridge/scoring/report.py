@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from bridge.design import Design, render
+from bridge.design import Design, paths, render
 from bridge.design.fonts import FontSet
 from bridge.scoring import fidelity
 from bridge.scoring.canvas import on_target_canvas
 from bridge.scoring.grade import Grade
 
 _MARKED = 12  # the largest losses; more boxes would hide the design
+_MARK = '<span class="mark" style="left:{:.2%};top:{:.2%};width:{:.2%};height:{:.2%}"><b>{}</b></span>'
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 0 auto; padding: 24px; max-width: 1300px; color: #1c2030 }
 h1 { font-size: 22px } h2 { font-size: 17px; margin-top: 28px }
 .pictures { display: flex; flex-wrap: wrap; gap: 20px } figure { margin: 0 } figcaption { color: #667 }
 .picture { position: relative; outline: 1px solid #ccd } img { display: block; width: 100% }
 .mark { position: absolute; outline: 2px solid #e0143c; box-shadow: 0 0 0 3px #fff }
-.mark b { position: absolute; left: -2px; bottom: 100%; padding: 0 5px; font-size: 12px; color: #fff;
-  background: #e0143c }
+.mark b { position: absolute; left: -2px; bottom: 100%; padding: 0 5px; white-space: nowrap; font-size: 12px;
+  color: #fff; background: #e0143c }
 table { border-collapse: collapse } th { text-align: left; color: #667; font-weight: normal }
 th, td { padding: 4px 20px 4px 0; border-bottom: 1px solid #e4e6ee; font-variant-numeric: tabular-nums }
 .differs { color: #c22838 }
@@ -30,12 +32,13 @@ th, td { padding: 4px 20px 4px 0; border-bottom: 1px solid #e4e6ee; font-variant
 def write_report(
     folder: Path, grade: Grade, submission: Design, target: Design, fonts: FontSet, warnings: Sequence[str] = ()
 ) -> Path:
+    numbers, sides = defaultdict[paths.Bounds, list[str]](list), (target.width, target.height) * 2
+    for number, loss in enumerate(grade.losses[:_MARKED], 1):
+        if loss.box:
+            numbers[loss.box].append(str(number))
     marks = "".join(
-        '<span class="mark" style="left:{:.2%};top:{:.2%};width:{:.2%};height:{:.2%}"><b>{}</b></span>'.format(
-            *(length / side for length, side in zip(loss.box, (target.width, target.height) * 2, strict=True)), number
-        )
-        for number, loss in enumerate(grade.losses[:_MARKED], 1)
-        if loss.box
+        _MARK.format(*(length / side for length, side in zip(box, sides, strict=True)), ", ".join(own))
+        for box, own in numbers.items()
     )
     width = min(1250 if target.width > 2.5 * target.height else 630, 640 * target.width / target.height)
     figures = ""

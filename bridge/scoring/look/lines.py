@@ -24,6 +24,12 @@ def _gap(first: Letter, second: Letter) -> complex:
     return (second.start - first.end) / (first.along * math.sqrt(second.em / first.em))
 
 
+def _spacing(first: Letter, second: Letter) -> float:
+    """Letters of two boxes that overlap, or are not level, are as far apart as that."""
+    gap = _gap(first, second)
+    return gap.real if first.layer is second.layer else max(gap.real, -gap.real / 2, abs(gap.imag))
+
+
 class Lines:
     """`letters` has None between lines. `breaks[i]` says that a word may begin at `i`."""
 
@@ -31,7 +37,7 @@ class Lines:
         self.letters: list[Letter | None] = [None]
         self.breaks = [True]
         for line in _joined(_stretches(letters)):
-            gaps = [_gap(a, b).real for a, b in pairwise(line)]
+            gaps = [_spacing(a, b) for a, b in pairwise(line)]
             usual = max(0, sorted(gaps)[len(gaps) // 4]) if len(gaps) > 1 else 0
             self.letters += [*line, None]
             self.breaks.append(True)
@@ -74,13 +80,14 @@ def _joined(stretches: list[list[Letter]]) -> Iterator[list[Letter]]:
     if len(stretches) > 1:
         starts, ends = np.array([(one[0].start, one[-1].end) for one in stretches]).T[..., None].copy().view(float)
         links = []
-        for first, nearest in enumerate(cKDTree(starts).query(ends, k=min(4, len(stretches)))[1].tolist()):
+        for first, nearest in enumerate(cKDTree(starts).query(ends, k=min(6, len(stretches)))[1].tolist()):
             for second in nearest:
                 a, b = stretches[first][-1], stretches[second][0]
                 gap, turn = _gap(a, b), b.along / a.along
                 level = abs(gap.imag) < _SAME_LINE[1] and abs(turn.imag) < 0.1 * turn.real
                 if level and -_OVERLAP < gap.real < _SAME_LINE[0] and ((b.centre - a.centre) / a.along).real > 0:
-                    links.append((abs(gap), first, second))
+                    restyled = (a.face, a.size, a.color) != (b.face, b.size, b.color)
+                    links.append((abs(gap.real) + 3 * abs(gap.imag) + 0.3 * restyled, first, second))
         for _, first, second in sorted(links):
             if first != second and first not in following and second not in followers:
                 following[first] = second

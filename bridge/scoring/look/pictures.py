@@ -39,7 +39,6 @@ _PROBES = 1200
 _NEAREST = 3
 _SAME_FRAME = 0.006  # of the canvas's side
 _BACKGROUND = 0.3, 0.75  # the shares of the canvas between which a picture turns from a subject into a background
-_BACKGROUND_WEIGHT = 0.4
 _MIRRORED = 0.7
 _STRETCH = 0.9  # of the same error in size
 _OTHER_CROP, _OTHER_PICTURE = 0.8, 0.3  # what each earns in the right frame
@@ -142,11 +141,11 @@ class TargetPictures:
             box, points = grid.box(points, 0.5), points[thinned(len(points), _PROBES)]
             area = float(missed.sum()) / grid.area
             ground = float(ramp(box[2] * box[3] / math.prod(grid.canvas), *_BACKGROUND))
-            weight = verdict.weight_of(area) * (1 - ground * (1 - _BACKGROUND_WEIGHT))
             element = placed.layer.element
             assert isinstance(element, Image | Raster)
             name = f"the picture {verdict.quoted(element.asset)}"
-            thing = Thing(placed.layer.index, element.type, element.asset, name, box, weight, ground * area)
+            thing = Thing(placed.layer.index, element.type, element.asset, name, box, verdict.weight_of(area))
+            thing = thing.as_background(ground, area)
             weights, share = (at(plane, points - corner(placed.window)) for plane in (missed, placed.share))
             self.wanted.append(_Wanted(thing, placed, points, weights, share, lab(at(scene.backdrop, points))))
 

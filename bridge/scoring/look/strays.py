@@ -18,7 +18,7 @@ from bridge.scoring.look.edges import REACH, tree_keys
 from bridge.scoring.look.grid import Floats, Mask, Points, apart, at, between, ramp, thinned
 from bridge.scoring.look.letters import LARGE, Letter, as_ink
 from bridge.scoring.look.lines import spelled
-from bridge.scoring.look.scene import Layer, Scene
+from bridge.scoring.look.scene import Kind, Layer, Scene
 from bridge.scoring.look.shapes import FoundShapes
 from bridge.scoring.look.target_shapes import TargetShapes
 from bridge.scoring.look.text import area_of
@@ -36,7 +36,11 @@ _MOST_NAMED = 8
 class Strays:
     def __init__(self, scene: Scene, picture: Pixels, shapes: TargetShapes, tolerance: Tolerance) -> None:
         self._grid, self._backdrop, self._picture, self._shapes = scene.grid, scene.backdrop, picture, shapes
-        self._outlines = _outlines(scene, _EXCUSED + max(tolerance.slack))
+        # A border on one of the target's outlines is no junk. Hidden ones come to light where a cover is missing.
+        reach = _EXCUSED + max(tolerance.slack)
+        drawn = _outlines(scene, "paint", reach)
+        away = ndimage.distance_transform_edt(~drawn) if drawn.any() else np.full(drawn.shape, np.inf)
+        self._unexcused = ramp(away / scene.grid.side, 0, _ASTRAY[1]) * ~_outlines(scene, "text", reach)
         self._bare = scene.paint(with_pictures=False)
         self._near_shapes = ndimage.maximum_filter(shapes.covered, 3)
 
@@ -54,7 +58,8 @@ class Strays:
             is_large = np.array([one.em for one in own]) > LARGE * grid.side
             layer.ink = list(as_ink(list(compress(own, is_paint | is_large))))
             if stray := list(compress(own, ~is_paint)):
-                area = area_of(stray) / grid.area * float(ramp(contrast[~is_paint].mean(), *_STANDS_OUT))
+                small = list(compress(own, ~is_paint & ~is_large))  # the others are charged as paint
+                area = area_of(small) / grid.area * float(ramp(contrast[~is_paint].mean(), *_STANDS_OUT))
                 box = grid.box(np.array([one.centre for one in stray]), 0.55 * max(one.em for one in stray))
                 sentence = f"the text {verdict.quoted(words := spelled(stray))} is not in the target"
                 junk.append(Junk(sentence, area, box, layer.index, "text", words))
@@ -68,7 +73,7 @@ class Strays:
         half = np.arange(len(edges)) < len(edges) // 2
         within = np.minimum(edges.inside_share, edges.outside_share) > 0.7
         suspect = np.where(within, half, (edges.inside_share > 0.7) & (edges.outside_share < 0.5))
-        suspect &= ~at(self._outlines, edges.points)
+        suspect &= at(self._unexcused, edges.points) > 0
         if not (suspects := np.flatnonzero(suspect)).size:
             return
         chosen = suspects[thinned(len(suspects), _PROBES)]
@@ -82,7 +87,7 @@ class Strays:
         for drift in drifts:
             points = drift.undo(edges.points)
             distances, _ = self._shapes.tree.query(tree_keys(edges, grid.side, points), distance_upper_bound=far)
-            astray = ramp((distances - max(tolerance.slack)) / grid.side, *_ASTRAY) * ~at(self._outlines, points)
+            astray = ramp((distances - max(tolerance.slack)) / grid.side, *_ASTRAY) * at(self._unexcused, points)
             unlike = np.minimum(foreign, apart(edges.inside, at(self._bare, points - REACH * edges.normals)))
             strength *= 1 - drift.share * (1 - astray * np.where(within, 1, ramp(unlike, 8, 25)))
         strength *= 1 - shapes.explained(edges.points)
@@ -111,12 +116,14 @@ def _main_color(paint: Pixels) -> Floats:
     return np.asarray(np.median(some[some[:, 3] == some[:, 3].max()], axis=0))
 
 
-def _outlines(scene: Scene, reach: float) -> Mask:
-    """Around the outline of each shape and letter, hidden ones too: they come to light where a cover is missing."""
+def _outlines(scene: Scene, kind: Kind, reach: float) -> Mask:
+    """Around the outline of each shape or letter, whether it shows or not."""
     pixels, canvas = scene.grid.surface()
     for layer in scene.layers:
         element, frame = layer.element, layer.view.transform(geometry.placement(layer.element))
         width = 2 * reach
+        if layer.kind != kind:
+            continue
         if isinstance(element, Text):
             outlines = [path for _, path in layout.outlines(element, scene.fonts)]
         elif isinstance(element, Shape):

@@ -16,7 +16,7 @@ from bridge.scoring.look.verdict import Junk, Verdict
 
 BACKGROUND_COST = 0.68  # of a whole canvas in the wrong colour
 JUNK_COST = 0.88  # by the root of its share of the canvas
-GATE = 0.62, 1.5  # below this sum the reward falls faster, by this power
+GATE = 0.6, 1.8  # below this sum the reward falls faster, by this power
 _SPECK = 6e-4  # a share of the canvas: junk this small costs by its area, not by its root
 _LEAST_LOSS = 0.0005
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from bridge.design import Image, Raster, Shape, color
+from bridge.design import Image, Raster, Shape, color, geometry
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.edges import REACH, Edges, find_edges, softened, tree_keys
@@ -20,6 +20,7 @@ from bridge.scoring.look.scene import Layer, Scene
 from bridge.scoring.look.verdict import Thing
 
 WEIGHT = 0.85
+_BACKGROUND = 0.1, 0.55  # the shares of the canvas between which a shape turns from a subject into a background
 _SEEN = 2.5, 15  # the contrast of a border: not asked for, and asked for in full
 _PROBES, _LEAST_PROBES = 1200, 16  # along all borders, and along one shape's
 _CORE_PROBES = 200
@@ -67,14 +68,18 @@ def _claims(edges: Edges, shares: Mapping[Layer, Pixels]) -> dict[Layer, Indices
 
 
 def _described(layer: Layer, types: Mapping[int, str], rgb: Floats) -> tuple[str, str]:
-    """The label and the noun."""
+    """The label, and the name in a sentence."""
     element = layer.element
     if isinstance(element, Image | Raster):
         return element.asset, f"the picture {verdict.quoted(element.asset)}"
     assert isinstance(element, Shape)
     noun = "underline or strike" if types[layer.index] == "text" else _NOUNS[element.shape]
+    x, y, _, _ = geometry.canvas_bounds(element)
     paint = element.fill or (element.stroke and element.stroke.color)
-    return element.shape, f"the {paint if isinstance(paint, str) else color.to_hex(*rgb / 255)} {noun}"
+    return (
+        element.shape,
+        f"the {paint if isinstance(paint, str) else color.to_hex(*rgb / 255)} {noun} at {x:.0f}, {y:.0f}",
+    )
 
 
 class TargetShapes:
@@ -108,7 +113,9 @@ class TargetShapes:
             box = grid.box(centres(shown, corner(layer.window)), 0.5)
             # Shapes of one colour weigh together as one of their whole area, so twenty dots are not twenty things.
             weight = WEIGHT * verdict.weight_of(hues[_hue(layer)] / grid.area) * areas[layer] / hues[_hue(layer)]
-            thing = Thing(layer.index, types[layer.index], label, f"{name} at {box[0]:.0f}, {box[1]:.0f}", box, weight)
+            thing = Thing(layer.index, types[layer.index], label, name, box, weight)
+            area = areas[layer] / grid.area
+            thing = thing.as_background(float(ramp(area, *_BACKGROUND)), area)
             core = centres(ndimage.minimum_filter(shown, 2 * round(_CORE_DEPTH * grid.side) + 1), corner(layer.window))
             span, start = slice(start, start + len(probes[-1])), start + len(probes[-1])
             count = int(shown.sum())

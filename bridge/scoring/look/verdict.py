@@ -14,6 +14,7 @@ from bridge.scoring.look.grid import Floats, Grid
 
 Phrase = str | Callable[[], str]
 
+_BACKGROUND_WEIGHT = 0.4
 _DIRECTIONS = ("to the right", "down and to the right", "down", "down and to the left", "to the left",
                "up and to the left", "up", "up and to the right")  # fmt: skip
 
@@ -27,6 +28,10 @@ class Thing:
     box: paths.Bounds
     weight: float  # how much a viewer would miss it
     ground: float = 0  # the share of the canvas in which it serves as the background
+
+    def as_background(self, degree: float, area: float) -> Thing:
+        """What fills the canvas is easily guessed, so it earns less. Without it, all else counts for less."""
+        return replace(self, weight=self.weight * (1 - degree * (1 - _BACKGROUND_WEIGHT)), ground=degree * area)
 
     @property
     def say(self) -> float:

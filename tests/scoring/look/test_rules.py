@@ -56,7 +56,7 @@ def flattened(design, reason):
         (changed(DATE, restyled(DATE, text="Friday 21 June, from 9.50")), "has “21” for “12”"),
         (changed(PHOTO, PHOTO.but(rotation=-10)), "the picture “hills” is turned 10 degrees too far anticlockwise"),
         (changed(PHOTO, PHOTO, Shape(x=90, y=70, width=120, height=80, fill="#000")), "covered, cut off or faint in 2"),
-        (changed(DISC, DISC.but(y=80)), "the #e63946 ellipse at 380, 60 is 2"),
+        (changed(DISC, DISC.but(y=80)), "the #e63946 ellipse at 380, 60 is 20 px too far down"),
         (changed(DISC, DISC.but(fill="#2255cc")), "is #2255cc where it should be #e63946"),
         (plus(CARD, restyled(DATE, text="Layer 1").but(x=420)), "the text “Layer 1” is not in the target"),
         (plus(CARD, Shape(x=480, y=300, width=80, height=60, fill="#000")), "that the target does not have"),
