@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bridge.design.assets import Pixels
-from bridge.formats.xcf.differences import differing, smooth_in, without_specks
+from bridge.formats.xcf.differences import differing, distance, smooth_in, without_specks
 from bridge.formats.xcf.merged.pyramid import filled_in, resized, softened
 from bridge.formats.xcf.outlines import grown
 from bridge.formats.xcf.registration import Flags, Floats
@@ -15,6 +15,7 @@ from bridge.formats.xcf.registration import Flags, Floats
 # All pixels here are premultiplied. A `sprite` is the picture alone, in its place.
 _PAIRS = 40_000
 _SEE_THROUGH = 0.06  # less than this of what is under a picture cannot be worked out
+_FRINGE = 60  # 8-bit levels
 _COARSE = 100_000  # pixels
 
 
@@ -103,6 +104,9 @@ def unblend(sprite: Pixels, opacity: float, layer: Pixels, unknown: Flags) -> Un
         under, known = np.where(clear[..., None], rest / np.maximum(through, _SEE_THROUGH), under), known | clear
     under = _spread(under, known & ~unknown) if (known & ~unknown).any() else under * 0
     below = np.where(inked[..., None], _bytes(under), layer)
+    # Just beside the picture a guess spares its fringe, but it must not move the edge of something else.
+    beside = ~known & (sprite[..., 3] == 0) & (distance(below, layer) > _FRINGE)
+    below[beside], known = layer[beside], known | beside
     np.minimum(below, below[..., 3:], out=below)
     drawn = _bytes(own + below * through)
     covered = differing(np.where(unknown[..., None], layer, drawn), layer) & inked & ~unknown
