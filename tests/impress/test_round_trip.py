@@ -12,7 +12,7 @@ from bridge.tasks import get_task
 from bridge.tasks.random_designs import random_design
 
 SAMPLES = ("conference-poster", "evening-post-ar", "video-thumbnail-ja", "cafe-menu")
-SEEDS = (4, 5, 16, 21, 23, 32, 40, 41, 47)
+SEEDS = (4, 5, 16, 21, 23, 32, 40, 41, 46, 47)
 
 
 def anonymous(native):

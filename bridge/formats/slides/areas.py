@@ -61,4 +61,4 @@ def straightened(path: skia.Path) -> skia.Path:
 
 def overlap(alpha: float) -> float:
     """The pixels by which a part reaches under the next, so that no seam shows. Translucent ones would show that."""
-    return _OPAQUE_OVERLAP * (alpha > _ALL_BUT_OPAQUE)
+    return _OPAQUE_OVERLAP if alpha > _ALL_BUT_OPAQUE else 0

@@ -52,7 +52,8 @@ def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
         first, last = _colors_between(ramp, start, end)
         shown = np.abs(last - first) * (*[max(first[3], last[3])] * 3, 1)
         bands = min(math.ceil(shown.max() * 255 / _BAND_LEVELS), (end - start) / pixel / _THINNEST_BAND)
-        if bands > 1 and not ramp.radial:
+        # Impress draws a gradient out to whole pixels, so two translucent ones would overlap in a visible line.
+        if bands > 1 and not ramp.radial and (len(cuts) == 2 or areas.overlap(min(first[3], last[3]))):
             part = between(start, end, round(float(last[3]), 2))
             if own := _spanning(part, ramp.frame.translate(start, 0).scale(end - start, 1), first, last):
                 yield part, own
