@@ -145,9 +145,13 @@ def _convinces(candidate: Candidate, counted: Flags) -> bool:
     if (share := found[inner].mean()) > _LEAST_EDGES or share < _LEAST_EDGES / 4:
         return bool(share > _LEAST_EDGES)
     # A small part of the picture will do, if nearly all the edges there are found.
-    places = seen.places[:, 0, inner].T
-    pairs = spatial.KDTree(places).query(places[found[inner]], _NEIGHBOURS)[1]
-    return bool(np.count_nonzero(found[inner][pairs].mean(axis=1) > 0.7) > _LEAST_EDGES / 5 * len(places))
+    places, first = np.unique(seen.places[:, 0, inner].T, axis=0, return_index=True)  # a small level repeats its points
+    if np.count_nonzero(found := found[inner][first]) < _NEIGHBOURS:
+        return False
+    pairs = spatial.KDTree(places).query(places[found], _NEIGHBOURS)[1]
+    return bool(
+        np.count_nonzero(found[pairs].mean(axis=1) > 0.7) > max(_NEIGHBOURS / 2, _LEAST_EDGES / 5 * len(places))
+    )
 
 
 def _rounded(image: Image) -> Image:
