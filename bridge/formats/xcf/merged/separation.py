@@ -171,8 +171,8 @@ def _cropped(sighting: _Sighting) -> Image:
     to_own = geometry.placement(image).inverse().translate(columns.start, rows.start)
     kept, whole = (np.array(to_own.transformPoints(outlines.hull(each).tolist())) for each in (solid, sighting.inked))
     slack = 0.03 * min(image.width, image.height) + 4
-    left, top = np.where(kept.min(axis=0) - whole.min(axis=0) > slack, kept.min(axis=0) - 3, -1)
-    right, bottom = np.where(whole.max(axis=0) - kept.max(axis=0) > slack, kept.max(axis=0) + 3, 1e5)
+    left, top = np.where(kept.min(axis=0) - whole.min(axis=0) > slack, kept.min(axis=0), -1)
+    right, bottom = np.where(whole.max(axis=0) - kept.max(axis=0) > slack, kept.max(axis=0), 1e5)
     box = Shape(x=left, y=top, width=right - left, height=bottom - top)
     return geometry.clipped(image, paths.transformed(outlines.canvas_outline(box), geometry.placement(image))) or image
 
