@@ -21,7 +21,7 @@ from bridge.design.render import pixel_size, render
 from bridge.errors import InvalidInput
 from bridge.tasks import get_task
 
-COUNT = 480
+COUNT = 960
 Half = Literal["tune", "report"]
 
 # Named here, so that a new sample leaves the labels valid.
@@ -34,7 +34,6 @@ TARGETS = (
 )  # fmt: skip
 
 _FIRST_SEED = 710_000
-_HALVES_SEED = 29
 _GLANCE_SIDE = 320
 # So many pixels that differ by more than so many levels of 255, in any channel
 _SPECK = (12, 10)
@@ -67,8 +66,7 @@ class Pair:
 
 def half(name: Half) -> list[int]:
     numbers = list(range(COUNT))
-    Random(_HALVES_SEED).shuffle(numbers)
-    return sorted({"tune": numbers[: COUNT // 2], "report": numbers[COUNT // 2 :]}[name])
+    return {"tune": numbers[: COUNT // 2], "report": numbers[COUNT // 2 :]}[name]
 
 
 @cache

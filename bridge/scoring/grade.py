@@ -38,7 +38,7 @@ class Wording(BaseModel):
 
 
 class Grade(BaseModel):
-    """docs/reward.md says what the terms are in each version."""
+    """docs/reward.md and docs/reward-3.md say what the terms are."""
 
     version: int = 1
     mode: str = "reference"

@@ -31,8 +31,8 @@ def picture(png):
 
 def test_the_halves_split_the_pairs_and_each_has_every_target():
     tune, held_back = pairs.half("tune"), pairs.half("report")
-    assert len(tune) == len(held_back) == 240
-    assert sorted(tune + held_back) == list(range(480))
+    assert len(tune) == len(held_back) == 480
+    assert sorted(tune + held_back) == list(range(960))
     assert {number % 26 for number in tune} == {number % 26 for number in held_back} == set(range(26))
 
 
@@ -102,7 +102,7 @@ def test_labels_come_back_from_their_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("ab", "ba", "cause"),
-    [({0: "1"}, {}, "one order only"), ({0: "A"}, {0: "1"}, "pair 0: ab"), ({480: "1"}, {480: "1"}, "no pair 480")],
+    [({0: "1"}, {}, "one order only"), ({0: "A"}, {0: "1"}, "pair 0: ab"), ({960: "1"}, {960: "1"}, "no pair 960")],
 )
 def test_bad_answers_are_refused(ab, ba, cause):
     with pytest.raises(InvalidInput, match=cause):

@@ -18,6 +18,7 @@ from bridge.scoring.look.tolerance import Tolerance
 _NEAREST = 5
 _SURE = 0.6  # the fit from which an exact word is taken before misspelt ones are considered
 _ALIKE = 0.55  # the share of letters from which a word is a misspelling, wherever it stands
+_ALIKE_IN_TWO = 0.75  # the same for one that was typed as two
 _SAME_SPOT = 1.0  # ems: so close, any word stands in for the right one
 _MOST_COMPARISONS = 250_000
 
@@ -98,8 +99,12 @@ def _similar(
         em = target[words[word]][0].em
         for one in dict.fromkeys(near):
             alike = Levenshtein.normalized_similarity(wanted[place], typed[one])
-            if alike >= _ALIKE or abs(ours[place] - theirs[one]) < _SAME_SPOT * em:
-                yield 0.2 + 0.7 * alike, word, free[one]
+            if any(submitted.breaks[free[one].start + 1 : free[one].stop]):
+                fits = alike >= _ALIKE_IN_TWO
+            else:
+                fits = alike >= _ALIKE or abs(ours[place] - theirs[one]) < _SAME_SPOT * em
+            if fits:
+                yield 0.05 + 0.7 * alike**2, word, free[one]
 
 
 def _rated(

@@ -32,7 +32,7 @@ from bridge.scoring.look.grid import (
     thinned,
 )
 from bridge.scoring.look.scene import Layer, Scene, asset_frame
-from bridge.scoring.look.tolerance import Tolerance, spoiled
+from bridge.scoring.look.tolerance import Tolerance, spoiled, unexplained
 from bridge.scoring.look.verdict import Junk, Thing, Verdict
 
 _PROBES = 1200
@@ -40,7 +40,7 @@ _NEAREST = 3
 _SAME_FRAME = 0.006  # of the canvas's side
 _BACKGROUND = 0.3, 0.75  # the shares of the canvas between which a picture turns from a subject into a background
 _MIRRORED = 0.7
-_STRETCH = 0.9  # of the same error in size
+_STRETCH = 1.1  # of the same error in size
 _OTHER_CROP, _OTHER_PICTURE = 0.8, 0.3  # what each earns in the right frame
 _LEAST_CREDIT = 0.03
 _CORNERS = np.array([0, 1, 1j])
@@ -206,6 +206,8 @@ class _Followed:
         self._point, self._found = (
             np.average(some, weights=wanted.weights, keepdims=True) for some in (wanted.points, points)
         )
+        self._extents = [complex(np.ptp(some.real), np.ptp(some.imag)) for some in (wanted.points, points)]
+        self._leeway = 1 + abs(self._extents[0]) / grid.side / 3  # the same offset shows less in a large picture
         across = complex(frame.xx, frame.xy) / complex(own.xx, own.xy)
         down = complex(frame.yx, frame.yy) / complex(own.yx, own.yy)
         self._mirrored = geometry.determinant(frame) * geometry.determinant(own) < 0
@@ -222,9 +224,11 @@ class _Followed:
         )
 
     def verdict(self, tolerance: Tolerance, drift: Drift) -> Verdict:
-        offset, size = self._found - drift.apply(self._point), self._size - math.log(drift.scale)
+        growth = self._extents[1] - drift.scale * self._extents[0]
+        offset = unexplained(complex((self._found - drift.apply(self._point))[0]), growth)
+        size = self._size - math.log(drift.scale)
         terms = {
-            "position": tolerance.near(offset),
+            "position": tolerance.near(np.array([offset / self._leeway])),
             "size": tolerance.size(size),
             "stretch": tolerance.size(_STRETCH * self._stretch),
             "angle": tolerance.angle(self._angle),
@@ -233,7 +237,7 @@ class _Followed:
             "visibility": 1 - spoiled(ramp(self._hidden, 0.15 * tolerance.described, 1)),
         }
         phrases = {
-            "position": "{} is " + verdict.moved(complex(offset[0]), tolerance.grid),
+            "position": "{} is " + verdict.moved(offset, tolerance.grid),
             "size": "{} is " + verdict.resized(size),
             "stretch": "{} is " + verdict.resized(self._stretch, "wide", "narrow") + " for its height",
             "angle": "{} is " + verdict.turned(self._angle),

@@ -28,8 +28,9 @@ from bridge.scoring.look.verdict import Junk
 _PROBES = 1500
 _STANDS_OUT = 2.5, 35  # colour differences
 _ASTRAY = 0.008, 0.04  # of the canvas's side, from the nearest like border of the target
-_CELL = 0.016  # of the canvas's side: a stray border spoils a strip this wide
+_CELL = 0.026  # of the canvas's side: a stray border spoils a strip this wide
 _EXCUSED = 2.0  # pixels around an outline that the target has
+_STRAY_TEXT = 0.75  # of the area of its letters
 _MOST_NAMED = 8
 
 
@@ -59,7 +60,7 @@ class Strays:
             layer.ink = list(as_ink(list(compress(own, is_paint | is_large))))
             if stray := list(compress(own, ~is_paint)):
                 small = list(compress(own, ~is_paint & ~is_large))  # the others are charged as paint
-                area = area_of(small) / grid.area * float(ramp(contrast[~is_paint].mean(), *_STANDS_OUT))
+                area = _STRAY_TEXT * area_of(small) / grid.area * float(ramp(contrast[~is_paint].mean(), *_STANDS_OUT))
                 box = grid.box(np.array([one.centre for one in stray]), 0.55 * max(one.em for one in stray))
                 sentence = f"the text {verdict.quoted(words := spelled(stray))} is not in the target"
                 junk.append(Junk(sentence, area, box, layer.index, "text", words))

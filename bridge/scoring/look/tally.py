@@ -14,7 +14,8 @@ from bridge.scoring.look.scene import Scene
 from bridge.scoring.look.tolerance import Tolerance
 from bridge.scoring.look.verdict import Junk, Verdict
 
-BACKGROUND_COST = 0.68  # of a whole canvas in the wrong colour
+BACKGROUND_COST = 0.65  # of a whole canvas in the wrong colour
+_GROUND_COST = 0.9  # of a picture or shape that fills it and is missing
 JUNK_COST = 0.88  # by the root of its share of the canvas
 GATE = 0.6, 1.8  # below this sum the reward falls faster, by this power
 _SPECK = 6e-4  # a share of the canvas: junk this small costs by its area, not by its root
@@ -50,7 +51,7 @@ def tally(findings: Findings, factors: Mapping[str, float], submission: Design, 
         for sentence, lost in one.faults.items():
             box = one.thing.box if one.thing.index >= 0 else None
             charge(sentence, lost * one.thing.weight / total, box)
-            charge(sentence, lost * one.thing.ground * BACKGROUND_COST, box, scaling)
+            charge(sentence, lost * one.thing.ground * _GROUND_COST, box, scaling)
     charge(
         findings.background.sentence,
         findings.background.wrong * findings.background_area * BACKGROUND_COST,

@@ -20,7 +20,7 @@ from bridge.scoring.look.letters import Letter, first_twins, read_letters
 from bridge.scoring.look.lines import Lines, spelled
 from bridge.scoring.look.pairing import pair_words
 from bridge.scoring.look.scene import Scene
-from bridge.scoring.look.tolerance import Tolerance, falloff
+from bridge.scoring.look.tolerance import Tolerance, falloff, unexplained
 from bridge.scoring.look.typefaces import unlikeness
 from bridge.scoring.look.verdict import Phrase, Thing, Verdict
 
@@ -175,13 +175,18 @@ def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: T
 
     points = np.array([word.point for word in found])
     offsets: Points = points + [word.offset for word in found] - drift.apply(points)
-    whole = complex(np.average(offsets, weights=word_weights[is_found]))
-    own, as_one = tolerance.near(offsets), tolerance.near(np.array([whole]))
-    rewrap = _REWRAPPED + (1 - _REWRAPPED) * tolerance.near(offsets - whole)
-    rewrap = rewrap * falloff(abs(offsets - whole) / (math.hypot(*thing.box[2:]) * tolerance.grid.scale), (0.5, 0), 0.8)
-    in_block = as_one * rewrap > own
     sizes = np.log([b.em / a.em / drift.scale for a, b in pairs])
     widths = np.array([word.widening for word in found])[word_of]
+    # A text in another size or font moves its own words, which is no further mistake.
+    down, across = (math.expm1(np.average(logs, weights=weights)) for logs in (sizes, sizes + widths))
+    within = points - np.average(points, weights=word_weights[is_found])
+    whole = complex(np.average(offsets, weights=word_weights[is_found]))
+    strayed = offsets - whole - (across * within.real + 1j * down * within.imag)
+    extent = complex(*thing.box[2:]) * tolerance.grid.scale
+    whole = unexplained(whole, complex(across * extent.real, down * extent.imag))
+    own, as_one = tolerance.near(offsets), tolerance.near(np.array([whole]))
+    rewrap = (_REWRAPPED + (1 - _REWRAPPED) * tolerance.near(strayed)) * falloff(abs(strayed / extent), (0.5, 0), 0.8)
+    in_block = as_one * rewrap > own
     angles = np.degrees([cmath.phase(b.down / a.down) for a, b in pairs])
     mirrored = np.array([((a.down / a.along).imag > 0) != ((b.down / b.along).imag > 0) for a, b in pairs])
     wanted_rgb, rgb = (np.array([pair[side].rgb for pair in pairs]) for side in (0, 1))

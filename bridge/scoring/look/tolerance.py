@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,8 @@ from bridge.scoring.look.grid import Floats, Grid, Points
 from bridge.scoring.modes import BRIEF_STEP, Mode
 
 # For each error: the size at which half of what it can cost is lost, and the credit that it always leaves.
-PLACE = 0.095, 0.05  # of the canvas's side
-SIZE = 0.39, 0.05  # natural log of the ratio
+PLACE = 0.11, 0.05  # of the canvas's side
+SIZE = 0.43, 0.05  # natural log of the ratio
 ANGLE = 25.0, 0.2  # degrees
 COLOR = 30.0, 0.3
 
@@ -20,6 +21,15 @@ COLOR = 30.0, 0.3
 def falloff(error: ArrayLike, curve: tuple[float, float], free: float = 0) -> Floats:
     half, floor = curve
     return np.asarray(floor + (1 - floor) / (1 + (np.maximum(np.abs(error) - free, 0) / half) ** 1.5))
+
+
+def unexplained(offset: complex, growth: complex) -> complex:
+    """What is left of an offset, given that a thing which grew this much each way may have grown from any side."""
+    across, down = (
+        math.copysign(max(0, abs(a) - abs(b) / 2), a)
+        for a, b in ((offset.real, growth.real), (offset.imag, growth.imag))
+    )
+    return complex(across, down)
 
 
 def spoiled(share: ArrayLike) -> Floats:
