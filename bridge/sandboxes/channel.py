@@ -7,7 +7,7 @@ import itertools
 import json
 import struct
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from bridge import limits
 from bridge.errors import ReadFailed, SandboxLost
@@ -21,6 +21,14 @@ _SLOWEST_BYTES_PER_S = 100_000
 
 class DocumentClosed(Exception):
     """The agent closed its document or quit the app. That is a result, not a fault."""
+
+
+class AppFailed(DocumentClosed):
+    """The app crashed, stayed busy or passed a limit, through no cause outside it. Later requests raise it again."""
+
+    def __init__(self, ending: Literal["crashed", "hung", "limit"], message: str) -> None:
+        super().__init__(message)
+        self.ending: Literal["crashed", "hung", "limit"] = ending
 
 
 class Writer(Protocol):
@@ -91,7 +99,10 @@ class Channel:
         reply = self._waiting.get(head["id"])
         if reply is None or reply.done():  # its caller gave up
             return
-        if error := head.get("error"):
+        error = head.get("error")
+        if error and error["kind"] in ("crashed", "hung", "limit"):
+            reply.set_exception(AppFailed(error["kind"], error["message"]))
+        elif error:
             kind = {"closed": DocumentClosed, "failed": ReadFailed}.get(error["kind"], SandboxLost)
             reply.set_exception(kind(error["message"]))
         else:
