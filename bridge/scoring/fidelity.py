@@ -69,7 +69,7 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
     view = Transform().scale(width / design.width, height / design.height)
 
     def paint_bands(canvas: skia.Canvas) -> None:
-        for band in _rule_bands(design, fonts):
+        for band in rule_bands(design, fonts):
             canvas.drawPath(paths.transformed(band, view), skia.Paint())
 
     excused = render.painted(width, height, paint_bands)[..., 3] > 0
@@ -88,7 +88,7 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
     return compare(ours, np.where(excused[..., None], ours, theirs))
 
 
-def _rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:
+def rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:
     bands = []
     for text in design.elements:
         if not isinstance(text, Text) or not any(run.underline or run.strike for run in text.runs):
