@@ -15,5 +15,10 @@ WAIT_S = 100  # waits and held keys of one batch, added up
 WHEEL_CLICKS = 100
 KEY_PRESSES = 100  # chords of one action, repeats included
 
+DESKTOP_MEMORY_MIB = 2048  # this and the next two are the defaults of settings
+WORKER_MEMORY_MIB = 2048
+BUSY_S = 20  # CPU time that an app may take for one piece of work
+WORKER_CPU_S = 60  # for reading or scoring one document
+
 STEPS = 100_000  # of one episode
 REQUEST_BYTES = MIB  # a request or message that holds no design

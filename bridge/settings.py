@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bridge import limits
 from bridge.errors import SetupError, describe_problems
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -40,8 +41,11 @@ class Settings(BaseSettings):
     idle_timeout_s: float = Field(1800, gt=0)
     drain_timeout_s: float = Field(30, ge=0)
     results_days: float = Field(30, gt=0)
-    recordings_mb: float = Field(2048, ge=0)
+    recordings_mb: float | None = Field(None, ge=0)
     workers: int = Field(default_factory=lambda: min(8, os.cpu_count() or 1), ge=1)
+    desktop_memory_mib: int = Field(limits.DESKTOP_MEMORY_MIB, ge=256)
+    worker_memory_mib: int = Field(limits.WORKER_MEMORY_MIB, ge=256)
+    busy_s: float = Field(limits.BUSY_S, ge=1, le=50)  # above that, the control channels' own deadlines come first
     system_root: Path = Path("/")
 
     @field_validator("apps", "sizes", "allowed_hosts", "allowed_origins", mode="before")

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from . import processes
+from . import deaths, processes
 from .desktop import Desktop
-from .faults import Closed, Fault, Lost
+from .faults import Closed, Fault
 
 T = TypeVar("T")
 _scratch_numbers = itertools.count()
@@ -50,13 +50,12 @@ class App(ABC):
         self.process = processes.spawn(command, env)
 
     def check(self) -> None:
-        """Raises `Closed` if the app quit in good order, and `Lost` if it died."""
+        """Raises `Closed` if the app quit in good order, `Crashed` if it died by itself, and otherwise `Lost`."""
         status = self.process.poll() if self.process else None
         if status == 0:
             raise Closed(f"{self.name} was closed")
         if status is not None:
-            how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-            raise Lost(f"{self.name} {how}; last output: {processes.last_output()}")
+            raise deaths.explain(self.name, status)
 
     def wait_for(self, condition: Callable[[], T | None], what: str, timeout_s: float = 90) -> T:
         return processes.wait_for(condition, what, self.desktop.check, timeout_s)

@@ -13,19 +13,21 @@ from typing import Any
 
 from Xlib import XK
 
-from . import processes
+from . import deaths, housekeeping, processes
 from .clock import Clock
-from .faults import Lost
+from .faults import Hung, Lost
 from .keyboard import Keyboard
 from .pointer import Pointer
 from .processes import HOME, RUN
 from .screen import Screen
+from .watchdog import Watchdog
 from .windows import Windows
 
 SETTLE_DEADLINE_S = 10.0
 _POLL_S = 0.008
 _IDLE_CPU_SHARE = 0.03  # of one core; idle toolkits still wake for their timers
-_HUNG_AFTER_S = 45
+_STARVED_AFTER_S = 170  # by the wall clock; the watchdog ends an app that had a core for a fraction of this
+_LOOKS, _LOOK_EVERY_S = 10, 0.02  # to tell work from an animation, which leaves the core free between its frames
 _QUIET_WITHOUT_TIMERS_S = 0.04
 _MOST_SKIPS = 8  # timers that go on for longer are an animation, such as the blinking frame of Impress's text
 _DIALOG_QUIET_S = 0.3  # GTK takes 0.15 s to accept a typed file name, and 0.25 s to press the default button
@@ -46,14 +48,13 @@ def _confirms(action: dict[str, Any]) -> bool:
 
 
 class Desktop:
-    def __init__(self, width: int, height: int, pace: Pace) -> None:
-        self._pace = pace
+    def __init__(self, width: int, height: int, pace: Pace, watchdog: Watchdog) -> None:
+        self._pace, self._watchdog = pace, watchdog
         self._dialog_quiet_s = None if pace.timers_s >= _DIALOG_QUIET_S else max(_DIALOG_QUIET_S, pace.quiet_s)
         self.window = 0  # the document's window, which pings go to
         self.clock: Clock | None = None  # the app's, if it was started with one
         self.check_app: Callable[[], None] = lambda: None
         self._services: dict[str, subprocess.Popen[bytes]] = {}
-        self._silent_since: float | None = None
 
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={RUN}/bus"
         self._start_and_ask(f"dbus-daemon --config-file={HOME}/.config/dbus.conf --print-address={{}}")
@@ -66,7 +67,7 @@ class Desktop:
         self.windows = Windows(f":{number}")
         self._services["openbox"] = processes.spawn(["openbox", "--sm-disable", "--startup", f"touch {RUN}/managed"])
         processes.wait_for((RUN / "managed").exists, "the window manager", self.check)
-        self.keyboard = Keyboard(self.windows.display, lambda: self.settle(quiet_s=0.03))
+        self.keyboard = Keyboard(self.windows.display, lambda: self.wait_out(quiet_s=0.03))
         self.pointer = Pointer(self.windows.display, self.catch_up)
 
     def _start_and_ask(self, command: str) -> str:
@@ -81,10 +82,14 @@ class Desktop:
             raise Lost(f"{words[0]} did not start: {processes.last_output()}")
         return line.strip()
 
+    @property
+    def service_pids(self) -> list[int]:
+        return [process.pid for process in self._services.values()]
+
     def check_services(self) -> None:
         for name, process in self._services.items():
-            if process.poll() is not None:
-                raise Lost(f"{name} ended with status {process.returncode}")
+            if (status := process.poll()) is not None:
+                raise deaths.explain(name, status) if status < 0 else Lost(f"{name} ended with status {status}")
 
     def check(self) -> None:
         self.check_services()
@@ -99,6 +104,7 @@ class Desktop:
         """
         watch_timers = quiet_s is None and self._pace.timers_s > 0
         quiet_s = self._pace.quiet_s if quiet_s is None else quiet_s
+        idle_cpu_s = _IDLE_CPU_SHARE * max(quiet_s, 0.03)
         started = calm_since = time.monotonic()
         self.windows.display.sync()
         if self.window:
@@ -107,12 +113,13 @@ class Desktop:
         while True:
             time.sleep(_POLL_S if quiet_s else _POLL_S / 4)
             self.check()
-            answered = self.windows.answered() or self.window not in self.windows.ids()
+            answered = self._answered()
             now, serial_now, cpu_now = time.monotonic(), self.screen.serial(), processes.cpu_seconds()
-            self._silent_since = None if answered else self._silent_since or started
-            calm = answered and serial_now == serial and abs(cpu_now - cpu) <= _IDLE_CPU_SHARE * max(quiet_s, 0.03)
+            calm = answered and serial_now == serial and abs(cpu_now - cpu) <= idle_cpu_s
             if calm and now - calm_since >= (self._wait_for_timers_s(skips) if watch_timers else quiet_s):
-                if not processes.any_thread_wants_cpu():
+                # On a busy machine, work may pass from one process to another while we look at them in turn.
+                if not processes.any_thread_wants_cpu() and abs(processes.cpu_seconds() - cpu) <= idle_cpu_s:
+                    self._watchdog.renew()
                     return True
                 calm = False
             elif calm and watch_timers and skips < _MOST_SKIPS and self._skip_to_timer():
@@ -120,9 +127,36 @@ class Desktop:
             if not calm:
                 calm_since, serial, cpu = now, serial_now, cpu_now
             if now - started > deadline_s:
-                if self._silent_since and now - self._silent_since > _HUNG_AFTER_S:
-                    raise Lost(f"the app has not answered for {_HUNG_AFTER_S} s")
                 return False
+
+    def _answered(self) -> bool:
+        return self.windows.answered() or self.window not in self.windows.ids()
+
+    def wait_out(self, quiet_s: float | None = None, deadline_s: float = 3) -> None:
+        """Like `settle`, but the deadline ends only the wait for an animation. Work is waited for until it is done."""
+        give_up_at = time.monotonic() + _STARVED_AFTER_S
+        while not self.settle(quiet_s, deadline_s) and self._wait_for_work(give_up_at):
+            pass
+
+    def _wait_for_work(self, give_up_at: float) -> bool:
+        """Returns whether there was any. The watchdog ends work that takes too much CPU time."""
+        waited, stuck_s = False, 0.0
+        while True:
+            wanted = 0
+            for _ in range(_LOOKS):
+                time.sleep(_LOOK_EVERY_S)
+                wanted += processes.any_thread_wants_cpu()
+            self.check()
+            if wanted <= _LOOKS // 2:
+                if self._answered():
+                    self._watchdog.renew()
+                    return waited
+                stuck_s += _LOOKS * _LOOK_EVERY_S * (not wanted and not housekeeping.frozen())
+                if stuck_s > self._watchdog.busy_s / 2:
+                    raise Hung(f"the app has neither answered nor asked for a core for {stuck_s:.0f} s")
+            if time.monotonic() > give_up_at:
+                raise Lost(f"the app got too little CPU time to finish its work in {_STARVED_AFTER_S} s")
+            waited = True
 
     def _wait_for_timers_s(self, skips: int) -> float:
         if (timer_s := processes.nearest_timer_s()) is None:
@@ -149,12 +183,16 @@ class Desktop:
             return settled
         return self.settle()
 
+    def wait_out_last_action(self) -> None:
+        """For an action that `settle_after` gave up on."""
+        self.wait_out(self._dialog_quiet_s if self._in_dialog() else None, deadline_s=1)
+
     def _in_dialog(self) -> bool:
         return self.windows.active() not in (0, self.window)
 
     def catch_up(self, quiet_s: float = 0) -> None:
         """Waits until the app has taken the input so far, though not for its timers."""
-        self.settle(quiet_s, deadline_s=3)
+        self.wait_out(quiet_s)
 
     def perform(self, action: dict[str, Any]) -> None:
         """Sends one of the host's validated actions."""
@@ -188,7 +226,7 @@ class Desktop:
         """A field acts on Tab or Return when the app is next idle, which it never is during a burst of keys."""
         for index, piece in enumerate(filter(None, re.split(r"([\t\n]+)", text, maxsplit=_MOST_PAUSES))):
             if index:
-                self.settle(self._dialog_quiet_s if self._in_dialog() else 0, deadline_s=3)
+                self.wait_out(self._dialog_quiet_s if self._in_dialog() else 0)
             self.keyboard.type(piece)
 
     def _use_buttons(self, action: dict[str, Any]) -> None:
@@ -207,6 +245,7 @@ class Desktop:
         while (left := end - time.monotonic()) > 0:
             self.windows.display.sync()
             self.check()
+            self._watchdog.renew()  # the agent chose to give the app this time
             time.sleep(min(left, 0.1))
 
     def release_all(self) -> None:

@@ -8,7 +8,7 @@ class Fault(Exception):
 
 
 class Lost(Fault):
-    """The app or the display died or hangs."""
+    """The app or the display was ended, frozen or starved from outside, or did not start."""
 
     kind = "lost"
 
@@ -17,3 +17,19 @@ class Closed(Fault):
     """The agent closed the document or quit the app."""
 
     kind = "closed"
+
+
+class AppFailed(Fault):
+    """Nothing outside the desktop caused it. After the agent's input it is a result, and before that a loss."""
+
+
+class Crashed(AppFailed):
+    kind = "crashed"
+
+
+class Hung(AppFailed):
+    kind = "hung"
+
+
+class OverLimit(AppFailed):
+    kind = "limit"

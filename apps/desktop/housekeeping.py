@@ -37,10 +37,15 @@ def all_processes() -> Iterator[Process]:
             yield Process(int(pid), name, state, int(parent))
 
 
+def frozen() -> list[str]:
+    """The names of the processes that a signal or a debugger has stopped."""
+    return [process.name for process in all_processes() if process.state in ("T", "t")]
+
+
 def check_nothing_is_frozen() -> None:
     """A stopped process has no exit status, so it would pass for a live one."""
     deadline = time.monotonic() + _STOPPED_FOR_S
-    while stopped := [process.name for process in all_processes() if process.state == "T"]:
+    while stopped := frozen():
         if time.monotonic() > deadline:
             raise Lost(f"{stopped[0]} has been frozen for {_STOPPED_FOR_S} s")
         time.sleep(0.1)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import os
+import signal
 import struct
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from .faults import Fault, Lost
+from .housekeeping import all_processes
 
 T = TypeVar("T")
 
@@ -54,10 +56,23 @@ def run(command: Sequence[str], env: Mapping[str, str] | None = None, timeout_s:
         raise Fault(f"{command[0]} failed with status {status}: {last_output()}")
 
 
-def last_output() -> str:
+def end_all_but(kept: Collection[int]) -> None:
+    """Kills the programs that this process started, and theirs."""
+    everyone, parents = list(all_processes()), {os.getpid()}
+    while parents := {one.pid for one in everyone if one.parent in parents and one.pid not in kept}:
+        for pid in parents:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+
+def end_of_log() -> str:
     with _LOG.open("rb") as log:
         log.seek(max(0, _LOG.stat().st_size - 2000))
-        lines = [line for line in log.read().decode(errors="replace").splitlines() if line.strip()]
+        return log.read().decode(errors="replace")
+
+
+def last_output() -> str:
+    lines = [line for line in end_of_log().splitlines() if line.strip()]
     return " | ".join(lines[-5:]) or "(no output)"
 
 
@@ -72,7 +87,7 @@ def wait_for(condition: Callable[[], T | None], what: str, check: Callable[[], N
     return found
 
 
-def _others() -> Iterator[int]:
+def others() -> Iterator[int]:
     """The sandbox has its own process namespace, so these are all ours. Our parent only passes frames on."""
     return (pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if pid not in (os.getpid(), os.getppid()))
 
@@ -80,27 +95,30 @@ def _others() -> Iterator[int]:
 def cpu_seconds() -> float:
     """CPU time used so far by every thread of every other process."""
     total = 0.0
-    for pid in _others():
+    for pid in others():
         with suppress(OSError):
             total += time.clock_gettime(~pid << 3 | _CPUCLOCK_SCHED)
     return total
 
 
+def threads(pid: int) -> Iterator[list[bytes]]:
+    """The fields of each one's `stat`, from its state on."""
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError), open(f"/proc/{pid}/task/{thread}/stat", "rb", buffering=0) as stat:
+                if fields := stat.read(1024).rpartition(b") ")[2].split():
+                    yield fields
+
+
 def any_thread_wants_cpu() -> bool:
     """True also for a thread that a busy host keeps waiting, which uses no CPU time."""
-    for pid in _others():
-        with suppress(OSError):
-            for thread in os.listdir(f"/proc/{pid}/task"):
-                with open(f"/proc/{pid}/task/{thread}/stat", "rb", buffering=0) as stat:
-                    if stat.read(128).rpartition(b") ")[2][:1] in (b"R", b"D"):
-                        return True
-    return False
+    return any(fields[0] in (b"R", b"D") for pid in others() for fields in threads(pid))
 
 
 def nearest_timer_s() -> float | None:
     """The shortest timeout that a main loop is sleeping with. None where the kernel does not show it."""
     timeouts_s = []
-    for pid in set(_others()) - {1}:
+    for pid in set(others()) - {1}:
         try:
             call, *arguments = Path(f"/proc/{pid}/syscall").read_text().split()
             if call == "running":

@@ -46,6 +46,12 @@ class Screen:
                 self._look_at(top)
             return self._serial_now()
 
+    def hold(self) -> None:
+        """From now on, every frame is the present one."""
+        with self._lock:
+            self.serial()
+            self._live_at = self._seen_at
+
     def _look_at(self, top: int) -> None:
         start, size = top * self._row, min(jpeg.BAND_ROWS, len(self._seen) - top) * self._row
         if _memcmp(self._live_at + start, self._seen_at + start, size):

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import importlib
 import os
-from contextlib import suppress
+import threading
+import time
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+from . import deaths, processes
 from .app import App
 from .desktop import Desktop, Pace
-from .faults import Closed, Fault, Lost
+from .faults import AppFailed, Closed, Fault, Lost, OverLimit
 from .processes import ASSETS, HOME, RUN
+from .watchdog import Watchdog
 
 Reply = tuple[dict[str, Any], list[bytes]]
 
+_TIMED = ("act", "read", "pending", "export", "convert")
+_DYING_S = 5
 _PACKAGE = Path(__file__).parent
 _ENVIRONMENT = {
     "LANG": "C.UTF-8",
@@ -42,22 +48,87 @@ def _copy_profile(folder: Path, values: dict[str, str]) -> None:
 class Session:
     app: App
     desktop: Desktop
+    _watchdog: Watchdog
+    _reply_bytes: int
+
+    def __init__(self) -> None:
+        self._has_desktop = False
+        self._had_input = False  # from here on, a failure of the app is the agent's doing
+        self._settled = True
+        self._failure: Fault | None = None
+        self._failing = threading.Lock()
 
     def handle(self, op: str, params: dict[str, Any], blobs: list[bytes]) -> Reply:
         frame = params.pop("frame", None)
         try:
-            reply: Reply = getattr(self, f"op_{op}")(*blobs, **params)
-        except Closed:
-            self.desktop.check_services()  # apps also quit in good order when the display or the bus goes
-            if op in ("start", "load"):
-                raise Lost(f"{self.app.name} quit while opening its document") from None
-            raise
+            reply = self._run(op, params, blobs)
+        except Exception as error:
+            if not self._failure and (failure := self._failure_behind(op, error)):
+                self._fail(failure)
+            if not self._failure:
+                raise
+        if self._failure:
+            if op != "frame" or not isinstance(self._failure, AppFailed):
+                raise self._failure.with_traceback(None)
+            reply = {}, []
         if frame:
             serial, picture = self.desktop.screen.frame(**frame)
             return reply[0] | {"serial": serial}, [picture] if picture else []
         return reply
 
-    def op_prepare(self, app: str, font_rules: str) -> Reply:
+    def _run(self, op: str, params: dict[str, Any], blobs: list[bytes]) -> Reply:
+        if self._failure:
+            return {}, []
+        timed = op == "act" or (op in _TIMED and self._had_input)
+        with self._watchdog.timing() if timed else nullcontext():
+            reply: Reply = getattr(self, f"op_{op}")(*blobs, **params)
+        if op in _TIMED and self._settled:
+            self._watchdog.renew()
+        if op in _TIMED and sum(map(len, reply[1])) > self._reply_bytes:
+            raise OverLimit(f"{self.app.name} wrote more than {self._reply_bytes >> 20} MiB for one document")
+        return reply
+
+    def _failure_behind(self, op: str, error: Exception) -> Fault | None:
+        """A request often fails in some other way first when its app dies or has no room."""
+        if op == "prepare" or not hasattr(self, "_watchdog"):
+            return None
+        try:
+            self._watchdog.check_space()
+            if self._has_desktop:
+                self._check_services_once_quiet()
+                with suppress(Closed):
+                    self._check_app()
+        except Fault as fault:
+            return fault
+        if isinstance(error, Closed) and op in ("start", "load"):
+            return Lost(f"{self.app.name} quit while opening its document")
+        return error if isinstance(error, AppFailed) else None
+
+    def _check_services_once_quiet(self) -> None:
+        """Apps quit or crash when the display or the bus goes, and may be quicker about it."""
+        deadline = time.monotonic() + _DYING_S
+        while time.monotonic() < deadline and any(
+            fields[0] in (b"R", b"D") for pid in self.desktop.service_pids for fields in processes.threads(pid)
+        ):
+            time.sleep(0.02)
+        self.desktop.check_services()
+
+    def _check_app(self) -> None:
+        self.desktop.check()
+        if self.app.process:
+            deaths.check_not_crashing(self.app.name, self.app.process.pid)
+
+    def _fail(self, failure: Fault) -> None:
+        """The first failure is the answer to every later request."""
+        with self._failing:
+            if isinstance(failure, AppFailed) and not self._had_input:
+                failure = Lost(str(failure)) if self._has_desktop else Fault(str(failure))
+            self._failure = self._failure or failure
+            if self._has_desktop:
+                self.desktop.screen.hold()
+            processes.end_all_but(self.desktop.service_pids if self._has_desktop else ())
+
+    def op_prepare(self, app: str, font_rules: str, memory_mib: int, busy_s: float, reply_bytes: int) -> Reply:
         for folder in (RUN, ASSETS, Path("/tmp/.X11-unix")):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.environ.update(_ENVIRONMENT)
@@ -65,11 +136,13 @@ class Session:
         _copy_profile(_PACKAGE / "profile", values)
         _copy_profile(_PACKAGE / app / "profile", values)
         self.app = importlib.import_module(f".{app}", __package__).create()
+        self._watchdog, self._reply_bytes = Watchdog(self.app.name, memory_mib, busy_s, self._fail), reply_bytes
         return {}, []
 
     def op_start(self, blank: bytes, width: int, height: int) -> Reply:
-        self.desktop = self.app.desktop = Desktop(width, height, Pace(self.app.quiet_s, self.app.timers_s))
-        self.desktop.check_app = self.app.check
+        pace = Pace(self.app.quiet_s, self.app.timers_s)
+        self.desktop = self.app.desktop = Desktop(width, height, pace, self._watchdog)
+        self.desktop.check_app, self._has_desktop = self.app.check, True
         return {"version": self.app.start(blank)}, []
 
     def op_put_assets(self, *files: bytes, names: list[str]) -> Reply:
@@ -78,23 +151,29 @@ class Session:
         return {}, []
 
     def op_load(self, document: bytes, untouched: bool) -> Reply:
+        self._had_input = False  # the document is now ours
         self.desktop.release_all()
         self.app.load(document, untouched)
-        return {"settled": self.desktop.settle()}, []
+        self._settled = self.desktop.settle()
+        return {"settled": self._settled}, []
 
     def op_act(self, actions: list[dict[str, Any]]) -> Reply:
-        desktop, settled = self.desktop, True
+        desktop = self.desktop
         desktop.check()
         try:
             for action in actions:
+                if not self._settled and action["kind"] != "wait":
+                    desktop.wait_out_last_action()
+                self._had_input |= action["kind"] != "wait"
                 desktop.perform(action)
-                settled = desktop.settle_after(action)
+                self._settled = desktop.settle_after(action)
         except Exception:
             with suppress(Exception):
                 desktop.release_all()
             raise
+        self._check_app()
         self.app.check_document()
-        return {"settled": settled, "cursor": desktop.pointer.position()}, []
+        return {"settled": self._settled or not actions, "cursor": desktop.pointer.position()}, []
 
     def op_release(self) -> Reply:
         self.desktop.release_all()
@@ -105,13 +184,14 @@ class Session:
 
     def op_health(self) -> Reply:
         with suppress(Closed):
-            self.desktop.check()
+            self._check_app()
         return {}, []
 
     def op_read(self) -> Reply:
         # Keys that the app has not yet taken would be missing from the document.
-        if not self.desktop.settle(quiet_s=0.03, deadline_s=50) and not self.desktop.windows.answered():
-            raise Fault(f"{self.app.name} is too busy to be read")
+        self.desktop.wait_out(quiet_s=0.03)
+        self._settled = True
+        self._check_app()
         self.app.check_document()
         notes, document = self.app.read()
         return notes, [document]

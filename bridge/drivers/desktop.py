@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from bridge import limits
 from bridge.actions import waiting_s
 from bridge.actions.types import Input, Screen
 from bridge.design import Design
@@ -17,6 +18,7 @@ from bridge.sandboxes import Provider, Sandbox
 from bridge.sandboxes.provider import Check, require
 
 _SLOWEST_S = 180  # beyond the desktop's own deadlines, so that it names the cause first
+_SLOWEST_BATCH_S = 1800  # each wait within it has its own deadline, and the channel notices a frozen desktop
 _PER_ACTION_S = 20
 _HEALTH_S = 30
 
@@ -34,7 +36,8 @@ class DesktopDriver:
         provider = await provider.choose(app.programs)
         driver = cls(app, await provider.start(fonts.files), fonts, screen or Screen(0, 0))
         try:
-            await driver._request("prepare", app=app.name, font_rules=fonts.fontconfig_rules())
+            allowed = asdict(provider.allowance) | {"reply_bytes": limits.FILE_BYTES}
+            await driver._request("prepare", app=app.name, font_rules=fonts.fontconfig_rules(), **allowed)
             if screen:
                 blank = app.write(Design(width=800, height=600), fonts)
                 started, _ = await driver._request("start", [blank], timeout_s=_SLOWEST_S, **asdict(screen))
@@ -58,7 +61,7 @@ class DesktopDriver:
         return Frame(png, result["settled"])
 
     async def act(self, actions: Sequence[Input]) -> Frame:
-        timeout_s = _SLOWEST_S + waiting_s(actions) + _PER_ACTION_S * len(actions)
+        timeout_s = _SLOWEST_BATCH_S + waiting_s(actions) + _PER_ACTION_S * len(actions)
         result, png = await self._framed("act", "png", timeout_s=timeout_s, actions=list(map(asdict, actions)))
         return Frame(png, result["settled"], tuple(result["cursor"]))
 

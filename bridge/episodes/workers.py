@@ -6,6 +6,7 @@ import asyncio
 import copyreg
 import os
 import pickle
+import signal
 import socket
 import struct
 import sys
@@ -16,13 +17,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
+from bridge import limits
 from bridge.design.fonts import FontSet, default_fonts
-from bridge.errors import BridgeError, ReadFailed
+from bridge.errors import BridgeError, ReadFailed, TooLarge
+from bridge.settings import Settings
 
 T = TypeVar("T")
 
 _LENGTH = struct.Struct(">Q")
-_JOB_TIMEOUT_S = 300
+_JOB_TIMEOUT_S = 600  # by the wall clock, which only a starved or frozen process reaches
+_LOOK_EVERY_S = 0.05
 _NICENESS = 3
 # Freed arrays stay with the process, because fresh pages cost as much as the arithmetic on them.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "67108864"}
@@ -47,6 +51,7 @@ class _Worker:
         self, process: asyncio.subprocess.Process, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
         self.process, self._reader, self._writer = process, reader, writer
+        self.outgrown = False
 
     @classmethod
     async def start(cls) -> _Worker:
@@ -64,17 +69,42 @@ class _Worker:
         (length,) = _LENGTH.unpack(await self._reader.readexactly(_LENGTH.size))
         return cast(tuple[str, Any], pickle.loads(await self._reader.readexactly(length)))
 
+    async def memory(self) -> int:
+        """Resident bytes, or 0 once it has ended."""
+        pid = self.process.pid
+        with suppress(OSError, ValueError):
+            if sys.platform == "linux":
+                return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+            ps = await asyncio.create_subprocess_exec(
+                "ps", "-o", "rss=", "-p", str(pid), stdout=asyncio.subprocess.PIPE
+            )
+            return int((await ps.communicate())[0]) << 10
+        return 0
+
+    async def keep_within(self, most_bytes: int) -> None:
+        """From outside, because a library that is refused memory may crash, or draw nothing and go on."""
+        while not self.outgrown:
+            await asyncio.sleep(_LOOK_EVERY_S)
+            self.outgrown = await self.memory() > most_bytes
+        self._kill()
+
+    def _kill(self) -> None:
+        """Not by `Process.kill`, which may reap a process that has just died and lose its status."""
+        if self.process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.process.pid, signal.SIGKILL)
+
     async def end(self) -> None:
         self._writer.transport.abort()
-        with suppress(ProcessLookupError):
-            self.process.kill()
+        self._kill()
         await self.process.wait()
 
 
 class Workers:
-    """Processes start as they are needed, up to `most`."""
+    """Processes start as they are needed, up to `most`. A job that passes a limit of memory or CPU time is `TooLarge`."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, most: int, memory_mib: int | None = None, cpu_s: float = limits.WORKER_CPU_S) -> None:
+        self._memory, self._cpu_s = (memory_mib or Settings.load().worker_memory_mib) << 20, cpu_s
         self._turns = asyncio.Semaphore(most)
         self._idle: list[_Worker] = []
         self._closed = False
@@ -84,23 +114,46 @@ class Workers:
         async with self._turns:
             self._idle = [worker for worker in self._idle if worker.process.returncode is None]
             worker = self._idle.pop() if self._idle else await _Worker.start()  # the last one used has warm caches
+            laden = await worker.memory() > self._memory // 4
             try:
-                async with asyncio.timeout(_JOB_TIMEOUT_S):
-                    kind, value = await worker.exchange((job, arguments))
-                    while kind == "ask":
-                        kind, value = await worker.exchange(await _answer(helper, *value))
-            except BaseException as error:
-                await worker.end()
-                if isinstance(error, asyncio.IncompleteReadError | OSError):
-                    how = f"took over {_JOB_TIMEOUT_S} s" if isinstance(error, TimeoutError) else "crashed its process"
-                    raise ReadFailed(f"`{job.__name__}` {how}") from None
-                raise
+                return cast(T, await self._run_in(worker, job, arguments, helper))
+            except TooLarge:
+                if not (worker.outgrown and laden):
+                    raise
+            # Earlier jobs' caches must not count against this one.
+            return cast(T, await self._run_in(await _Worker.start(), job, arguments, helper))
+
+    async def _run_in(
+        self, worker: _Worker, job: Callable[..., object], arguments: tuple[object, ...], helper: object
+    ) -> object:
+        watching = asyncio.create_task(worker.keep_within(self._memory))
+        try:
+            async with asyncio.timeout(_JOB_TIMEOUT_S):
+                kind, value = await worker.exchange((job, arguments, self._cpu_s))
+                while kind == "ask":
+                    kind, value = await worker.exchange(await _answer(helper, *value))
+        except BaseException as error:
+            await worker.end()
+            if isinstance(error, asyncio.IncompleteReadError | OSError):
+                raise self._explain(worker, job.__name__, error) from None
+            raise
+        finally:
+            watching.cancel()
+        if self._closed or worker.outgrown:
+            await worker.end()
+        else:
             self._idle.append(worker)
-            if self._closed:
-                await self.close()
         if kind == "error":
             raise value
-        return cast(T, value)
+        return value
+
+    def _explain(self, worker: _Worker, job: str, error: BaseException) -> BridgeError:
+        if worker.outgrown:
+            return TooLarge(f"`{job}` needed more than {self._memory >> 20} MiB of memory")
+        if worker.process.returncode == -signal.SIGPROF:
+            return TooLarge(f"`{job}` needed more than {self._cpu_s:g} s of CPU time")
+        how = f"took over {_JOB_TIMEOUT_S} s" if isinstance(error, TimeoutError) else "crashed its process"
+        return ReadFailed(f"`{job}` {how}")
 
     async def close(self) -> None:
         self._closed = True
@@ -148,12 +201,16 @@ def serve() -> None:
     _yield_to_steps()
     with suppress(ConnectionError):
         while True:
-            job, arguments = _receive()
+            job, arguments, cpu_s = _receive()
+            signal.setitimer(signal.ITIMER_PROF, cpu_s)  # its signal ends the process, even within a library's loop
             try:
                 reply: tuple[str, object] = "result", job(*arguments)
             except BridgeError as error:
                 reply = "error", error
+            except MemoryError:
+                reply = "error", TooLarge(f"`{job.__name__}` needed more memory than there is")
             except Exception as error:
                 traceback.print_exc()
                 reply = "error", ReadFailed(f"`{job.__name__}` failed: {type(error).__name__}: {error}")
+            signal.setitimer(signal.ITIMER_PROF, 0)
             _send(reply)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bridge.sandboxes.local import LocalProvider
-from bridge.sandboxes.provider import Provider, Sandbox, SandboxInfo
+from bridge.sandboxes.provider import Allowance, Provider, Sandbox, SandboxInfo
 from bridge.settings import Settings
 
 __all__ = ["Provider", "Sandbox", "SandboxInfo", "make_provider"]
@@ -13,8 +13,9 @@ __all__ = ["Provider", "Sandbox", "SandboxInfo", "make_provider"]
 
 def make_provider(settings: Settings) -> Provider:
     """Cheap: no SDK is imported and nothing is contacted until the provider is used."""
+    allowance = Allowance(settings.desktop_memory_mib, settings.busy_s)
     if settings.provider == "local":
-        return LocalProvider(settings.system_root)
+        return LocalProvider(settings.system_root, allowance=allowance)
     if settings.provider == "daytona":
         from bridge.sandboxes.daytona import DaytonaProvider
 
@@ -22,10 +23,14 @@ def make_provider(settings: Settings) -> Provider:
     if settings.provider == "attached" or (settings.provider == "auto" and os.environ.get("BRIDGE_DESKTOP_URLS")):
         from bridge.sandboxes.attached import AttachedProvider
 
-        return AttachedProvider()
+        attached = AttachedProvider()
+        attached.allowance = allowance
+        return attached
 
     from bridge.sandboxes.auto import AutoProvider
     from bridge.sandboxes.docker import DockerProvider
 
     docker = DockerProvider(settings)
-    return docker if settings.provider == "docker" else AutoProvider(LocalProvider(settings.system_root), docker)
+    if settings.provider == "docker":
+        return docker
+    return AutoProvider(LocalProvider(settings.system_root, allowance=allowance), docker)

@@ -25,7 +25,7 @@ from bridge import resources
 from bridge.errors import SetupError
 from bridge.sandboxes.channel import Channel
 from bridge.sandboxes.chores import Chores
-from bridge.sandboxes.provider import Check, Provider, ProviderSettings
+from bridge.sandboxes.provider import Allowance, Check, Provider, ProviderSettings
 
 _PYTHON = "/usr/bin/python3"
 # Bubblewrap exits without waiting for a first process of its own, which stays a zombie where nobody reaps orphans,
@@ -102,7 +102,10 @@ class LocalProvider(Provider):
 
     name = "local"
 
-    def __init__(self, root: Path = Path("/"), settings: LocalSettings | None = None) -> None:
+    def __init__(
+        self, root: Path = Path("/"), settings: LocalSettings | None = None, allowance: Allowance | None = None
+    ) -> None:
+        self.allowance = allowance or Allowance()
         self._root, self._settings = root, settings or LocalSettings.load()
         self._chores = Chores()
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, Self
 
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from bridge import limits
 from bridge.errors import SetupError, describe_problems
 from bridge.sandboxes.channel import Channel
 
@@ -49,10 +50,23 @@ class SandboxInfo:
     state: str
 
 
+@dataclass(frozen=True)
+class Allowance:
+    """What one desktop may use. The program inside holds it to that, so a provider need not."""
+
+    memory_mib: int = limits.DESKTOP_MEMORY_MIB
+    busy_s: float = limits.BUSY_S
+
+    def within(self, container_mib: int) -> Allowance:
+        """Well below a container's own limit, since the kernel's kill would look like one from outside."""
+        return replace(self, memory_mib=min(self.memory_mib, container_mib * 4 // 5))
+
+
 class Provider(Protocol):
     """A subclass needs `name`, `check` and `start`. Making one is cheap: it imports no SDK and contacts nothing."""
 
     name: str
+    allowance: Allowance = Allowance()
 
     async def check(self, programs: Sequence[str]) -> list[Check]:
         """Whether sandboxes can start here and would have these programs. Nothing is built or started."""

@@ -176,7 +176,7 @@ class ProviderSuite:
         contents = [secrets.token_bytes(size) for size in (12_000_000, 1, 300_000)]
         async with empty(provider) as sandbox:
             request = sandbox.channel.request
-            await request("prepare", app="inkscape", font_rules="")
+            await request("prepare", app="inkscape", font_rules="", memory_mib=2048, busy_s=20, reply_bytes=0)
             await asyncio.gather(*(request("put_assets", [content], names=["a"]) for content in contents))
             await request("put_assets", contents[:1], names=["b"])
             read = "found = open('/home/user/assets/a', 'rb').read().hex()"

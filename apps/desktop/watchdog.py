@@ -1,0 +1,74 @@
+"""Holds a desktop to its limits. It goes by memory and CPU time, which a busy machine does not change."""
+
+from __future__ import annotations
+
+import resource
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from . import processes
+from .faults import AppFailed, Hung, OverLimit
+from .usage import Usage, memory_there_is
+
+_LOOK_EVERY_S = 0.1
+_SHARE_OF_CONTAINER = 0.8  # the kernel's own kill would look like one from outside
+_RESERVED_BYTES = 4 << 30  # threads' stacks and the like, which the kernel counts though they are never used
+_WAITS_IN_A_REQUEST = 15
+
+
+class Watchdog:
+    """Calls `on_failure` from its own thread. That must end the app, which breaks any call that waits for it."""
+
+    def __init__(self, name: str, memory_mib: int, busy_s: float, on_failure: Callable[[AppFailed], None]) -> None:
+        self.busy_s = busy_s
+        self._name, self._on_failure, self._usage = name, on_failure, Usage()
+        self._memory = min(memory_mib << 20, int(memory_there_is() * _SHARE_OF_CONTAINER))
+        self._timing = False
+        self._since_rest_s = self._in_request_s = 0.0
+        # For an app that grows while this thread gets no core.
+        if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (2 * self._memory + _RESERVED_BYTES,) * 2)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        """Work counts only while a request waits for it."""
+        self._timing, self._in_request_s = True, 0.0
+        try:
+            yield
+        finally:
+            self._timing = False
+
+    def renew(self) -> None:
+        """The app has come to rest, so its next piece of work gets the whole time."""
+        self._since_rest_s = 0.0
+
+    def check_space(self) -> None:
+        if self._usage.memory() > self._memory:
+            raise OverLimit(f"{self._name} passed the desktop's memory limit of {self._memory >> 20} MiB")
+        if folder := self._usage.full_folder():
+            raise OverLimit(f"{self._name} filled the desktop's scratch space in {folder}")
+
+    def _check_time(self, worked_s: float) -> None:
+        self._since_rest_s += worked_s
+        self._in_request_s += worked_s
+        if self._since_rest_s > self.busy_s:
+            raise Hung(f"{self._name} was still busy after {self.busy_s:g} s of CPU time")
+        if self._in_request_s > (most_s := _WAITS_IN_A_REQUEST * self.busy_s):
+            raise Hung(f"{self._name} was still busy with one step after {most_s:g} s of CPU time")
+
+    def _watch(self) -> None:
+        then, cpu_then = time.monotonic(), processes.cpu_seconds()
+        while True:
+            time.sleep(_LOOK_EVERY_S)
+            now, cpu = time.monotonic(), processes.cpu_seconds()
+            try:
+                if cpu != cpu_then:  # nothing grows while nothing runs
+                    self.check_space()
+                if self._timing:  # work on many cores counts once
+                    self._check_time(max(0, min(cpu - cpu_then, now - then)))
+            except AppFailed as failure:
+                self._on_failure(failure)
+            then, cpu_then = now, cpu
