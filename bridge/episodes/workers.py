@@ -101,7 +101,7 @@ class _Worker:
 
 
 class Workers:
-    """Processes start as they are needed, up to `most`. A job that passes a limit of memory or CPU time is `TooLarge`."""
+    """Processes start as they are needed, up to `most`. A job over its memory or CPU time is `TooLarge`."""
 
     def __init__(self, most: int, memory_mib: int | None = None, cpu_s: float = limits.WORKER_CPU_S) -> None:
         self._memory, self._cpu_s = (memory_mib or Settings.load().worker_memory_mib) << 20, cpu_s

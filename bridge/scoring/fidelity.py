@@ -7,6 +7,7 @@ A window fails if it shows something that the other picture lacks, or that the o
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import skia
@@ -25,6 +26,7 @@ TRUSTED = 0.8
 
 _GOOD_ENOUGH = 0.99  # to spare a second look
 _MOST_PIXELS = 16_000_000
+_BAND_PIXELS = 1_000_000  # worked on at a time, so that a large canvas needs little more memory than its pictures
 _CELL = 12  # windows are three cells wide
 _NEAR, _FAR = 2, 6  # pixels: an offset up to the first is honest, and one up to the second is searched for
 _QUIET_WINDOW = 40  # pixels of detail that every window is granted, so that a speck cannot fail an empty one
@@ -49,10 +51,19 @@ def on_white(png: bytes) -> Pixels:
     pixels = assets.decode(png)
     if pixels[..., 3].min() == 255:
         return pixels
-    alpha = pixels[..., 3:] / np.float32(255)
-    return np.dstack(
-        [(pixels[..., :3] * alpha + 255 * (1 - alpha)).round().astype(np.uint8), np.full(alpha.shape, 255, np.uint8)]
-    )
+    opaque = np.full_like(pixels, 255)
+    for rows, _, _ in _bands(*pixels.shape[:2], reach=0):
+        alpha = pixels[rows, :, 3:] / np.float32(255)
+        opaque[rows, :, :3] = (pixels[rows, :, :3] * alpha + 255 * (1 - alpha)).round()
+    return opaque
+
+
+def _bands(height: int, width: int, reach: int) -> Iterator[tuple[slice, slice, slice]]:
+    """Each band's rows, those rows with `reach` more on each side, and the place of the first within the second."""
+    step = _CELL * math.ceil(_BAND_PIXELS / width / _CELL)
+    for top in range(0, height, step):
+        above = min(top, reach)
+        yield np.s_[top : top + step], np.s_[top - above : top + step + reach], np.s_[above : above + step]
 
 
 def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tuple[float, Floats]:
@@ -66,6 +77,7 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
     ours = render.render(design, (width, height), fonts)
     if (plain := compare(ours, theirs))[0] >= _GOOD_ENOUGH:
         return plain
+    del plain
     view = Transform().scale(width / design.width, height / design.height)
 
     def paint_bands(canvas: skia.Canvas) -> None:
@@ -109,10 +121,16 @@ def rule_bands(design: Design, fonts: FontSet) -> list[skia.Path]:
 
 def compare(ours: Pixels, theirs: Pixels) -> tuple[float, Floats]:
     """The score, from 0 to 1, and a map of the pixels to blame."""
-    a, b = _softened(ours), _softened(theirs)
-    wrong, detail = _unmatched(a, b)
-    worst = float((_windows(_cells(wrong)) / (_windows(_cells(detail)) + _QUIET_WINDOW)).max())
-    for (top, left), error, changed in _displaced(a, b):
+    height, width = ours.shape[:2]
+    a, b = np.empty((2, 3, height, width), np.uint8)
+    wrong, differs, details = np.empty((height, width), np.float32), np.empty((1, height, width), np.uint8), []
+    for rows, wider, inner in _bands(height, width, reach=_NEAR + 1):
+        one, other = _softened(ours[wider]), _softened(theirs[wider])
+        wrong[rows], detail = (values[inner] for values in _unmatched(one, other))
+        a[:, rows], b[:, rows], differs[:, rows] = one[:, inner], other[:, inner], _differs(one, other)[:, inner]
+        details.append(_cells(detail))
+    worst = float((_windows(_cells(wrong)) / (_windows(np.vstack(details)) + _QUIET_WINDOW)).max())
+    for (top, left), error, changed in _displaced(a, b, differs):
         worst = max(worst, error)
         window = wrong[top : top + changed.shape[0], left : left + changed.shape[1]]
         np.maximum(window, error * changed[: window.shape[0], : window.shape[1]], out=window)
@@ -166,29 +184,32 @@ def _windows(cells: Floats) -> Floats:
     return np.asarray(rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:])
 
 
-def _displaced(a: Pixels, b: Pixels) -> list[tuple[tuple[int, int], float, Floats]]:
+def _differs(a: Pixels, b: Pixels) -> Pixels:
+    peak = (np.maximum(a, b) - np.minimum(a, b)).max(axis=0, keepdims=True)
+    steep = (_around(a, np.maximum, _NEAR) - _around(a, np.minimum, _NEAR)).max(axis=0, keepdims=True)
+    return np.asarray(peak > _EDGE[0] + steep // 3, np.uint8)
+
+
+def _displaced(a: Pixels, b: Pixels, differs: Pixels) -> list[tuple[tuple[int, int], float, Floats]]:
     """Windows whose differing pixels fit much better at a far offset than at any near one: corner, error, pixels.
 
     Small text that has slid along its line still has a like near every pixel, so `_unmatched` misses it.
     """
-    side, difference = 2 * _CELL, np.maximum(a, b) - np.minimum(a, b)
-    peak = difference.max(axis=0, keepdims=True)
-    steep = (_around(a, np.maximum, _NEAR) - _around(a, np.minimum, _NEAR)).max(axis=0, keepdims=True)
-    differs = (peak > _EDGE[0] + steep // 3).astype(np.uint8)
+    side = 2 * _CELL
     cells = np.pad(_cells(differs[0].astype(np.float32)), ((0, 1), (0, 1)))
     counts = cells[:-1, :-1] + cells[1:, :-1] + cells[:-1, 1:] + cells[1:, 1:]
     suspects = np.argwhere(counts >= side) * _CELL
     if not len(suspects):
         return []
     margins = ((0, 0), (_FAR, side + _FAR), (_FAR, side + _FAR))
-    a, b, difference = (np.pad(planes, margins, mode="edge") for planes in (a, b, difference))
+    a, b = (np.pad(planes, margins, mode="edge") for planes in (a, b))
     changed = np.pad(_around(differs, np.maximum, 1), margins)[0]
     offsets = np.arange(-_FAR, _FAR + 1)
     near = np.hypot(*np.meshgrid(offsets, offsets)) < _NEAR + 0.5
     found = []
     for top, left in suspects[:: math.ceil(len(suspects) / _MOST_SEARCHES)]:
         window = np.s_[top + _FAR : top + _FAR + side, left + _FAR : left + _FAR + side]
-        plane = difference[:, *window].sum(axis=(1, 2)).argmax()
+        plane = np.abs(a[:, *window].astype(np.int16) - b[:, *window]).sum(axis=(1, 2)).argmax()
         mask = changed[window] > 0
         mine = a[plane][window][mask].astype(np.float32)
         around = b[plane, top : top + side + 2 * _FAR, left : left + side + 2 * _FAR].astype(np.float32)
