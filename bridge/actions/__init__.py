@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bridge import limits
-from bridge.actions import anthropic, gemini, openai, pyautogui, qwen, ui_tars
+from bridge.actions import anthropic, gemini, openai, pyautogui, qwen, replies, ui_tars
 from bridge.actions.space import Coordinates, Space
 from bridge.actions.types import Action, Finish, Keys, Screen, Type, Wait, Zoom
 from bridge.errors import InvalidAction
@@ -38,7 +38,8 @@ def parse_batch(
     actions: list[Action] = []
     for index, raw in enumerate(batch):
         try:
-            actions += DIALECTS[dialect](raw, Space(screen, coordinates, seen or screen))
+            for item in replies.items_in(raw):
+                actions += DIALECTS[dialect](item, Space(screen, coordinates, seen or screen))
         except InvalidAction as error:
             raise InvalidAction(f"actions[{index}]: {error}") from None
     _at_most(len(actions), limits.BATCH_ACTIONS, "actions")

@@ -60,9 +60,9 @@ def translate(item: object, space: Space) -> list[Action]:
         case "type":
             return [Type(fields.typed_text("text"))]
         case "key":
-            return [Keys(keys.chords(fields.text("text")) * fields.count("repeat", limits.KEY_PRESSES, 1))]
+            return [Keys(_chords(fields, "text") * fields.count("repeat", limits.KEY_PRESSES, 1))]
         case "hold_key":
-            return [Keys(keys.chords(fields.text("text")), fields.number("duration", limits.WAIT_S))]
+            return [Keys(_chords(fields, "text"), fields.number("duration", limits.WAIT_S))]
         case "wait":
             return [Wait(fields.number("duration", limits.WAIT_S))]
         case "zoom":
@@ -80,9 +80,14 @@ def _unwrapped(fields: Fields) -> Fields:
     return inner
 
 
+def _chords(fields: Fields, name: str) -> tuple[Chord, ...]:
+    texts = fields.texts(name)
+    return keys.chords(texts[0]) if len(texts) == 1 else keys.presses(texts)
+
+
 def _held(fields: Fields) -> Chord:
-    texts = [fields.text(name) for name in _HELD if fields.values.get(name, "") != ""]
-    return keys.checked(tuple(key for text in texts for chord in keys.chords(text) for key in chord))
+    names = [name for name in _HELD if fields.values.get(name, "") != ""]
+    return keys.checked(tuple(key for name in names for chord in _chords(fields, name) for key in chord))
 
 
 def _zoom(fields: Fields) -> Zoom:

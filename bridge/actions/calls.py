@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import ast
-import re
-import textwrap
 import warnings
 from dataclasses import dataclass
 
-from bridge import limits
 from bridge.errors import InvalidAction
 
-_LONGEST_SOURCE = 10 * limits.TYPED_CHARS
 _LARGEST_NUMBER = 10**12
-_FENCE = re.compile(r"^[ \t]*```(?:python|py)?\s(.*?)```[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -21,13 +16,6 @@ class Call:
     name: str  # with its module, if it has one
     positional: list[object]
     keywords: dict[str, object]
-
-
-def unfenced(text: str) -> str:
-    """The code of a reply: its fenced blocks, or else all of it."""
-    if len(text) > _LONGEST_SOURCE:
-        raise InvalidAction(f"the text has {len(text)} characters; the limit is {_LONGEST_SOURCE}")
-    return "\n".join(textwrap.dedent(block).strip() for block in _FENCE.findall(text) or [text])
 
 
 def statements(source: str) -> list[ast.stmt]:
@@ -52,6 +40,14 @@ def call_in(node: ast.stmt | ast.expr) -> Call:
         [_literal(argument, name) for argument in call.args],
         {keyword.arg or "**": _literal(keyword.value, name) for keyword in call.keywords},
     )
+
+
+def literal_in(text: str) -> object:
+    """A number, a string or a list of them, as Python writes it."""
+    match statements(text.strip()):
+        case [ast.Expr(value=value)]:
+            return _literal(value, "the action")
+    raise InvalidAction(f"{text!r:.60} is not a plain number, string or list")
 
 
 def _literal(node: ast.expr, function: str, in_list: bool = False) -> object:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from bridge.actions import keys
+from bridge.actions import calls, keys
 from bridge.actions.space import FARTHEST, Coordinates, Space
-from bridge.actions.types import LEFT, MIDDLE, RIGHT, Chord, Point
+from bridge.actions.types import LEFT, MIDDLE, RIGHT, Chord, Keys, Point
 from bridge.design.model import UNPRINTABLE
 from bridge.errors import InvalidAction
 
-__all__ = ["CLICKS", "Coordinates", "Fields", "decoded", "is_number"]
+__all__ = ["CLICKS", "Coordinates", "Fields", "decoded", "is_number", "unquoted"]
 
 T = TypeVar("T")
+_LONGEST_LITERAL = 10_000
 
 CLICKS = {  # button and count, by the names that several dialects share
     "left_click": (LEFT, 1), "right_click": (RIGHT, 1), "middle_click": (MIDDLE, 1),
@@ -37,10 +39,27 @@ def decoded(value: object) -> Any:
         raise InvalidAction(f"{value!r:.60} is not valid JSON ({error})") from None
 
 
+def unquoted(value: object) -> Any:
+    """Models and servers also send a list, number or flag as text, in JSON or as Python prints it."""
+    if isinstance(value, str):
+        with suppress(InvalidAction):
+            return decoded(value)
+        with suppress(InvalidAction):
+            return calls.literal_in(value) if len(value) < _LONGEST_LITERAL else value
+    return value
+
+
+def _digits_as_text(value: object) -> object:
+    """A server that guesses types turns the text 2025 into a number."""
+    return str(value) if type(value) is int and abs(value) < 10**18 else value
+
+
 class Fields:
     """A field that is null counts as absent."""
 
     def __init__(self, values: object, space: Space) -> None:
+        if isinstance(values, str) and values.lstrip().startswith("{"):
+            values = decoded(values)
         if not isinstance(values, Mapping):
             raise InvalidAction(f"an action must be an object, not {values!r:.60}")
         self.values: dict[str, Any] = {name: value for name, value in values.items() if value is not None}
@@ -64,14 +83,15 @@ class Fields:
         return self.values[name]
 
     def text(self, name: str) -> str:
-        if not isinstance(value := self.required(name), str):
+        if not isinstance(value := _digits_as_text(self.required(name)), str):
             raise InvalidAction(f"`{name}` must be a string, not {value!r:.60}")
         return value
 
     def texts(self, name: str) -> list[str]:
         """One string, or a list of them."""
         value = self.required(name)
-        texts = list(value) if isinstance(value, list | tuple) else [value]
+        given = unquoted(value) if isinstance(value, str) and value.lstrip().startswith(("[", "(", '"')) else value
+        texts: list[Any] = list(map(_digits_as_text, given if isinstance(given, list | tuple) else [given]))
         if not texts or not all(isinstance(text, str) for text in texts):
             raise InvalidAction(f"`{name}` must be a string or a list of strings, not {value!r:.60}")
         return texts
@@ -85,16 +105,19 @@ class Fields:
     def chord(self, name: str) -> Chord:
         return keys.chord(self.texts(name))
 
+    def presses(self, name: str) -> Keys:
+        return Keys(keys.presses(self.texts(name)))
+
     def held(self, name: str) -> Chord:
-        return self.chord(name) if self.values.get(name) else ()
+        return () if unquoted(self.values.get(name)) in (None, "", [], ()) else self.chord(name)
 
     def flag(self, name: str, default: bool) -> bool:
-        if not isinstance(value := self.values.get(name, default), bool):
+        if not isinstance(value := unquoted(self.values.get(name, default)), bool):
             raise InvalidAction(f"`{name}` must be true or false, not {value!r:.60}")
         return value
 
     def number(self, name: str, most: float, default: float | None = None, least: float = 0) -> float:
-        value = self.required(name) if default is None else self.values.get(name, default)
+        value = unquoted(self.required(name) if default is None else self.values.get(name, default))
         if not is_number(value) or not least <= value <= most:
             raise InvalidAction(f"`{name}` must be a number from {least:g} to {most:g}, not {value!r:.60}")
         return float(value)
@@ -113,10 +136,11 @@ class Fields:
         return options[value]
 
     def numbers(self, name: str, length: int) -> list[float]:
-        value = self.required(name)
-        if not isinstance(value, list | tuple) or len(value) != length or not all(map(is_number, value)):
+        value = unquoted(self.required(name))
+        numbers = list(map(unquoted, value)) if isinstance(value, list | tuple) and len(value) == length else []
+        if not numbers or not all(map(is_number, numbers)):
             raise InvalidAction(f"`{name}` must be a list of {length} numbers, not {value!r:.60}")
-        return list(value)
+        return numbers
 
     def point(self, name: str) -> Point:
         x, y = self.numbers(name, 2)
@@ -128,9 +152,9 @@ class Fields:
     def xy(self, x: str = "x", y: str = "y") -> Point:
         """A point that is given as two fields."""
         for name in (x, y):
-            if not is_number(value := self.required(name)):
+            if not is_number(value := unquoted(self.required(name))):
                 raise InvalidAction(f"`{name}` must be a number, not {value!r:.60}")
-        return self.space.to_screen(self.values[x], self.values[y], f"{x}, {y}")
+        return self.space.to_screen(unquoted(self.values[x]), unquoted(self.values[y]), f"{x}, {y}")
 
     def optional_xy(self) -> Point | None:
         return self.xy() if "x" in self.values or "y" in self.values else None

@@ -57,11 +57,11 @@ def translate(item: object, space: Space) -> list[Action]:
         case "scroll_document":
             return _scroll(fields, (space.screen.width // 2, space.screen.height // 2), legacy=True)
         case "press_key":
-            return [Keys((fields.chord("key"),))]
+            return [fields.presses("key")]
         case "key_down" | "key_up":
             return [KeyState(fields.chord("key"), down=name == "key_down")]
         case "hotkey" | "key_combination":
-            return [Keys((fields.chord("keys"),))]
+            return [fields.presses("keys")]
         case "wait" | "wait_5_seconds":
             return [Wait(fields.number("seconds", limits.WAIT_S, 1 if name == "wait" else 5))]
         case "take_screenshot" | "open_web_browser":  # legacy models begin with the latter, and the app is open

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import string
 import unicodedata
+from itertools import groupby
 
 from Xlib.keysymdef import latin1, miscellany, xkb
 
@@ -17,6 +18,7 @@ _KEYSYMS: dict[str, int] = {
     for name, keysym in vars(group).items()
     # Keys such as Terminate_Server and Pointer_EnableKeys act on the display itself.
     if name.startswith("XK_") and (group is not xkb or name == "XK_ISO_Left_Tab")
+    if name != "XK_multiply"  # X's name for the times sign is everyone else's for the keypad's star
 } | {"numbersign": ord("#"), "grave": ord("`"), "apostrophe": ord("'")}
 _OTHER_NAMES = {
     # A Mac's Command shortcuts are Control here.
@@ -48,10 +50,33 @@ _OTHER_NAMES = {
     "apostrophe": "quote",
     "KP_Add": "add",
     "KP_Subtract": "subtract",
+    "KP_Multiply": "multiply",
     "KP_Divide": "divide",
-    **{digit: f"num{digit} digit{digit}" for digit in string.digits},
+    "KP_Decimal": "decimal",
+    "KP_Separator": "separator",
+    **{digit: f"digit{digit}" for digit in string.digits},
     **{letter: f"key{letter}" for letter in string.ascii_lowercase},
 }
+_KEYPAD_PREFIXES = ("kp", "num", "numpad", "keypad")
+_KEYPAD_NAMES = {
+    "Add": "add plus", "Subtract": "subtract minus", "Multiply": "multiply asterisk star *", "Divide": "divide slash /",
+    "Decimal": "decimal period dot .", "Separator": "separator comma", "Enter": "enter return",
+    "Equal": "equal equals =", **{digit: digit for digit in string.digits},
+}  # fmt: skip
+_SYMBOLS = {  # as menus and keycaps show them
+    "Control_L": "⌘⌃⎈", "Alt_L": "⌥⎇", "Shift_L": "⇧", "Super_L": "⊞❖", "Caps_Lock": "⇪", "Escape": "⎋␛",
+    "Return": "\n\r⏎↵↩⮐↲⮠", "KP_Enter": "⌤⌅", "Tab": "\t⇥↹⭾", "ISO_Left_Tab": "⇤", "space": "␣␠⎵",
+    "BackSpace": "\b⌫␈", "Delete": "⌦␡", "Insert": "⎀", "Print": "⎙", "Clear": "⌧",
+    "Left": "←⬅⇠⇦◀◄⭠", "Right": "→➡⮕⇢⇨▶►⭢", "Up": "↑⬆⇡▲⭡", "Down": "↓⬇⇣⇩▼⭣",
+    "Home": "↖⇱", "End": "↘⇲", "Page_Up": "⇞", "Page_Down": "⇟",
+}  # fmt: skip
+_BY_SYMBOL = {symbol: _KEYSYMS[name] for name, symbols in _SYMBOLS.items() for symbol in symbols}
+_MODIFIERS = {
+    _KEYSYMS[f"{name}_{side}"] for name in ("Control", "Shift", "Alt", "Super", "Meta", "Hyper") for side in "LR"
+}
+_MODIFIER_SYMBOLS = "".join(symbol for symbol, keysym in _BY_SYMBOL.items() if keysym in _MODIFIERS)
+_UNJOINED_SYMBOL = re.compile(rf"([{_MODIFIER_SYMBOLS}]) ?(?!\s*\+\s*\S)(?=\S)")  # a Mac writes ⇧⌘Z with no plus
+_EMOJI_STYLE = re.compile("[\ufe0e\ufe0f]")
 
 
 def _loosely(name: str) -> str:
@@ -62,12 +87,19 @@ def _loosely(name: str) -> str:
 _LOOSE = {_loosely(name): keysym for name, keysym in sorted(_KEYSYMS.items())} | {
     other: _KEYSYMS[name] for name, others in _OTHER_NAMES.items() for other in others.split()
 }
+_LOOSE |= {
+    prefix + other: _KEYSYMS[f"KP_{name}"]
+    for name, others in _KEYPAD_NAMES.items()
+    for other in others.split()
+    for prefix in _KEYPAD_PREFIXES
+}
 _MOST_KEYS_TOGETHER = 8
 _CHORD_PART = re.compile(r"(\+|[^+]+)(?:\+(?!$)|$)")
 
 
 def keysym(name: str) -> int:
-    name = {"\n": "Return", "\t": "Tab"}.get(name, name)
+    if name in _BY_SYMBOL:
+        return _BY_SYMBOL[name]
     if len(name) == 1 and unicodedata.category(name) not in ("Cc", "Cs"):
         return ord(name) if ord(name) < 256 else 0x1000000 + ord(name)
     if found := _KEYSYMS.get(name) or _LOOSE.get(_loosely(name)):
@@ -89,17 +121,64 @@ def chord(words: list[str]) -> Chord:
     return checked(tuple(map(keysym, names)))
 
 
+def presses(words: list[str]) -> tuple[Chord, ...]:
+    """A list of keys is one chord, unless it names a key twice or holds whole chords: those come in turn."""
+    phrases: list[list[str]] = [[]]
+    for word in words:
+        phrases[-1] += (names := _names_in(word))
+        if len(names) > 1 and not _is_modifier(names[-1]):
+            phrases.append([])
+    return tuple(one for names in phrases if names for one in _in_turn(names))
+
+
+def _in_turn(names: list[str]) -> list[Chord]:
+    plain = [keysym(unshifted(name)) for name in names]
+    if len(set(plain)) == len(plain):
+        return [chord(names)]
+    if len(set(plain)) == 1 or _MODIFIERS.isdisjoint(plain):
+        return [chord([name]) for name in names]
+    found: list[Chord] = []
+    held: Chord = ()
+    for are_modifiers, group in groupby(plain, _MODIFIERS.__contains__):
+        run = list(group)
+        if are_modifiers:
+            held = tuple(dict.fromkeys(run))
+        elif held and len(set(run)) > 1:
+            raise InvalidAction(
+                f"{'+'.join(names)!r:.60} names a key twice, and it is unclear how long its modifiers stay down; "
+                "send each chord by itself"
+            )
+        else:
+            found += [checked((*held, key)) for key in run]
+    return [*found, checked(held)] if plain[-1] in _MODIFIERS else found
+
+
 def chords(text: str) -> tuple[Chord, ...]:
-    """xdotool's notation: `+` joins the keys of a chord, and spaces separate chords."""
+    """xdotool's notation: `+` joins the keys of a chord, and spaces separate chords. A modifier waits for its key."""
     if len(text) == 1:
         return (chord([text]),)
-    words = re.sub(r"(?<=[^\s+]) \+ (?=\S)", "+", text).split()
-    if not words:
+    phrases: list[list[str]] = []
+    for word in words_in(text):
+        if phrases and all(map(_is_modifier, phrases[-1])):
+            phrases[-1] += _names_in(word)
+        else:
+            phrases.append(_names_in(word))
+    return tuple(one for names in phrases for one in _in_turn(names))
+
+
+def words_in(text: str) -> list[str]:
+    text = re.sub(r"(?i)\b(page|arrow) (?=up|down|left|right)|\b(num|numpad|keypad|kp) (?=\S)", r"\1\2", text)
+    if not (words := re.sub(r"(?<=[^\s+]) \+ (?=\S)", "+", text).split()):
         raise InvalidAction("no key is named")
-    return tuple(chord([word]) for word in words)
+    return words
+
+
+def _is_modifier(name: str) -> bool:
+    return keysym(name) in _MODIFIERS
 
 
 def _names_in(word: str) -> list[str]:
+    word = _UNJOINED_SYMBOL.sub(r"\1+", _EMOJI_STYLE.sub("", word))
     names: list[str] = _CHORD_PART.findall(word)
     if not names or "+".join(names) != word:
         raise InvalidAction(f"unknown key {word!r:.40}; join keys like ctrl+shift+a")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bridge import limits
 from bridge.actions import keys
-from bridge.actions.fields import Fields
+from bridge.actions.fields import Fields, unquoted
 from bridge.actions.space import PIXELS_PER_WHEEL_CLICK, Space, wheel
 from bridge.actions.types import BACK, FORWARD, LEFT, MIDDLE, RIGHT, Action, Click, Drag, Keys, Move, Type, Wait
 from bridge.errors import InvalidAction
@@ -29,7 +29,7 @@ def translate(item: object, space: Space) -> list[Action]:
     fields = Fields(item, space)
     if fields.values.get("type") != "computer_call":
         return _action(fields)
-    inner = fields.values.get("actions") or [fields.required("action")]
+    inner = unquoted(fields.values.get("actions")) or [fields.required("action")]
     if not isinstance(inner, list):
         raise InvalidAction(f"`actions` must be a list, not {inner!r:.60}")
     return [action for one in inner for action in _action(Fields(one, space))]
@@ -37,7 +37,7 @@ def translate(item: object, space: Space) -> list[Action]:
 
 def _action(fields: Fields) -> list[Action]:
     fields.only("type", *fields.choice("type", _FIELDS))
-    held = fields.held("keys")
+    held = () if fields.text("type") == "keypress" else fields.held("keys")
     match fields.text("type"):
         case "click":
             return [Click(fields.xy(), fields.choice("button", _BUTTONS, "left"), held=held)]
@@ -51,7 +51,7 @@ def _action(fields: Fields) -> list[Action]:
             right, down = (fields.distance(name, 0) / PIXELS_PER_WHEEL_CLICK for name in ("scroll_x", "scroll_y"))
             return wheel(fields.optional_xy(), right=right, down=down, held=held)
         case "keypress":  # these models write every key in capitals, so "T" alone has no Shift either
-            return [Keys((keys.chord(list(map(keys.unshifted, fields.texts("keys")))),))]
+            return [Keys(keys.presses(list(map(keys.unshifted, fields.texts("keys")))))]
         case "type":
             return [Type(fields.typed_text("text"))]
         case "wait":
@@ -60,13 +60,13 @@ def _action(fields: Fields) -> list[Action]:
 
 
 def _drag(fields: Fields) -> Drag:
-    path = fields.required("path")
+    path = unquoted(fields.required("path"))
     if not isinstance(path, list) or not 2 <= len(path) <= _MOST_DRAG_POINTS:
         raise InvalidAction(f"`path` must be a list of 2 to {_MOST_DRAG_POINTS} points, not {path!r:.60}")
     start, *rest = (
         Fields({"path": point}, fields.space).point("path")
         if isinstance(point, list | tuple)
         else Fields(point, fields.space).xy()
-        for point in path
+        for point in map(unquoted, path)
     )
     return Drag(start, tuple(rest), held=fields.held("keys"))

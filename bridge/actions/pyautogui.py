@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 
 from bridge import limits
-from bridge.actions import calls, keys
-from bridge.actions.fields import Fields
+from bridge.actions import calls, keys, replies
+from bridge.actions.fields import Fields, unquoted
 from bridge.actions.space import Space, wheel
 from bridge.actions.types import (
     LEFT,
@@ -62,7 +62,7 @@ _PASTE = Keys(keys.chords("ctrl+v"))
 def translate(item: object, space: Space) -> list[Action]:
     if not isinstance(item, str):
         return _structured(Fields(item, space))
-    source = calls.unfenced(item)
+    source = replies.unfenced(replies.after_thinking(item))
     if word := _WORDS.get(source.strip("`")):
         return [word]
     if not source:
@@ -104,7 +104,7 @@ def _bind(call: calls.Call, parameters: str, space: Space) -> Fields:
     fields = Fields(dict(zip(names, call.positional, strict=False)) | call.keywords, space)
     fields.only(*names)
     for x, y in (("x", "y"), ("xOffset", "yOffset")):
-        if isinstance(fields.values.get(x), list) and y not in fields.values:
+        if isinstance(unquoted(fields.values.get(x)), list) and y not in fields.values:
             fields.values[x], fields.values[y] = fields.numbers(x, 2)
     return fields
 
@@ -138,7 +138,7 @@ def _call(call: calls.Call, space: Space) -> list[Action]:
         case "press":
             return [_presses(fields, "keys")]
         case "hotkey":
-            return [Keys((fields.chord("keys"),))]
+            return [fields.presses("keys")]
         case "keyDown" | "keyUp":
             return [KeyState(fields.chord("key"), down=name == "keyDown")]
         case "sleep":
@@ -152,12 +152,15 @@ def _call(call: calls.Call, space: Space) -> list[Action]:
 
 def _nudge(fields: Fields) -> Nudge:
     screen = fields.space.screen
-    x, y = fields.space.offset(fields.distance("xOffset", 0), fields.distance("yOffset", 0))
+    by = fields.distance("xOffset", 0), fields.distance("yOffset", 0)
+    fields.space.refuse_fractions(*by, "xOffset, yOffset")
+    x, y = fields.space.offset(*by)
     return Nudge((max(-screen.width, min(x, screen.width)), max(-screen.height, min(y, screen.height))))
 
 
 def _presses(fields: Fields, name: str) -> Keys:
-    return Keys(tuple(keys.chord([key]) for key in fields.texts(name)) * fields.count("presses", limits.KEY_PRESSES, 1))
+    chords = tuple(chord for key in fields.texts(name) for chord in keys.presses([key]))
+    return Keys(chords * fields.count("presses", limits.KEY_PRESSES, 1))
 
 
 def _structured(fields: Fields) -> list[Action]:

@@ -6,23 +6,25 @@ import json
 import re
 
 from bridge import limits
+from bridge.actions import replies, xml_calls
 from bridge.actions.fields import CLICKS, Fields, decoded
 from bridge.actions.space import Space, wheel
-from bridge.actions.types import Action, Click, Drag, Finish, Keys, Move, Type, Wait
+from bridge.actions.types import Action, Click, Drag, Finish, Move, Type, Wait
 from bridge.errors import InvalidAction
 
+_HELD = ("keys", "text")  # newer models use the latter
 _FIELDS = {
-    **dict.fromkeys(CLICKS, ("coordinate", "keys")),
+    **dict.fromkeys(CLICKS, ("coordinate", *_HELD)),
     "mouse_move": ("coordinate",),
-    "left_click_drag": ("start_coordinate", "coordinate", "keys"),
-    **dict.fromkeys(("scroll", "hscroll"), ("pixels", "coordinate", "keys")),
+    "left_click_drag": ("start_coordinate", "coordinate", *_HELD),
+    **dict.fromkeys(("scroll", "hscroll"), ("pixels", "coordinate", *_HELD)),
     "key": ("keys",),
     "type": ("text",),
     "wait": ("time",),
     "answer": ("text",),
     "terminate": ("status",),
 }
-_CALL_START = re.compile(r"<tool_call>\s*")
+_CALL_START = re.compile(r"<tool_call>\s*(?:```\w*\s*)?|(?=<function[= ])")
 
 
 def translate(item: object, space: Space) -> list[Action]:
@@ -31,16 +33,21 @@ def translate(item: object, space: Space) -> list[Action]:
 
 
 def _calls_in(reply: str) -> list[object]:
-    """The JSON says where each call ends, since typed text may hold the tags too."""
-    reply = reply.partition("</think>")[2] if "</think>" in reply.partition('"arguments"')[0] else reply
+    """Each call is read to its end, since typed text may hold the tags too."""
+    reply = replies.after_thinking(reply)
     if reply.lstrip().startswith("{"):
         return [decoded(reply)]
-    calls, end = [], 0
+    calls: list[object] = []
+    end = 0
     while tag := _CALL_START.search(reply, end):
+        if opening := xml_calls.OPENING.match(reply, tag.end()):
+            written, end = xml_calls.call_at(opening)
+            calls.append({"name": written.name, "arguments": written.keywords})
+            continue
         try:
             call, end = json.JSONDecoder().raw_decode(reply, tag.end())
         except (ValueError, RecursionError) as error:
-            raise InvalidAction(f"a <tool_call> does not hold valid JSON ({error})") from None
+            raise InvalidAction(f"a <tool_call> holds neither <function=NAME> nor valid JSON ({error})") from None
         calls.append(call)
     if not calls:
         raise InvalidAction(f"there is no <tool_call> in {reply!r:.60}")
@@ -50,13 +57,19 @@ def _calls_in(reply: str) -> list[object]:
 def _arguments(call: Fields) -> Fields:
     if "function" in call.values:  # as an OpenAI-compatible server parses it
         call = call.inner("function")
-    return call.inner("arguments") if "arguments" in call.values else call
+    if "arguments" not in call.values:
+        return call
+    fields = call.inner("arguments")
+    if call.values.get("name", "computer_use") != "computer_use":  # the action's name in place of the tool's
+        fields.values.setdefault("action", call.values["name"])
+    return fields
 
 
 def _action(fields: Fields) -> list[Action]:
     fields.only("action", *fields.choice("action", _FIELDS))
-    at, held = fields.optional_point("coordinate"), fields.held("keys")
-    match name := fields.text("action"):
+    name, at = fields.text("action"), fields.optional_point("coordinate")
+    held = () if name in ("key", "type", "answer") else fields.held("keys") + fields.held("text")
+    match name:
         case "mouse_move":
             return [Move(fields.point("coordinate"))]
         case "left_click_drag":
@@ -66,7 +79,7 @@ def _action(fields: Fields) -> list[Action]:
         case "hscroll":
             return wheel(at, right=fields.distance("pixels"), held=held)
         case "key":
-            return [Keys((fields.chord("keys"),))]
+            return [fields.presses("keys")]
         case "type":
             return [Type(fields.typed_text("text"))]
         case "wait":

@@ -23,6 +23,7 @@ class Space:
 
     def to_screen(self, x: float, y: float, name: str, edge_allowed: bool = False) -> Point:
         width, height, seen = self.screen.width, self.screen.height, self.seen
+        self.refuse_fractions(x, y, name)
         if self.coordinates == "normalized":
             if not (0 <= x <= GRID and 0 <= y <= GRID):
                 raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, whose grid runs from 0 to {GRID}")
@@ -32,6 +33,13 @@ class Space:
         else:
             raise InvalidAction(f"`{name}` ({x}, {y}) is off the screen, which is {seen.width} x {seen.height}")
         return min(round(x), width - (not edge_allowed)), min(round(y), height - (not edge_allowed))
+
+    def refuse_fractions(self, x: float, y: float, name: str) -> None:
+        """Some models give shares of the screen. As pixels, these would all be its top left corner."""
+        if abs(x) <= 1 and abs(y) <= 1 and (x % 1 or y % 1):
+            pixels = f"pixels of the {self.seen.width} x {self.seen.height} screenshot"
+            unit = f"on a grid from 0 to {GRID}" if self.coordinates == "normalized" else pixels
+            raise InvalidAction(f"`{name}` ({x:g}, {y:g}) looks like fractions of the screen, but points are {unit}")
 
     def offset(self, x: float, y: float) -> Point:
         seen = Screen(GRID, GRID) if self.coordinates == "normalized" else self.seen

@@ -1,10 +1,11 @@
-"""UI-TARS's replies: `Thought: ...`, then `Action: ` and calls with quoted arguments."""
+"""UI-TARS's replies: `Thought: ...`, then `Action: ` and calls with quoted arguments, in XML or in compact form."""
 
 from __future__ import annotations
 
 import re
 
-from bridge.actions import calls, keys
+from bridge import limits
+from bridge.actions import calls, keys, replies, xml_calls
 from bridge.actions.fields import Fields
 from bridge.actions.space import Space
 from bridge.actions.types import (
@@ -12,7 +13,6 @@ from bridge.actions.types import (
     RIGHT,
     WHEEL,
     Action,
-    Chord,
     Click,
     Drag,
     Finish,
@@ -40,13 +40,69 @@ _WHEEL_CLICKS, _WAIT_S = 5, 5  # as the model's own parser has them
 _MARKERS = re.compile(r"<\|box_(?:start|end)\|>|</?(?:point|bbox)>|[][(),]")
 _NUMBER = re.compile(r"-?[0-9]{1,9}(?:\.[0-9]+)?")
 _LOOSE_CONTENT = re.compile(r"(type|finished)\(content='(.*)'\)", re.DOTALL)
+# The XML form, of which a server has dropped the special tokens: click>point>point>300 200
+_COMPACT_CALL = re.compile(rf"\s{{0,8}}({'|'.join(_FIELDS)})(?:>|$)")
+_COMPACT_FIELD = re.compile(
+    rf"[\s>]{{0,8}}({'|'.join((*_START, *_END, *_KEY, 'direction', 'content'))})>(?:(?:point|bbox)>)?"
+)
 
 
 def translate(item: object, space: Space) -> list[Action]:
     if not isinstance(item, str):
         raise InvalidAction(f"a ui-tars action must be text, not {item!r:.60}")
-    label = re.search(r"^\s{0,8}Action:", item, re.MULTILINE) or re.search(r"^Thought:.*?Action:", item, re.DOTALL)
-    source = calls.unfenced(item[label.end() :].lstrip(" ") if label else item)
+    found = _calls_in(replies.after_thinking(item))
+    if not found:
+        raise InvalidAction("the reply holds no action")
+    return [_action(call, space) for call in found]
+
+
+def _calls_in(reply: str) -> list[calls.Call]:
+    label = re.search(r"^\s{0,8}Action:", reply, re.MULTILINE) or re.search(r"^Thought:.*?Action:", reply, re.DOTALL)
+    xml = xml_calls.OPENING.search(reply)
+    if xml and label and xml.start() < label.start():  # the label is typed text
+        label = None
+    source = reply[label.end() :].lstrip(" ") if label else reply
+    if label and reply.count("```", 0, label.start()) % 2:  # the whole reply is fenced, as in the models' prompt
+        source = source.rpartition("```")[0] or source
+    if re.match(r"\s*\w+\(", source):
+        return _quoted(source.strip() if "```" in source else replies.unfenced(source))
+    if xml:
+        return _xml(source)
+    source = source if _COMPACT_CALL.match(source) else replies.unfenced(source)
+    return _compact(source) if _COMPACT_CALL.match(source) else _quoted(source)
+
+
+def _xml(source: str) -> list[calls.Call]:
+    found, end = [], 0
+    while opening := xml_calls.OPENING.search(source, end):
+        call, end = xml_calls.call_at(opening)
+        found.append(call)
+    return found
+
+
+def _compact(source: str) -> list[calls.Call]:
+    """Nothing marks the end of a value but the next name, so typed text runs to the end of the reply."""
+    found: list[calls.Call] = []
+    at, source = 0, source.rstrip(" ")
+    while source[at:].strip():
+        if not (name := _COMPACT_CALL.match(source, at)) or len(found) > limits.BATCH_ACTIONS:
+            raise InvalidAction(f"cannot parse {source[at:]!r:.60}; write it like click>point>point>300 200")
+        arguments: dict[str, object] = {}
+        at = name.end()
+        while (
+            (field := _COMPACT_FIELD.match(source, at)) and field[1] in _FIELDS[name[1]] and field[1] not in arguments
+        ):
+            if field[1] == "content":
+                arguments["content"], at = source[field.end(1) + 1 :].replace(r"\n", "\n"), len(source)
+                break
+            ends = (pattern.search(source, field.end()) for pattern in (_COMPACT_FIELD, _COMPACT_CALL))
+            at = min((end.start() for end in ends if end and end[0].endswith(">")), default=len(source))
+            arguments[field[1]] = source[field.end() : at].strip()
+        found.append(calls.Call(name[1], [], arguments))
+    return found
+
+
+def _quoted(source: str) -> list[calls.Call]:
     try:
         statements = calls.statements(source)
     except InvalidAction:
@@ -55,9 +111,7 @@ def translate(item: object, space: Space) -> list[Action]:
         # The models often leave quotes and line ends in their text unescaped.
         content = re.sub(r"(\\.)|'", lambda found: found[1] or r"\'", loose[2]).replace("\n", r"\n")
         statements = calls.statements(f"{loose[1]}(content='{content}')")
-    if not statements:
-        raise InvalidAction("the reply holds no action")
-    return [_action(calls.call_in(statement), space) for statement in statements]
+    return list(map(calls.call_in, statements))
 
 
 def _action(call: calls.Call, space: Space) -> Action:
@@ -71,9 +125,9 @@ def _action(call: calls.Call, space: Space) -> Action:
         case "drag" | "select":
             return Drag(_point(fields, _START), (_point(fields, _END),))
         case "hotkey":
-            return Keys((_chord(fields),))
+            return Keys(keys.presses(_key_words(fields)))
         case "press" | "keydown" | "release" | "keyup":
-            return KeyState(_chord(fields), down=call.name in ("press", "keydown"))
+            return KeyState(keys.chord(_key_words(fields)), down=call.name in ("press", "keydown"))
         case "type":
             return Type(fields.typed_text("content"))
         case "scroll":
@@ -89,13 +143,16 @@ def _action(call: calls.Call, space: Space) -> Action:
 def _point(fields: Fields, names: tuple[str, ...]) -> Point:
     """Two numbers, or four for a box, which means its centre."""
     name = fields.spelling(*names)
-    words = _MARKERS.sub(" ", fields.text(name)).split()
+    text = str(value) if isinstance(value := fields.required(name), list) else fields.text(name)
+    words = _MARKERS.sub(" ", text).split()
     if len(words) not in (2, 4) or not all(map(_NUMBER.fullmatch, words)):
-        raise InvalidAction(f"`{name}` must hold 2 or 4 plain numbers, not {fields.text(name)!r:.60}")
+        raise InvalidAction(f"`{name}` must hold 2 or 4 plain numbers, not {text!r:.60}")
     x, y = (sum(map(float, words[axis::2])) / (len(words) / 2) for axis in (0, 1))
     return fields.space.to_screen(x, y, name)
 
 
-def _chord(fields: Fields) -> Chord:
-    text = re.sub(r"(?i)\b(page|arrow) (?=up|down|left|right)", r"\1", fields.text(fields.spelling(*_KEY)))
-    return keys.checked(tuple(key for chord in keys.chords(text.lower()) for key in chord))
+def _key_words(fields: Fields) -> list[str]:
+    texts = fields.texts(fields.spelling(*_KEY))
+    return [
+        word for text in texts for word in ([keys.unshifted(text)] if len(text) == 1 else keys.words_in(text.lower()))
+    ]

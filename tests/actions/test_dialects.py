@@ -7,6 +7,7 @@ from anthropic.types import ToolUseBlock
 from hypothesis import given
 from hypothesis import strategies as st
 from openai.types.responses import ResponseComputerToolCall
+from Xlib import XK
 
 from bridge.actions import DIALECTS, parse_batch
 from bridge.actions.types import (
@@ -28,6 +29,7 @@ from bridge.errors import InvalidAction
 
 SCREEN = Screen(1280, 800)
 CTRL, SHIFT, ENTER, TAB, DELETE, PAGE_DOWN = 0xFFE3, 0xFFE1, 0xFF0D, 0xFF09, 0xFFFF, 0xFF56
+BACKSPACE = 0xFF08
 A, T, V, PLUS, SPACE = map(ord, "atv+ ")
 
 
@@ -200,6 +202,145 @@ REFUSED = {
         ("", "no action"),
     ],
 }
+
+
+def xml(function="computer_use", gap="\n", **parameters):
+    inner = "".join(f"<parameter={name}>{gap}{value}{gap}</parameter>{gap}" for name, value in parameters.items())
+    return f"<tool_call>{gap}<function={function}>{gap}{inner}</function>{gap}</tool_call>"
+
+
+THERE = [Move((300, 200))]
+UNDERSTOOD["anthropic"] += [
+    ({"action": "mouse_move", "coordinate": "[300, 200]"}, THERE),
+    ({"action": "mouse_move", "coordinate": "(300, 200)"}, THERE),
+    ({"action": "mouse_move", "coordinate": ["300", "200"]}, THERE),
+    ('{"action": "mouse_move", "coordinate": [300, 200]}', THERE),
+    ('Next: ```json\n[{"action": "mouse_move", "coordinate": [300, 200]}]\n``` and so on', THERE),
+    ('{"action": "type", "text": "```\\n{}\\n```"}', [Type("```\n{}\n```")]),
+    ({"action": "type", "text": "[1, 2] ⌘"}, [Type("[1, 2] ⌘")]),
+    ({"action": "type", "text": 2025}, [Type("2025")]),
+    ({"action": "scroll", "scroll_direction": "up", "scroll_amount": "3"}, [Scroll(None, 4, 3)]),
+    ({"action": "key", "text": "ctrl a ["}, [keys((CTRL, A), (ord("["),))]),
+    ({"action": "hold_key", "text": "BackSpace", "duration": "1.5"}, [keys((BACKSPACE,), hold_s=1.5)]),
+]
+UNDERSTOOD["openai"] += [
+    ({"type": "move", "x": "300", "y": "200", "keys": "[]"}, THERE),
+    ({"type": "computer_call", "actions": '[{"type": "move", "x": 300, "y": 200}]'}, THERE),
+    ({"type": "computer_call", "action": '{"type": "move", "x": 300, "y": 200}'}, THERE),
+    ({"type": "drag", "path": '[{"x": 1, "y": 2}, [3, 4]]'}, [Drag((1, 2), ((3, 4),))]),
+    ({"type": "keypress", "keys": ["BACKSPACE"] * 12}, [keys(*[(BACKSPACE,)] * 12)]),
+    ({"type": "keypress", "keys": ["CTRL+A", "DELETE"]}, [keys((CTRL, A), (DELETE,))]),
+]
+UNDERSTOOD["gemini"] += [
+    ({"name": "type", "args": '{"text": "a", "press_enter": "true"}'}, [Type("a\n")]),
+    ({"name": "type", "args": {"text": "a", "press_enter": "False"}}, [Type("a")]),
+]
+UNDERSTOOD["ui-tars"] += [
+    ("Action: click>point>point>300 200", [Click((300, 200))]),
+    (
+        "<think_never_used_51b>Action: wait()</think_never_used_51b>left_double>point>point>3 2",
+        [Click((3, 2), count=2)],
+    ),
+    ("drag>start_point>point>1 2end_point>point>3 4", [Drag((1, 2), ((3, 4),))]),
+    ("drag>start_point>point>1 2>end_point>point>3 4", [Drag((1, 2), ((3, 4),))]),
+    ("scroll>direction>downpoint>point>1 2", [Scroll((1, 2), 5, 5)]),
+    ("hotkey>key>ctrl a\ntype>content>point>a key>b\\n", [keys((CTRL, A)), Type("point>a key>b\n")]),
+    ("click>point>point>1 2hotkey>key>enter\nwait>", [Click((1, 2)), keys((ENTER,)), Wait(5)]),
+    ("finished>content>All done", [Finish()]),
+    ("<gui_think>Go.</gui_think>" + xml("hover", "", point="<point>300 200</point>"), THERE),
+    (xml("type", "", content="a\nAction: b\n"), [Type("a\nAction: b\n")]),
+    ("```\nThought: go.\nAction: hover(point='300 200')\n```", THERE),
+    ("Thought: go.\nAction: this: ```python\nhover(start_box=[300, 200])\n```", THERE),
+    ("Action: type(content='it's ```')", [Type("it's ```")]),
+]
+UNDERSTOOD["qwen"] += [
+    (xml(action="mouse_move", coordinate="[300, 200]"), THERE),
+    ("Action: go.\n" + xml("mouse_move", "", coordinate="[300,200]") + tagged(**CLICK), [*THERE, Click((10, 20))]),
+    (xml(**CLICK) + "</think>" + xml(action="wait", time=2), [Wait(2)]),
+    (xml(**CLICK, text="shift"), [Click((10, 20), held=(SHIFT,))]),
+    (xml(action="scroll", pixels=-3), [Scroll(None, 5, 3)]),
+    *(
+        (xml(action="type", text=text), [Type(text)])
+        for text in ("007", "[1]", " a &amp; <b>\n", "</parameter></think>")
+    ),
+    ({"name": "computer_use", "arguments": {"action": "mouse_move", "coordinate": "[300, 200]"}}, THERE),
+    ('Here: ```json\n{"action": "mouse_move", "coordinate": [300, 200]}\n```', THERE),
+]
+UNDERSTOOD["pyautogui"] += [
+    ("Next: ```python\npyautogui.moveTo(300, 200)\n```", THERE),
+    ("Next: ```Python\r\npyautogui.moveTo(300, 200)\r\n``` and then we see.", THERE),
+    ("Next: ```pyautogui.moveTo(300, 200)```.", THERE),
+    ("I use ```moveTo``` here:\n```\npyautogui.moveTo(300, 200)\n```\n```DONE```", [*THERE, Finish()]),
+    ("One: ```py\nmoveTo(300, 200)\n``` Two: ```py\nwrite('```')\n```", [*THERE, Type("```")]),
+    ("<think>Or ```python\nclick()\n```</think>```python\nmoveTo(300, 200)\n```", THERE),
+    ("pyautogui.write('</think>')", [Type("</think>")]),
+    ("That is all. ```DONE\n```", [Finish()]),
+    ('{"action_type": "MOVE_TO", "x": "300", "y": 200}', THERE),
+    ("pyautogui.write(\"['a']\")", [Type("['a']")]),
+    ("pyautogui.moveTo(1, 0); pyautogui.moveTo(0.4, 300)", [Move((1, 0)), Move((0, 300))]),
+]
+REFUSED["anthropic"] += [
+    ({"action": "left_click", "coordinate": [0.5, 1]}, "points are pixels"),
+    ({"action": "left_click", "coordinate": "[1 + 1, 2]"}, "2 numbers"),
+    ({"action": "wait", "duration": "NaN"}, "must be a number"),
+    ('{"action": "left_cl', "not valid JSON"),
+]
+REFUSED["openai"] += [
+    ({"type": "drag", "path": [[0.1, 0.2], [0.3, 0.4]]}, "points are pixels"),
+    ({"type": "keypress", "keys": ["CTRL", "A", "DELETE", "DELETE"]}, "each chord by itself"),
+]
+REFUSED["gemini"] += [({"name": "click", "args": {"x": 0.42, "y": 0.31}}, "from 0 to 1000")]
+REFUSED["ui-tars"] += [
+    ("click(start_box='[0.1, 0.2, 0.3, 0.4]')", "points are pixels"),
+    ("click>point>point>300", "plain numbers"),
+    ("click>there", "write it like"),
+]
+REFUSED["qwen"] += [
+    (xml(action="left_click", coordinate="[0.42, 0.31]"), "points are pixels"),
+    (xml(action="type", text="cut short")[:-40], "must end with </parameter>"),
+    (xml(**CLICK).replace("coordinate", "action"), "given twice"),
+]
+REFUSED["pyautogui"] += [
+    ("pyautogui.moveTo(x=0.42, y=0.31)", "points are pixels"),
+    ("pyautogui.dragRel(-0.2, 0)", "points are pixels"),
+    ("Next: ```python\npyautogui.click(1, 2)", "never closed"),
+]
+KEY_LISTS = {
+    "anthropic": lambda names: {"action": "key", "text": "+".join(names)},
+    "openai": lambda names: {"type": "keypress", "keys": names},
+    "gemini": lambda names: {"name": "hotkey", "args": {"keys": json.dumps(names)}},
+    "ui-tars": lambda names: f"Action: hotkey(key='{' '.join(names)}')",
+    "qwen": lambda names: xml(action="key", keys=names),
+    "pyautogui": lambda names: f"pyautogui.hotkey({', '.join(map(repr, names))})",
+}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize(
+    ("sent", "pressed"),
+    [
+        ("BACKSPACE BACKSPACE BACKSPACE", "BackSpace BackSpace BackSpace"),
+        ("down ArrowDown enter", "Down Down Return"),
+        ("shift left left", "Shift_L+Left Shift_L+Left"),
+        ("ctrl a ctrl c", "Control_L+a Control_L+c"),
+        ("ctrl cmd a", "Control_L+a"),
+        ("⌘ A", "Control_L+a"),
+        ("⇧⌘Z", "Shift_L+Control_L+z"),
+        ("⌘+", "Control_L+plus"),
+        ("⌘-", "Control_L+minus"),
+        ("⌥ ←", "Alt_L+Left"),
+        ("⌃↩\ufe0f", "Control_L+Return"),
+        ("⌫ ⌫", "BackSpace BackSpace"),
+        ("multiply", "KP_Multiply"),
+        ("add", "KP_Add"),
+        ("decimal", "KP_Decimal"),
+        ("NumpadEnter", "KP_Enter"),
+        ("KP_1 num1 Numpad1", "KP_1 KP_1 KP_1"),
+    ],
+)
+def test_keys_mean_the_same_in_every_dialect(dialect, sent, pressed):
+    expected = [tuple(map(XK.string_to_keysym, chord.split("+"))) for chord in pressed.split()]
+    assert parse_batch([KEY_LISTS[dialect](sent.split())], dialect, SCREEN) == [keys(*expected)]
 
 
 def rows(table):
