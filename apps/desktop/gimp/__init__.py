@@ -73,7 +73,7 @@ class Gimp(App):
         return [_UNCONFIRMED] * (canvas != canvas_of_document)
 
     def export(self, width: int, height: int) -> bytes:
-        self._script.call("export", self._image, path := scratch_file(".png"))
+        self._script.call("export", self._image, width, height, path := scratch_file(".png"))
         return take(path)
 
     def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:

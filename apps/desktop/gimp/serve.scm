@@ -8,6 +8,15 @@
 (define (items result) (vector->list (if gimp-3? (car result) (cadr result))))
 (define (group? item) (yes? (if gimp-3? (gimp-item-id-is-group-layer item) (gimp-item-is-group item))))
 (define (text? item) (yes? (if gimp-3? (gimp-item-id-is-text-layer item) (gimp-item-is-text-layer item))))
+(define (masked? layer) (> (car (gimp-layer-get-mask layer)) 0))
+(define (width-of image) (car (if gimp-3? (gimp-image-get-width image) (gimp-image-width image))))
+(define (height-of image) (car (if gimp-3? (gimp-image-get-height image) (gimp-image-height image))))
+(define (components-of image)
+  (let ((kind (car (if gimp-3? (gimp-image-get-base-type image) (gimp-image-base-type image)))))
+    (cons CHANNEL-ALPHA
+          (cond ((= kind RGB) (list CHANNEL-RED CHANNEL-GREEN CHANNEL-BLUE))
+                ((= kind GRAY) (list CHANNEL-GRAY))
+                (else (list CHANNEL-INDEXED))))))
 (define (images) (items (if gimp-3? (gimp-get-images) (gimp-image-list))))
 
 ; In the order of an XCF file: from the top, each group before its members.
@@ -63,12 +72,16 @@
     (cond ((memv image open) (mix-new-layers-plainly image) (length open))
           (else 0))))
 
+; `throw` reaches the loop's `catch`, whereas `error` would end the script.
 (define (with-image image work)
   (let ((worked (catch #f (work image) #t)))
     (gimp-image-delete image)
-    (if worked 'done (apply error (cdr failure)))))
+    (if worked 'done (apply throw (cdr failure)))))
 
+; Saving takes a layer, and the agent may have removed the last. The one that is added is clear.
 (define (save-xcf image path)
+  (when (null? (layers-of image))
+    (gimp-image-insert-layer image (car (gimp-layer-new-from-visible image image "empty")) 0 0))
   (if gimp-3? (gimp-xcf-save 1 image path) (gimp-xcf-save 1 image (car (layers-of image)) path path)))
 
 (define (save-png image path)
@@ -76,27 +89,56 @@
       (file-png-export 1 image path -1 0 1 0 0 0 0 0)
       (file-png-save 1 image (car (layers-of image)) path path 0 1 0 0 0 0 0)))
 
-; What the canvas shows, with the preview of any tool that is at work.
-(define (save-canvas image save path)
-  (let ((width (if gimp-3? gimp-image-get-width gimp-image-width))
-        (height (if gimp-3? gimp-image-get-height gimp-image-height)))
-    (with-image (car (gimp-image-new (car (width image)) (car (height image)) RGB))
-      (lambda (flat)
-        (gimp-image-insert-layer flat (car (gimp-layer-new-from-visible image flat "canvas")) 0 0)
-        (save flat path)))))
+; Hands `work` what the canvas shows as an image of one layer, with the preview of any tool that is at work.
+(define (with-canvas image work)
+  (with-image (car (gimp-image-new (width-of image) (height-of image) RGB))
+    (lambda (flat)
+      (gimp-image-insert-layer flat (car (gimp-layer-new-from-visible image flat "canvas")) 0 0)
+      (work flat))))
 
-; Saving a copy leaves the image's name, its undo history and the active tool alone.
-(define (save-copy image path)
-  (with-image (car (gimp-image-duplicate image)) (lambda (copy) (save-xcf copy path))))
+; Quick Mask, other channels, a mask on show and a hidden colour are ways of looking at an image, and no part of it.
+(define (view-plainly image)
+  (for-each (lambda (channel) (gimp-item-set-visible channel 0)) (items (gimp-image-get-channels image)))
+  (for-each (lambda (layer) (when (masked? layer) (gimp-layer-set-show-mask layer 0))) (layers-of image))
+  (for-each (lambda (component) (gimp-image-set-component-visible image component 1)) (components-of image)))
 
-; A copy has no previews, so the two differ while a tool is at work.
+(define (plain? layer)
+  (and (memv (car (gimp-layer-get-mode layer)) (list LAYER-MODE-NORMAL LAYER-MODE-NORMAL-LEGACY))
+       (= (car (gimp-layer-get-opacity layer)) 100)
+       (not (masked? layer))
+       (not (yes? (gimp-layer-get-lock-alpha layer)))))
+
+; A floating paste is read as a layer of its own, unless it would then look different.
+(define (anchor-unless-plain image)
+  (let ((paste (car (gimp-image-get-floating-sel image))))
+    (when (> paste 0)
+      (let ((below (car (gimp-image-floating-sel-attached-to image))))
+        (unless (and (memv below (layers-of image))
+                     (plain? below)
+                     (memv (car (gimp-layer-get-mode paste)) (list LAYER-MODE-NORMAL LAYER-MODE-NORMAL-LEGACY)))
+          (gimp-floating-sel-anchor paste))))))
+
+; A copy has no previews, and working on it leaves the image's name, its undo history and the active tool alone.
+(define (with-document image work)
+  (with-image (car (gimp-image-duplicate image))
+    (lambda (copy) (anchor-unless-plain copy) (view-plainly copy) (work copy))))
+
+(define (save-copy image path) (with-document image (lambda (copy) (save-xcf copy path))))
+
+; The two differ while a tool is at work.
 (define (save-canvases image canvas-path copy-canvas-path)
   (with-image (car (gimp-image-duplicate image))
     (lambda (copy)
-      (save-canvas image save-xcf canvas-path)
-      (save-canvas copy save-xcf copy-canvas-path))))
+      (with-canvas image (lambda (flat) (save-xcf flat canvas-path)))
+      (with-canvas copy (lambda (flat) (save-xcf flat copy-canvas-path))))))
 
-(define (export image path) (save-canvas image save-png path))
+(define (export image width height path)
+  (with-document image
+    (lambda (copy)
+      (with-canvas copy
+        (lambda (flat)
+          (when (< (* width height) (* (width-of flat) (height-of flat))) (gimp-image-scale flat width height))
+          (save-png flat path))))))
 
 ; A picture of a file without the layers whose numbers are in `hidden`.
 (define (draw source hidden path)

@@ -44,6 +44,11 @@ def _wrapped_as_shown(typeset: Typeset, ink: Ink) -> Typeset:
         differs = [line.start for line in other.lines] != [line.start for line in typeset.lines]
         if (differs or not slack) and _shows(other.draw, ink, 1):
             return other
+    text = typeset.settings.text
+    if any(
+        text[line.start - 1 : line.start + 1].isalnum() for line in typeset.lines if line.start > line.paragraph_start
+    ):
+        raise NeedsPixels("words that are hyphenated to fit their box")
     return typeset  # it was drawn with a font that is not ours
 
 
