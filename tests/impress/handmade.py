@@ -228,15 +228,17 @@ def paragraphs():
     )
 
 
-def table():
+def table(turn=0, writing="lr-tb", words=WORDS):
     slide = Slide()
     cell = slide.style(
         "table-cell",
         graphic='draw:fill="solid" draw:fill-color="#d0e0f0" draw:textarea-vertical-align="middle" fo:padding="6pt"',
-        paragraph='fo:border="2pt solid #102030"',
+        paragraph=f'fo:border="2pt solid #102030" style:writing-mode="{writing}"',
+        **{"table-cell": f'style:rotation-angle="{turn}"'},
     )
     column = slide.style("table-column", **{"table-column": 'style:column-width="150pt"'})
-    row = slide.style("table-row", **{"table-row": 'style:row-height="50pt" style:use-optimal-row-height="false"'})
+    height = f'style:row-height="{75 if turn else 50}pt" style:use-optimal-row-height="false"'
+    row = slide.style("table-row", **{"table-row": height})
 
     def cells(*contents):
         return f'<table:table-row table:style-name="{row}">{"".join(contents)}</table:table-row>'
@@ -244,8 +246,10 @@ def table():
     def holding(words, more=""):
         return f'<table:table-cell table:style-name="{cell}" {more}>{slide.p(words)}</table:table-cell>'
 
-    rows = cells(holding("Both columns", 'table:number-columns-spanned="2"'), "<table:covered-table-cell/>")
-    rows += cells(holding(WORDS), holding("Short"))
+    rows = cells(
+        holding("Both" if turn else "Both columns", 'table:number-columns-spanned="2"'), "<table:covered-table-cell/>"
+    )
+    rows += cells(holding(words), holding("Short"))
     columns = f'<table:table-column table:style-name="{column}"/>' * 2
     return slide.add("frame", f"<table:table>{columns}{rows}</table:table>", size=(300, 150))
 

@@ -33,6 +33,26 @@ def test_effects_are_kept_as_pixels_with_their_words(headless):
     assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.95
 
 
+@pytest.mark.parametrize(("turn", "rotation"), [(90, 270), (270, 90)])
+def test_turned_text_in_a_cell_stays_text(headless, turn, rotation):
+    data = handmade.table(turn, words="Tall").bytes()
+    design = headless.read(data)
+    assert [each.rotation % 360 for each in design.elements if isinstance(each, Text)] == [rotation] * 3
+    assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
+
+
+def test_a_table_with_vertical_text_is_kept_as_pixels_with_its_words(headless):
+    (table,) = headless.read(handmade.table(writing="tb-rl", words="Tall").bytes()).elements
+    assert (table.reason, table.text) == ("vertical text", "Both columns\nTall\nShort")
+
+
+def test_a_turned_cell_from_powerpoint_runs_upwards(headless, test_data):
+    design = headless.read((test_data / "faults/field/turned-table-cell.pptx").read_bytes(), read_pptx)
+    assert [(each.text, each.rotation % 360) for each in design.elements if isinstance(each, Text)] == [
+        ("Quarter", 270)
+    ]
+
+
 def ink_of(pixels):
     """Left, right and bottom. The lines below have no descenders, so the last is their baseline."""
     rows, columns = np.nonzero(pixels[..., 0] < 128)

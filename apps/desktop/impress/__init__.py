@@ -16,9 +16,9 @@ from ..clock import Clock
 from ..faults import Fault
 from ..processes import ASSETS
 from . import pictures
-from .office import FLAT_ODF, Office, Refused, on_main_thread
+from .office import FLAT_ODF, Office, Refused, UnoError, on_main_thread
 
-_FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "pptx": "Impress MS PowerPoint 2007 XML"}
+_FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "ppt": "MS PowerPoint 97", "pptx": "Impress MS PowerPoint 2007 XML"}
 _GALLERY = "0 Assets"  # sorts first
 _WHOLE_PAGE = 2
 _LINKED_PICTURE = re.compile(rb'<draw:image xlink:href="file://([^"]*)"[^>]*?(/?)>')
@@ -32,6 +32,14 @@ def _embed(link: re.Match[bytes]) -> bytes:
         return link[0]
     content = b"<office:binary-data>%s</office:binary-data>" % base64.b64encode(path.read_bytes())
     return b"<draw:image>" + content + b"</draw:image>" * len(link[2])
+
+
+def _shows_a_page(controller: Any) -> bool:
+    """The Slide Sorter and the outline have no master mode, and refuse the question."""
+    try:
+        return controller.getPropertyValue("IsMasterPageMode") is not None
+    except UnoError:
+        return False
 
 
 class Impress(App):
@@ -119,14 +127,28 @@ class Impress(App):
         return {"warnings": ["another document is open; only the episode's own is read"] * others}, content
 
     def export(self, width: int, height: int) -> bytes:
-        """Text that has the caret would be left out, so this ends its editing, or under a dialog draws a copy."""
         with self._calling() as office:
-            controller = self._document.CurrentController
-            if controller.Selection is not None:
-                if len(self.desktop.windows.ids()) > 1 or not hasattr(controller, "setCurrentPage"):
-                    return self.convert(self.read()[1], {"format": "fodp", "width": width, "height": height})[0]
-                controller.setCurrentPage(controller.CurrentPage)
+            if not self._end_editing():
+                # Opening a copy changes the spacing of a table's lines, so there the dialog or the chart is left.
+                if b"</table:table><draw:image" in (copy := self.read()[1]):
+                    for _ in range(2):
+                        self.desktop.dismiss_dialogs()
+                    self.desktop.settle()
+                if not self._end_editing():
+                    return self.convert(copy, {"format": "fodp", "width": width, "height": height})[0]
             return pictures.of_slide(office, self._document.DrawPages.getByIndex(0), (width, height))
+
+    def _end_editing(self) -> bool:
+        """Text that has the caret is left out of an export. False where only a copy can be drawn whole."""
+        controller = self._document.CurrentController
+        if controller.Frame.getActiveFrame() is not None:  # a chart that is being edited is drawn greyed out
+            return False
+        if not _shows_a_page(controller) or controller.getSelection() is None:
+            return True
+        if len(self.desktop.windows.ids()) > 1:
+            return False
+        controller.setCurrentPage(controller.CurrentPage)
+        return True
 
     def convert(self, document: bytes, job: dict[str, Any]) -> list[bytes]:
         """Opens a file of some `format`, and gives it as flat ODF.

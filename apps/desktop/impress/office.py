@@ -110,7 +110,7 @@ class Office:
         watchdog.start()
         try:
             yield
-        except UnoError as error:
+        except (UnoError, AttributeError) as error:  # the second, of an object that lacks an interface
             late = time.monotonic() - started >= _CALL_TIMEOUT_S
             cause = f"did not answer in {_CALL_TIMEOUT_S} s" if late else f"refused: {error or type(error).__name__}"
             raise Refused(f"Impress {cause}") from None

@@ -142,10 +142,20 @@ class SlideObject:
             return "text on a path"
         if self.style.length("loext:glow-radius") or self.style.length("loext:softedge-radius"):
             return "a glow or a soft edge"
+        if self.kind == "table:table":
+            return self._cells_need_pixels()
         return text.beyond_a_design(self.passages, self.style, self.frame) if self.words else ""
 
+    def _cells_need_pixels(self) -> str:
+        cells = tables.cells_of(self.content, self.sheet.styles, lambda _: 0)
+        written = [(self.sheet.passages(cell.node, cell.style, []), cell.style) for cell in cells]
+        reasons = (text.beyond_a_design(each, style, self.frame) for each, style in written if text.words_of(each))
+        if reason := next(filter(None, reasons), ""):
+            self.words = text.words_of([passage for passages, _ in written for passage in passages])
+        return reason
+
     def setting(self) -> text.Setting | None:
-        if not self.words:
+        if not self.words or self.kind == "table:table":
             return None
         area: paths.Bounds = (0, 0, self.width, self.height)
         wraps, turn = False, 0.0
@@ -201,8 +211,11 @@ class SlideObject:
         sheet, fonts = self.sheet, self.sheet.built.context.fonts
 
         def setting(cell: tables.Cell) -> text.Setting | None:
-            passages = sheet.passages(cell.node, cell.style, [])
-            return text.set_in(passages, cell.style, cell.bounds, True, fonts) if passages else None
+            if not (passages := sheet.passages(cell.node, cell.style, [])):
+                return None
+            if not (turn := round(cell.style.share("style:rotation-angle") / 90) % 4) % 2:
+                return text.set_in(passages, cell.style, cell.bounds, True, fonts)
+            return text.set_sideways(passages, cell.style, cell.bounds, upwards=turn == 1, fonts=fonts)
 
         cells = tables.cells_of(
             self.content, sheet.styles, lambda cell: ((found := setting(cell)) and found.needed_height) or 0
@@ -212,7 +225,7 @@ class SlideObject:
             for cell in cells
             for fill in sheet.painted(Part(paths.rect(*cell.bounds), stroked=False), cell.style, self.frame)
         ]
-        for ends, stroke in tables.borders_of(cells):
+        for ends, stroke in tables.borders_of(cells, hairline=1 / sheet.px_per_pt):
             made += sheet.stroked(paths.polygon(ends, closed=False), self.frame, None, stroke)
         return made + [
             words for cell in cells if (found := setting(cell)) for words in sheet.lettered(found, self.frame)

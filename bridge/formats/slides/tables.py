@@ -98,8 +98,8 @@ def cells_of(table: Node, styles: Styles, needed_height: Callable[[Cell], float]
     return cells
 
 
-def borders_of(cells: list[Cell]) -> Iterator[tuple[tuple[paths.Point, paths.Point], Stroke]]:
-    """Where two cells meet, the thicker border shows."""
+def borders_of(cells: list[Cell], hairline: float) -> Iterator[tuple[tuple[paths.Point, paths.Point], Stroke]]:
+    """Where two cells meet, the thicker border shows. None is drawn thinner than `hairline`."""
     borders: dict[tuple[paths.Point, paths.Point], Stroke] = {}
     for cell in cells:
         x, y, width, height = cell.bounds
@@ -110,8 +110,9 @@ def borders_of(cells: list[Cell]) -> Iterator[tuple[tuple[paths.Point, paths.Poi
         }  # fmt: skip
         for side, ends in sides.items():
             words = cell.style.get(f"fo:border-{side}", "").split()
-            if len(words) == 3 and words[1] != "none":
+            if len(words) == 3 and words[1] != "none" and values.length(words[0]) > 0:
                 stroke = Stroke(width=values.length(words[0]) * _BORDER_SCALE, color=words[2])
                 if ends not in borders or stroke.width >= borders[ends].width:
                     borders[ends] = stroke
-    yield from borders.items()
+    for ends, stroke in borders.items():
+        yield ends, stroke.but(width=max(hairline, stroke.width))

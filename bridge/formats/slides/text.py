@@ -74,6 +74,16 @@ def set_in(passages: Sequence[Passage], style: Style, area: paths.Bounds, wraps:
     return Setting(column, frame, column.height + top + bottom)
 
 
+def set_sideways(
+    passages: Sequence[Passage], style: Style, area: paths.Bounds, upwards: bool, fonts: FontSet
+) -> Setting:
+    """A table cell's text, turned by a quarter. Impress keeps it at the cell's left, whatever its anchor."""
+    x, y, width, height = area
+    level = set_in(passages, Style(style | {"draw:textarea-vertical-align": "top"}), (0, 0, height, width), True, fonts)
+    turn = Transform(0, -1, 1, 0, x, y + height) if upwards else Transform(0, 1, -1, 0, x + level.needed_height, y)
+    return Setting(level.column, turn.transform(level.frame), 0)
+
+
 def elements_of(column: Column, frame: Transform, fonts: FontSet) -> list[Element]:
     """Highlights, then the bullets or numbers as one element, then the text."""
     labels = [(line.label, line.baseline) for line in column.lines if line.label]
