@@ -10,6 +10,8 @@ from Xlib.ext import xtest
 
 _SPARE_CODES = range(208, 256)
 _CONTROL_KEYS = {"\n": XK.XK_Return, "\t": XK.XK_Tab}
+_REPEAT_DELAY_MS, _REPEAT_INTERVAL_MS = 500, 40
+_MODIFIERS_AND_LOCKS = {*range(XK.XK_Shift_L, XK.XK_Hyper_R + 1), XK.XK_Mode_switch, XK.XK_Num_Lock, XK.XK_Scroll_Lock}
 
 
 def _keysym(char: str) -> int:
@@ -24,7 +26,9 @@ class Keyboard:
         self._layout: dict[int, tuple[int, bool]] = {}  # keysym: keycode, and whether it needs Shift
         for level in (0, 1):
             for code, row in enumerate(rows, first):
-                self._layout.setdefault(row[level], (code, bool(level)))
+                # The keypad's digits are lent: Shift on their own keys would move the caret and select.
+                if not (level and XK.XK_KP_Space <= row[level] <= XK.XK_KP_Equal):
+                    self._layout.setdefault(row[level], (code, bool(level)))
         # The ISO key's plain "<" would do, but apps bind shortcuts to the US layout's Shift+comma.
         self._layout[XK.XK_less] = (self._layout[XK.XK_comma][0], True)
         self._lent: dict[int, tuple[int, bool]] = {}
@@ -77,6 +81,20 @@ class Keyboard:
             yield
         finally:
             self.release(already)
+
+    def hold(self, keysyms: Sequence[int], duration_s: float, pause: Callable[[float], object]) -> None:
+        """The last key repeats. Repeats are counted and not timed, so a busy machine gives as many as an idle one."""
+        repeating = keysyms and keysyms[-1] not in _MODIFIERS_AND_LOCKS
+        repeats = range(_REPEAT_DELAY_MS, round(duration_s * 1000), _REPEAT_INTERVAL_MS) if repeating else ()
+        with self.holding(keysyms):
+            held_ms = 0
+            for due_ms in repeats:
+                pause((due_ms - held_ms) / 1000)
+                held_ms = due_ms
+                for code in self._codes(keysyms[-1])[-1:]:
+                    xtest.fake_input(self._display, X.KeyRelease, code)
+                    xtest.fake_input(self._display, X.KeyPress, code)
+            pause(duration_s - held_ms / 1000)
 
     def tap(self, keysyms: Sequence[int]) -> None:
         with self.holding(keysyms):

@@ -251,6 +251,15 @@ async def test_text_arrives_as_it_was_written(window, text):
     assert await window.held() == 0
 
 
+@pytest.mark.parametrize("locks", ["", "Num_Lock"])
+async def test_keypad_keys_type_their_characters_without_shift(window, locks):
+    names = [f"KP_{name}" for name in (*range(10), "Decimal", "Multiply", "Add", "Subtract", "Divide")]
+    events = await window.send("anthropic", {"action": "key", "text": " ".join([locks, *names, locks]).strip()})
+    presses = [event for event in of_kind("KeyPress", events) if event.what != locks]
+    assert "".join(event.text for event in presses) == "0123456789.*+-/"
+    assert [(event.what, event.state & SHIFT) for event in presses] == [(name, 0) for name in names]
+
+
 async def test_caps_lock_changes_no_typed_text(window):
     events = await window.send("pyautogui", "press('capslock'); write('aBé'); press('capslock')")
     assert "".join(event.text for event in of_kind("KeyPress", events)) == "aBé"
