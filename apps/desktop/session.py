@@ -81,7 +81,13 @@ class Session:
             return {}, []
         timed = op == "act" or (op in _TIMED and self._had_input)
         with self._watchdog.timing() if timed else nullcontext():
-            reply: Reply = getattr(self, f"op_{op}")(*blobs, **params)
+            try:
+                reply: Reply = getattr(self, f"op_{op}")(*blobs, **params)
+            except Lost:
+                if timed:  # a control channel gives up by the wall clock, when the watchdog may be about to decide
+                    with suppress(Exception):
+                        self.desktop.wait_out(quiet_s=0.03)
+                raise
         if op in _TIMED and self._settled:
             self._watchdog.renew()
         if op in _TIMED and sum(map(len, reply[1])) > self._reply_bytes:
