@@ -159,7 +159,7 @@ def chords(text: str) -> tuple[Chord, ...]:
         return (chord([text]),)
     phrases: list[list[str]] = []
     for word in words_in(text):
-        if phrases and all(map(_is_modifier, phrases[-1])):
+        if phrases and _is_modifier(phrases[-1][-1]):
             phrases[-1] += _names_in(word)
         else:
             phrases.append(_names_in(word))

@@ -41,11 +41,15 @@ def after_thinking(reply: str) -> str:
     return reply if typed else reply[end.end() :]
 
 
-def unfenced(reply: str) -> str:
-    """The code of a reply: its fenced blocks, or else all of it."""
+def bounded(reply: str) -> str:
     if len(reply) > _LONGEST_REPLY:
         raise InvalidAction(f"the text has {len(reply)} characters; the limit is {_LONGEST_REPLY}")
-    if "```" not in reply or _parses(_tidy(reply)):
+    return reply
+
+
+def unfenced(reply: str) -> str:
+    """The code of a reply: its fenced blocks, or else all of it."""
+    if "```" not in bounded(reply) or _parses(_tidy(reply)):
         return _tidy(reply)
     blocks = list(_blocks(reply))
     blocks = [block for block in blocks if not block.in_passing] or blocks
@@ -66,7 +70,9 @@ def items_in(item: object) -> list[object]:
 def _json(text: str) -> list[object] | None:
     """Objects and lists, one after another."""
     values: list[object] = []
-    while (text := text.strip()).startswith(("{", "[")) and len(values) <= limits.BATCH_ACTIONS:
+    for _ in range(limits.BATCH_ACTIONS + 1):
+        if not (text := text.strip()).startswith(("{", "[")):
+            break
         try:
             value, end = json.JSONDecoder().raw_decode(text)
         except (ValueError, RecursionError):

@@ -61,7 +61,7 @@ def _calls_in(reply: str) -> list[calls.Call]:
     xml = xml_calls.OPENING.search(reply)
     if xml and label and xml.start() < label.start():  # the label is typed text
         label = None
-    source = reply[label.end() :].lstrip(" ") if label else reply
+    source = replies.bounded(reply[label.end() :].lstrip(" ") if label else reply)
     if label and reply.count("```", 0, label.start()) % 2:  # the whole reply is fenced, as in the models' prompt
         source = source.rpartition("```")[0] or source
     if re.match(r"\s*\w+\(", source):

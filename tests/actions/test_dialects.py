@@ -220,6 +220,7 @@ UNDERSTOOD["anthropic"] += [
     ({"action": "type", "text": "[1, 2] ⌘"}, [Type("[1, 2] ⌘")]),
     ({"action": "type", "text": 2025}, [Type("2025")]),
     ({"action": "scroll", "scroll_direction": "up", "scroll_amount": "3"}, [Scroll(None, 4, 3)]),
+    ({"action": "key", "text": '["ctrl", "a"]'}, [keys((CTRL, A))]),
     ({"action": "key", "text": "ctrl a ["}, [keys((CTRL, A), (ord("["),))]),
     ({"action": "hold_key", "text": "BackSpace", "duration": "1.5"}, [keys((BACKSPACE,), hold_s=1.5)]),
 ]
