@@ -11,7 +11,8 @@ from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.itemize import runs_of, styles_of
 from bridge.design.model import Paint
 from bridge.scoring.elementwise.words import inked, words_of
-from bridge.scoring.modes import BRIEF_STEP
+from bridge.scoring.modes import BRIEF_STEP, DEFAULT_VERSION
+from bridge.tasks.showing import shown_elements
 
 _LONGEST_PATH = 600  # characters
 _ALIGNMENTS = {"left": "aligned left", "center": "centred", "right": "aligned right", "justify": "justified"}
@@ -19,10 +20,14 @@ _SHAPES = {"rect": "A rectangle", "ellipse": "An ellipse", "line": "A line", "pa
 _PLAIN = {"weight": 400, "italic": False, "letter_spacing": 0, "underline": False, "strike": False, "rise": 0}
 
 
-def describe(target: Design, file_names: Mapping[str, str], fonts: FontSet | None = None) -> str:
-    """Names every picture and line of copy, with rough places and sizes. `file_names` is by asset id."""
+def describe(
+    target: Design, file_names: Mapping[str, str], fonts: FontSet | None = None, reward_version: int = DEFAULT_VERSION
+) -> str:
+    """Names every picture and line of copy that shows, with rough places and sizes. `file_names` is by asset id."""
     fonts = fonts or default_fonts()
-    shown = [element for element in target.elements if not isinstance(element, Text) or inked(element.text)]
+    # Version 3 pairs elements, and may want one that stands out only against a hidden one.
+    elements = target.elements if reward_version < 4 else shown_elements(target, fonts)
+    shown = [element for element in elements if not isinstance(element, Text) or inked(element.text)]
     lines = [
         f"The canvas is {target.width:g} x {target.height:g} px, with the background {target.background}.",
         "Its elements follow, bottom first. Places and sizes are rough. A place is the element's centre, in percent "
@@ -79,6 +84,8 @@ def _picture(element: Image | Raster, file_names: Mapping[str, str]) -> Iterator
     yield f"The picture {file_names.get(element.asset, element.asset)}"
     if isinstance(element, Raster) and element.text:
         yield f"which reads “{element.text}”"
+    if isinstance(element, Raster) and element.blend != "normal":
+        yield f"in the blend mode {element.blend}"
     if isinstance(element, Image) and (crop := element.crop):
         right, bottom = crop.x + crop.width, crop.y + crop.height
         yield f"cropped to {crop.x:.0%}-{right:.0%} across and {crop.y:.0%}-{bottom:.0%} down"
