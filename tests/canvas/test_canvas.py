@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.design import Design, Line, Run, Text, assets
+from bridge.design import Design, Line, Raster, Run, Text, assets
 from bridge.episodes.canvas import TOOLS, Canvas, recipe, tools
 from bridge.errors import InvalidAction
 from bridge.scoring import score
@@ -55,6 +55,33 @@ def test_recorded_line_breaks_and_unknown_fonts_can_be_built():
     text = Text(x=40, y=40, width=60, height=10, rotation=20, align="center", runs=runs, lines=(Line(start=8),))
     target = Design(width=300, height=200, elements=(text,))
     assert score(rebuilt(target), target).reward >= 0.999
+
+
+def test_a_blended_picture_can_be_built():
+    canvas = started()
+    canvas.call("update_element", {"id": "e1", "blend": "multiply"})
+    canvas.call("reorder_element", {"id": "e1", "to": "front"})
+    target = canvas.design
+    assert isinstance(target.elements[-1], Raster) and listed(canvas)["e1"]["blend"] == "multiply"
+    assert rebuilt(target).elements[-1].blend == "multiply"
+    with pytest.raises(InvalidAction, match="cannot have a `crop`"):
+        canvas.call("update_element", {"id": "e1", "crop": {"width": 0.5}})
+    canvas.call("update_element", {"id": "e1", "blend": "normal"})
+    assert canvas.design.elements[-1] == started().design.elements[0]
+
+
+def test_lists_numbers_and_objects_may_come_as_json_text():
+    plain, quoted = started(), started()
+    for name, arguments in (
+        ("align_elements", {"ids": ["e1", "e2"], "align": "right"}),
+        ("update_element", {"id": "e2", "x": 7.5, "flip_x": True, "stroke": {"color": "blue", "width": 2}}),
+        ("update_element", {"id": "e3", "runs": [{"text": "[1]", "weight": 700}]}),
+        ("add_text", {"text": "[2]", "runs": None}),
+        ("reorder_element", {"id": "e3", "to": 0}),
+    ):
+        plain.call(name, arguments)
+        quoted.call(name, {key: one if isinstance(one, str) else json.dumps(one) for key, one in arguments.items()})
+    assert quoted.design == plain.design != started().design
 
 
 def test_schemas_are_valid_and_self_contained():

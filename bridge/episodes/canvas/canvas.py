@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bridge.design import Design, Image, Run, Shape, Text
+from bridge.actions.fields import unquoted
+from bridge.design import Design, Image, Raster, Run, Shape, Text
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.model import Crop, Model
 from bridge.episodes.canvas import tools, views
@@ -47,7 +48,9 @@ class Canvas:
     def design(self) -> Design:
         state = self._state
         elements = tuple(layer.element for layer in state.layers)
-        used = {element.asset: self._files[element.asset] for element in elements if isinstance(element, Image)}
+        used = {
+            element.asset: self._files[element.asset] for element in elements if isinstance(element, Image | Raster)
+        }
         width, height = self._size
         return Design(width=width, height=height, background=state.background, assets=used, elements=elements)
 
@@ -57,8 +60,9 @@ class Canvas:
             raise InvalidAction(f"there is no tool {name!r:.40}; choose from {', '.join(tools.ARGUMENTS)}")
         if not isinstance(arguments, Mapping | None):
             raise InvalidAction(f"{name}: the arguments must be a JSON object")
+        given = {key: unquoted(value) if key in tools.STRUCTURED else value for key, value in (arguments or {}).items()}
         # Some model APIs send null for every argument that is left out.
-        given = {key: value for key, value in (arguments or {}).items() if value is not None or key in tools.REMOVABLE}
+        given = {key: value for key, value in given.items() if value is not None or key in tools.REMOVABLE}
         try:
             result: ToolResult = getattr(self, f"_{name}")(tools.ARGUMENTS[name].model_validate(given))
         except ValidationError as error:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bridge import limits
-from bridge.design import Image, Run, Shape, Text, geometry, layout, paths, render
+from bridge.design import Image, Raster, Run, Shape, Text, geometry, layout, paths, render
 from bridge.design.fonts import FontSet
 from bridge.episodes.canvas import tools
 from bridge.errors import InvalidAction
 
 _FIELDS: dict[str, type[tools.BoxFields]] = {
     "image": tools.ImageFields,
+    "raster": tools.ImageFields,
     "shape": tools.ShapeFields,
     "text": tools.TextFields,
 }
@@ -22,7 +23,7 @@ _FIELDS: dict[str, type[tools.BoxFields]] = {
 @dataclass(frozen=True)
 class Layer:
     id: str
-    element: Image | Shape | Text
+    element: Image | Raster | Shape | Text
     wraps: bool = False  # text that was given a width
 
     def changed(self, fields: Mapping[str, Any], fonts: FontSet) -> Layer:
@@ -34,12 +35,14 @@ class Layer:
         if isinstance(self.element, Text):
             wraps = self.wraps or "width" in changes
             return Layer(self.id, fitted(_text(self.element, changes, fonts), wraps, fonts), wraps)
+        if isinstance(self.element, Image | Raster):
+            return replace(self, element=_picture(dict(self.element) | changes))
         if changes.get("shape", "path") != "path":
             changes.setdefault("path", None)
         elif "path" in changes:
             changes["shape"] = "path"
-        element = type(self.element).model_validate(dict(self.element) | changes)
-        if isinstance(element, Shape) and not element.stroke and (element.shape == "line" or not element.fill):
+        element = Shape.model_validate(dict(self.element) | changes)
+        if not element.stroke and (element.shape == "line" or not element.fill):
             raise InvalidAction(
                 f"a {element.shape} needs a {'' if element.shape == 'line' else '`fill` or a '}`stroke`"
             )
@@ -56,7 +59,7 @@ class Layer:
         """In the tools' own words, without what is at its default."""
         element = self.element
         fields = element.model_dump(mode="json", exclude_defaults=True)
-        if isinstance(element, Image):
+        if isinstance(element, Image | Raster):
             fields = {"file": fields.pop("asset")} | fields
         elif isinstance(element, Shape):
             fields = {"shape": element.shape} | fields
@@ -65,6 +68,14 @@ class Layer:
                 shown.update(font=run.font, size=run.size, color=run.color)
             fields["shown_lines"] = [line.text for line in layout.lay_out(element, fonts)]
         return {"id": self.id, "type": element.type, **fields, "bounds": [round(n, 1) for n in self.bounds(fonts)]}
+
+
+def _picture(fields: dict[str, Any]) -> Image | Raster:
+    """In a design, only a raster blends and only an image is cropped."""
+    kind = Image if fields.get("blend", "normal") == "normal" else Raster
+    if kind is Raster and fields.get("crop"):
+        raise InvalidAction("a picture with a `blend` cannot have a `crop`; use `clip`")
+    return kind.model_validate({name: fields[name] for name in kind.model_fields if name in fields and name != "type"})
 
 
 def _text(text: Text, changes: dict[str, Any], fonts: FontSet) -> Text:

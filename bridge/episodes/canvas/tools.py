@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from bridge import limits
-from bridge.design.model import Align, Color, Crop, Model, Paint, PathData, Printable, Stroke
+from bridge.design.model import Align, Blend, Color, Crop, Model, Paint, PathData, Printable, Stroke
 
 MOST_ELEMENTS = 500
 
@@ -35,6 +35,7 @@ class ImageFields(BoxFields):
     file: str | None = Field(None, description="A file name from view_assets.")
     height: Extent | None = None
     crop: Crop | None = None
+    blend: Blend | None = Field(None, description="How it mixes with what is below. It does not go with a crop.")
 
 
 class ShapeFields(BoxFields):
@@ -178,6 +179,7 @@ ARGUMENTS: dict[str, type[Model]] = {
     "list_fonts": ListFonts,
 }
 REMOVABLE = ("fill", "stroke", "crop", "clip")
+STRUCTURED = ("ids", "runs", "crop", "stroke", "fill", "to")  # models also send these as JSON text
 
 
 @dataclass(frozen=True)
