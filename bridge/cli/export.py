@@ -40,4 +40,6 @@ def export(
         return
     for reason, count in report["skipped"].items():
         warn(f"skipped {count}: {reason}")
+    if report["scored_zero"]:
+        warn(f"{report['scored_zero']} episodes scored 0, so none of their messages is trainable")
     console().print(f"Wrote {report['rows']} rows from {report['episodes']} episodes to {out}.")

@@ -63,25 +63,34 @@ def rollout(
         coordinates=coordinates, screenshot_size=_size_of(screenshot_size), max_steps=max_steps, reward_version=reward,
     )  # fmt: skip
 
-    async def run() -> dict[str, Any]:
+    async def run() -> tuple[dict[str, Any], list[Job]]:
         async with AsyncClient() as client:
             apps = ["tools"] if surface == "tools" else await _apps(client, app)
             listed = await client.tasks(split or "samples", stop=limit) if split or not task else []
-            tasks = list(dict.fromkeys([*(task or ()), *(summary["id"] for summary in listed)]))
-            jobs = [Job(one, task_id, number + 1) for number in range(attempts) for task_id in tasks for one in apps]
+            splits = {summary["id"]: split for summary in listed}
+            tasks = list(dict.fromkeys([*(task or ()), *splits]))
+            jobs = [
+                Job(one, task_id, number + 1, splits.get(task_id))
+                for number in range(attempts)
+                for task_id in tasks
+                for one in apps
+            ]
             with progress_bar() as bar:
                 line = bar.add_task(model, total=len(jobs))
-                return await roll_out(
+                summary = await roll_out(
                     client, setup, jobs, out, drawn=set(tasks) - set(task or ()), base_url=base_url,
-                    concurrency=concurrency, progress=lambda _: bar.advance(line),
+                    packs={one["pack"] for one in listed}, concurrency=concurrency,
+                    progress=lambda _: bar.advance(line),
                 )  # fmt: skip
+            return summary, jobs
 
-    summary = asyncio.run(run())
+    summary, jobs = asyncio.run(run())
     if as_json:
         print_json(summary)
     else:
         _report(summary, out)
-    if any(totals["lost"] for totals in summary["apps"]):
+    lost = {Job(one["app"], one["task"], one["attempt"]) for one in summary["results"] if one["state"] == "lost"}
+    if lost.intersection(jobs):
         raise typer.Exit(FELL_SHORT)
 
 
@@ -127,6 +136,9 @@ def _report(summary: dict[str, Any], out: Path) -> None:
     for result in summary["results"]:
         if result["error"]:
             warn("lost {task} in {app}: {error}".format(**result))
+    for totals in summary["apps"]:
+        for warning, count in totals["warnings"].items():
+            warn(f"in {count} of the episodes in {totals['app']}: {warning}")
     columns = ["app", "scored", "lost", "untrusted", "mean_reward", "mean_steps", "ended_by", "bad_replies"]
     rows = [[_cell(totals[name]) for name in columns] for totals in summary["apps"]]
     print_table([name.replace("_", " ") for name in columns], rows)

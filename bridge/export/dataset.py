@@ -15,8 +15,10 @@ from bridge import __version__, extras
 from bridge.episodes.recording import Recording, folders
 from bridge.errors import InvalidInput, NotFound
 from bridge.export.rows import Row, reason_to_skip, rows_of
+from bridge.export.splits import Splits
 from bridge.limits import MIB
 from bridge.rollout.results import RECORDINGS
+from bridge.settings import Settings
 
 with extras.needed("data", "writing Parquet"):
     import pyarrow as pa
@@ -71,6 +73,7 @@ tags:
 # Design episodes
 
 {rows} rows from {episodes} episodes, each with a reward of at least {min_reward:g}. {layout}
+Nothing is trainable in the {scored_zero} episodes that scored 0. Test and validation tasks are left out.
 Written by bridge {bridge} in export format {version}.
 
 | Column | Holds |
@@ -105,10 +108,12 @@ def export(
     # A rollout and its service both record an episode. The first source that has it wins.
     found = {folder.name: folder for source in reversed(sources) for folder in _recordings_in(source)}
     report: dict[str, Any] = {"rows": 0, "episodes": 0, "apps": Counter(), "packs": Counter(), "skipped": Counter()}
+    report["scored_zero"] = 0
+    splits = Splits(sources, Settings.load().home)
 
     def rows() -> Iterator[Row]:
         for done, name in enumerate(sorted(found), 1):
-            yield from _counted_rows(found[name], window, min_reward, report)
+            yield from _counted_rows(found[name], window, min_reward, splits, report)
             progress(done, len(found))
 
     try:
@@ -136,10 +141,12 @@ def _recordings_in(source: Path) -> list[Path]:
     return [*folders(source), *folders(source / RECORDINGS)]
 
 
-def _counted_rows(folder: Path, window: int | None, min_reward: float, report: dict[str, Any]) -> Iterator[Row]:
+def _counted_rows(
+    folder: Path, window: int | None, min_reward: float, splits: Splits, report: dict[str, Any]
+) -> Iterator[Row]:
     try:
         recording = Recording.open(folder)
-        if reason := reason_to_skip(recording, min_reward):
+        if reason := reason_to_skip(recording, min_reward, splits):
             report["skipped"][reason] += 1
             return
         first = next(rows := rows_of(recording, window))
@@ -147,6 +154,7 @@ def _counted_rows(folder: Path, window: int | None, min_reward: float, report: d
         report["skipped"][f"unreadable: {error}"] += 1
         return
     report["episodes"] += 1
+    report["scored_zero"] += not first["reward"]
     report["apps"][first["app"]] += 1
     report["packs"][first["pack"]] += 1
     for row in chain([first], rows):

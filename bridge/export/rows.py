@@ -10,6 +10,7 @@ from typing import Any
 from bridge.actions.fields import decoded
 from bridge.episodes.recording import RecordedStep, Recording
 from bridge.errors import InvalidInput
+from bridge.export.splits import Splits
 from bridge.rollout.conversation import SUBMIT, Answer, Call, Conversation, Reply, Turn
 from bridge.rollout.messages import Message, chat_messages, function_tools
 from bridge.rollout.prompts import system_prompt
@@ -21,7 +22,7 @@ _WRAPPERS = {"qwen": ("function",), "gemini": ("function_call", "functionCall")}
 _FINISH_BY_THEMSELVES = ("ui-tars", "qwen", "pyautogui")
 
 
-def reason_to_skip(recording: Recording, min_reward: float) -> str | None:
+def reason_to_skip(recording: Recording, min_reward: float, splits: Splits) -> str | None:
     info, result = recording.head.episode, recording.head.result
     if not result:
         return "not scored"
@@ -31,13 +32,16 @@ def reason_to_skip(recording: Recording, min_reward: float) -> str | None:
         return "no steps"
     if result["trusted"] is False:
         return "the reward is not trusted"
-    return "below the least reward" if result["reward"] < min_reward else None
+    if result["reward"] < min_reward:
+        return "below the least reward"
+    outcome = _outcome(recording)
+    return splits.reason_to_hold_out(info, outcome.split if outcome else None)
 
 
 def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
     """One row; or, with a window, one for each reply of the model, which alone is trainable there.
 
-    A damaged recording raises before the first row.
+    Nothing is trainable in an episode that scored 0. A damaged recording raises before the first row.
     """
     info, result, steps = recording.head.episode, recording.head.result or {}, recording.steps()
     if [step.step for step in steps] != list(range(1, info.step + 1)):
@@ -65,7 +69,7 @@ def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
         yield {
             **shared,
             "turn": end,
-            **_messages(system, replace(whole, turns=[*earlier, Turn(last.reply, ())]), window),
+            **_messages(system, replace(whole, turns=[*earlier, Turn(last.reply, ())]), window, result["reward"] > 0),
         }
 
 
@@ -108,7 +112,8 @@ def named_actions(item: dict[str, Any], dialect: str) -> list[tuple[str, Any]]:
         return [(item["action"], {name: value for name, value in item.items() if name != "action"})]
     item = {name: value for name, value in item.items() if value is not None}
     if dialect == "openai" and item["type"] == "computer_call":
-        return [pair for inner in item.get("actions") or [item["action"]] for pair in named_actions(inner, dialect)]
+        batch = decoded(item.get("actions")) or [item["action"]]
+        return [pair for inner in batch for pair in named_actions(decoded(inner), dialect)]
     if inner := next((item[name] for name in _WRAPPERS.get(dialect, ()) if name in item), None):
         return named_actions(decoded(inner), dialect)
     if dialect == "anthropic":
@@ -127,7 +132,7 @@ def _tools_used(conversation: Conversation) -> list[dict[str, Any]]:
     return [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in names]
 
 
-def _messages(system: str, conversation: Conversation, window: int | None) -> Row:
+def _messages(system: str, conversation: Conversation, window: int | None, earned: bool) -> Row:
     images = []
 
     def picture(png: bytes) -> dict[str, Any]:
@@ -135,7 +140,7 @@ def _messages(system: str, conversation: Conversation, window: int | None) -> Ro
         return {"type": "image"}
 
     messages = chat_messages(system, conversation, window, picture)
-    trainable = [one["role"] == "assistant" and (not window or one is messages[-1]) for one in messages]
+    trainable = [earned and one["role"] == "assistant" and (not window or one is messages[-1]) for one in messages]
     return {"messages": list(map(_uniform, messages, trainable)), "images": images}
 
 

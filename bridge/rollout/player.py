@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import asdict
 
 from bridge.actions.fields import decoded
 from bridge.client import AsyncEpisode, Result
 from bridge.episodes import result as recorded
 from bridge.episodes.recording import Recorder, Tape
-from bridge.errors import InvalidAction, ReadFailed
+from bridge.errors import EpisodeOver, InvalidAction, InvalidInput, ReadFailed
 from bridge.rollout.conversation import SUBMIT, Answer, Call, Conversation, Reply, Turn
 from bridge.rollout.models import Model
 from bridge.rollout.prompts import system_prompt
@@ -43,11 +44,14 @@ class Player:
         self._tape = recorder.begin(info, episode.first_screenshot, reference)
         ending = None
         try:
-            stopped = await self._converse()
+            stopped = None
+            with suppress(EpisodeOver):  # it ended between two steps, and `submit` tells how
+                stopped = await self._converse()
             result = await self._submit()
             ending = recorded.Result.model_validate(asdict(result) | {"design": result.document})
             outcome.state, outcome.reward, outcome.trusted = "scored", result.reward, result.trusted
-            outcome.ended_by = stopped or result.ended_by
+            outcome.ended_by = stopped if stopped and result.ended_by == "submit" else result.ended_by
+            outcome.warnings = list(dict.fromkeys([*outcome.warnings, *result.warnings]))
         finally:
             info.state, info.step = "submitted" if ending else "lost", outcome.steps
             recorder.put(recorder.root / episode.id, OUTCOME, json.dumps(outcome.model_dump()).encode())
@@ -115,9 +119,10 @@ class Player:
         try:
             item = call.item or _action(call)
             step = await self._episode.act(item, dialect=call.dialect)
-        except InvalidAction as error:
+        except InvalidInput as error:  # also a call that is too large, which is as much the model's doing
             return Answer(call, str(error), failed=True)
         self._outcome.steps = step.step
+        self._outcome.warnings += step.warnings
         self._tape.add(step, [item], call.dialect, began - self._started, time.time() - began)
         asks_where = "cursor_position" in (call.name, isinstance(call.arguments, dict) and call.arguments.get("action"))
         where = "X={}, Y={}".format(*step.cursor) if asks_where and step.cursor else ""

@@ -9,17 +9,19 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from bridge.errors import InvalidInput, SetupError
+from bridge.errors import InvalidInput, SetupError, describe_problems
 from bridge.rollout.setup import Setup
+from bridge.rollout.versions import Versions
 
 VERSION = 1
 RECORDINGS = "recordings"
+SUMMARY = "summary.json"
 OUTCOME = "outcome.json"  # a copy in each recording, for the export
 
 Problem = Literal["empty", "truncated", "unparsable"]
@@ -30,6 +32,7 @@ class Job:
     app: str
     task: str
     attempt: int = 1
+    split: str | None = field(default=None, compare=False)  # which it was drawn from
 
 
 class Said(BaseModel):
@@ -47,11 +50,13 @@ class Outcome(BaseModel):
     app: str
     task: str
     attempt: int
+    split: str | None = None
     state: Literal["running", "scored", "lost"] = "running"
     episode: str | None = None
     reward: float | None = None
     ceiling: float | None = None
     trusted: bool | None = None
+    warnings: list[str] = []
     ended_by: str | None = None
     error: str | None = None  # why it was lost
     steps: int = 0
@@ -61,10 +66,16 @@ class Outcome(BaseModel):
     system_prompt: str = ""
     replies: list[Said] = []
 
+    @property
+    def job(self) -> Job:
+        return Job(self.app, self.task, self.attempt)
+
 
 class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.earlier = {one.job: one for one in map(_outcome_in, sorted(folder.glob("outcomes/*.json")))}
+        self.versions = Versions(folder)
 
     @classmethod
     @contextmanager
@@ -85,12 +96,21 @@ class Results:
             yield results
 
     def _keep_to(self, setup: Setup) -> None:
-        wanted = {"version": VERSION, **setup.model_dump(mode="json")}
+        scored = [outcome for outcome in self.earlier.values() if outcome.state == "scored"]
+        for outcome in scored:
+            self.versions.admit(outcome.versions)
+        # The default reward changes between releases, so the scores say which one a folder has.
+        self.versions.admit({"reward": setup.reward_version})
+        wanted = {"version": VERSION, **setup.model_dump(mode="json"), "reward_version": self.versions.reward}
         stored = _read(self.folder / "rollout.json")
-        changed = [name for name in wanted if stored and stored.get(name) != wanted[name]]
-        if changed and any(_read(path).get("state") == "scored" for path in self.folder.glob("outcomes/*.json")):
+        changed = [name for name in wanted if name != "reward_version" and stored.get(name) != wanted[name]]
+        if stored and changed and scored:
             raise InvalidInput(f"{self.folder} holds a rollout with another {', '.join(changed)}; choose another --out")
         self.write("rollout.json", wanted)
+
+    def passed_over(self) -> list[dict[str, Any]]:
+        """By earlier runs."""
+        return list(_read(self.folder / SUMMARY).get("passed_over", ()))
 
     def write(self, name: str, document: object) -> None:
         """Whole, or not at all."""
@@ -101,16 +121,19 @@ class Results:
         except OSError as error:
             raise SetupError(f"cannot write {self.folder / name}: {error.strerror}") from None
 
-    def get(self, job: Job) -> Outcome | None:
-        stored = _read(self.folder / _file_name(job))
-        return Outcome.model_validate(stored) if stored else None
-
     def put(self, outcome: Outcome) -> None:
-        self.write(_file_name(Job(outcome.app, outcome.task, outcome.attempt)), outcome.model_dump())
+        self.write(_file_name(outcome.job), outcome.model_dump())
 
 
 def _file_name(job: Job) -> str:
     return f"outcomes/{job.app}-{hashlib.sha256(ascii(job.task).encode()).hexdigest()[:16]}-{job.attempt}.json"
+
+
+def _outcome_in(path: Path) -> Outcome:
+    try:
+        return Outcome.model_validate(_read(path))
+    except ValidationError as error:
+        raise InvalidInput(f"{path}: {describe_problems(error.errors())}; remove it to do that part again") from None
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -140,5 +163,6 @@ def _totals(app: str, outcomes: list[Outcome]) -> dict[str, Any]:
         "mean_reward": round(statistics.fmean(outcome.reward or 0 for outcome in scored), 6) if scored else None,
         "mean_steps": round(statistics.fmean(outcome.steps for outcome in scored), 1) if scored else None,
         "ended_by": dict(Counter(outcome.ended_by for outcome in scored)),
+        "warnings": dict(Counter(warning for outcome in scored for warning in outcome.warnings)),
         "bad_replies": dict(Counter(said.problem for one in outcomes for said in one.replies if said.problem)),
     }

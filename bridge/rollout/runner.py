@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -16,8 +15,9 @@ from bridge.replies import LEAST_CEILING
 from bridge.rollout import models
 from bridge.rollout.conversation import ModelFailed
 from bridge.rollout.player import Player
-from bridge.rollout.results import RECORDINGS, Job, Outcome, Results, summarize
+from bridge.rollout.results import RECORDINGS, SUMMARY, Job, Outcome, Results, summarize
 from bridge.rollout.setup import Setup
+from bridge.rollout.versions import OtherVersion
 
 _MODEL_FAILURES_IN_A_ROW = 5
 _CEILINGS_AT_ONCE = 100
@@ -30,23 +30,29 @@ async def roll_out(
     folder: Path,
     *,
     drawn: Collection[str] = (),
+    packs: Collection[str] = (),
     base_url: str | None = None,
     concurrency: int = 4,
     progress: Callable[[Outcome], None] = lambda outcome: None,
 ) -> dict[str, Any]:
     """Returns the summary. Jobs that the folder holds a score for are not played again; lost ones are.
 
-    `drawn` are the tasks that came from a split. Each is passed over in an app where its ceiling is low.
+    `drawn` are the tasks that came from a split. Each is passed over in an app where its ceiling is low. `packs`
+    are their versions. The summary also has the folder's results for other jobs.
     """
     jobs = list(dict.fromkeys(jobs))
     async with AsyncExitStack() as stack:
         model = models.connect(setup, base_url)
         stack.push_async_callback(model.close)
         results = stack.enter_context(Results.open(folder, setup))
-        recorder = Recorder(folder / RECORDINGS, budget_bytes=sys.maxsize)
+        for pack in packs:
+            results.versions.admit({"pack": pack})
+        setup = setup.model_copy(update={"reward_version": results.versions.reward})
+        recorder = Recorder(folder / RECORDINGS)
         stack.push_async_callback(recorder.close)
         run = _Run(client, setup, model, results, recorder, progress)
-        unplayed = [job for job in jobs if await run.is_open(job)]
+        await run.free_desktops()
+        unplayed = [job for job in jobs if run.is_open(job)]
         low = await _low_ceilings(client, setup, unplayed, set(drawn))
         if low and not run.outcomes and all((job.app, job.task) in low for job in jobs):
             raise InvalidInput(
@@ -60,10 +66,22 @@ async def roll_out(
                     group.create_task(run.work(waiting))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        outcomes = [run.outcomes[job] for job in jobs if job in run.outcomes]
-        summary = {"model": setup.model, **summarize(outcomes), "passed_over": list(low.values())}
-        results.write("summary.json", summary)
+        finally:
+            summary = {"model": setup.model, **_summary(results, jobs, run.outcomes, low)}
+            results.write(SUMMARY, summary)
         return summary
+
+
+def _summary(
+    results: Results, jobs: Sequence[Job], played: dict[Job, Outcome], low: dict[tuple[str, str], dict[str, Any]]
+) -> dict[str, Any]:
+    earlier = {job: one for job, one in results.earlier.items() if one.episode and one.state != "running"}
+    outcomes = {job: played[job] for job in jobs if job in played}
+    outcomes |= {job: one for job, one in earlier.items() if job not in played and (job.app, job.task) not in low}
+    outcomes |= {job: one for job, one in earlier.items() if one.state == "scored"}
+    asked = {(job.app, job.task) for job in jobs}
+    passed_over = [told for told in results.passed_over() if (told["app"], told["task"]) not in asked]
+    return {**summarize(list(outcomes.values())), "passed_over": [*low.values(), *passed_over]}
 
 
 async def _low_ceilings(
@@ -99,24 +117,27 @@ class _Run:
         self.outcomes[job] = outcome
         self._progress(outcome)
 
-    async def is_open(self, job: Job) -> bool:
-        """Also frees the desktop that a killed run left leased."""
-        if not (earlier := self._results.get(job)):
-            return True
-        if earlier.state == "running" and earlier.episode:
-            with suppress(NotFound, EpisodeOver):
-                await (await self._client.attach(earlier.episode)).close()
-        if earlier.state == "scored":
+    async def free_desktops(self) -> None:
+        """Those that a killed run left leased."""
+        for earlier in self._results.earlier.values():
+            if earlier.state == "running" and earlier.episode:
+                with suppress(NotFound, EpisodeOver):
+                    await (await self._client.attach(earlier.episode)).close()
+
+    def is_open(self, job: Job) -> bool:
+        if (earlier := self._results.earlier.get(job)) and earlier.state == "scored":
             self._settle(job, earlier)
-        return earlier.state != "scored"
+        return job not in self.outcomes
 
     async def work(self, waiting: Iterator[Job]) -> None:
         for job in waiting:
-            outcome = Outcome(app=job.app, task=job.task, attempt=job.attempt)
+            outcome = Outcome(app=job.app, task=job.task, attempt=job.attempt, split=job.split)
             self._playing.append(outcome)
             try:
                 await self._play(job, outcome)
                 self._model_failures = 0
+            except OtherVersion:
+                raise
             except BridgeError as error:
                 outcome.state, outcome.error = "lost", f"{error.code}: {error}"
                 self._results.put(outcome)
@@ -135,6 +156,7 @@ class _Run:
 
     async def _play(self, job: Job, outcome: Outcome) -> None:
         async with await self._start(job) as episode:
+            self._results.versions.admit(episode.versions)
             outcome.episode, outcome.versions, outcome.ceiling = episode.id, episode.versions, episode.ceiling
             self._results.put(outcome)
             await Player(self._setup, self._model, episode, outcome).play(self._recorder)

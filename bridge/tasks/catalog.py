@@ -57,6 +57,15 @@ class Catalog:
         with Pack.open(self.home, _only(holders, own_id)) as pack:
             return pack.task(own_id)
 
+    def splits_by_task(self, pack_name: str) -> dict[str, str]:
+        """The split of each task in a pack; nothing if this home lacks the pack."""
+        return {
+            told["id"]: f"{pack.name}:{split}"
+            for pack in self._packs(pack_name)
+            for split, count in pack.splits.items()
+            for told in pack.summaries(split, 0, count)
+        }
+
     def _packs(self, only: str = "") -> Iterator[Pack]:
         for path in sorted(packs_folder(self.home).glob(f"*{SUFFIX}")):
             if only in ("", path.stem):

@@ -1,5 +1,6 @@
 import json
 
+import huggingface_hub.constants  # noqa: F401  (`loopback_only` needs it loaded)
 import pytest
 import typer
 from typer.testing import CliRunner
@@ -11,6 +12,7 @@ from tests.support.offline import loopback_only  # noqa: F401
 
 @pytest.fixture
 def model(monkeypatch, loopback_only):  # noqa: F811
+    monkeypatch.setenv("BRIDGE_MODEL_API_KEY", "made-up-key-of-the-server")
     with model_server() as server:
         for vendor, url in (("ANTHROPIC", server.url), ("OPENAI", f"{server.url}/v1")):
             monkeypatch.setenv(f"{vendor}_API_KEY", "made-up-key")

@@ -73,6 +73,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"beta": self.headers["anthropic-beta"]})
+        self.server.headers_seen.append(str(self.headers))
         replies = [message for message in request.get("messages", ()) if message["role"] == "assistant"]
         turn = int(request.get("previous_response_id", len(replies)))
         script = self.server.script
@@ -93,6 +94,7 @@ class Handler(BaseHTTPRequestHandler):
 def model_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.script, server.url = [], [], f"http://127.0.0.1:{server.server_port}"
+        server.headers_seen = []
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         try:
             yield server

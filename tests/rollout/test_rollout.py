@@ -39,6 +39,14 @@ def replies(tmp_path):
     return json.loads(file.read_text())["replies"]
 
 
+def as_if_it_earned(tmp_path):
+    """A shape in no right place may score 0, and nothing of such an episode is trainable."""
+    (file,) = (tmp_path / "run/recordings").glob("*/episode.json")
+    head = json.loads(file.read_text())
+    head["result"]["reward"] = 0.5
+    file.write_text(json.dumps(head))
+
+
 def pictures_in(request):
     return json.dumps(request).count("iVBORw0KGgo")
 
@@ -78,6 +86,7 @@ def test_anthropics_sdk_plays_a_real_app(roll_out, model, client, tmp_path, load
     assert cursor[0]["content"][0]["text"] == "X=600, Y=450"
     assert not any("made-up-key" in path.read_text() for path in (tmp_path / "run").rglob("*.json*"))
 
+    as_if_it_earned(tmp_path)
     (row,) = load(tmp_path / "run")[1]
     assert [name for name, _ in calls_in(row)] == ["mouse_move", "key", drag[0], "cursor_position", "submit"]
     assert calls_in(row)[2] == drag
@@ -119,6 +128,7 @@ def test_a_model_that_acts_in_text_plays_a_real_app(roll_out, model, client, tmp
     assert_a_shape_was_drawn_and_scored(*roll_out(words), client)
     assert [reply["problem"] for reply in replies(tmp_path)] == ["unparsable", None, None]
     assert (model.requests[0]["seed"], "tools" in model.requests[0]) == (7, False)
+    as_if_it_earned(tmp_path)
     (row,) = load(tmp_path / "run")[1]
     assert [one["content"][0]["text"] for one in row["messages"] if one["trainable"]] == [drawing, "Action: finished()"]
     assert row["messages"][0]["content"][0]["text"] == model.requests[0]["messages"][0]["content"]

@@ -6,7 +6,7 @@ from typing import Any
 
 from bridge import extras
 from bridge.rollout.conversation import SUBMIT, Answer, Call, Conversation, Part, Reply, encoded, tool_specs
-from bridge.rollout.models import RETRIES, TIMEOUT_S, asking
+from bridge.rollout.models import RETRIES, TIMEOUT_S, asking, server
 from bridge.rollout.setup import Setup
 
 with extras.needed("anthropic", "Anthropic's API"):
@@ -18,7 +18,8 @@ _BETAS = {"computer_20251124": "computer-use-2025-11-24", "computer_20250124": "
 class Messages:
     def __init__(self, setup: Setup, base_url: str | None) -> None:
         self._setup = setup
-        self._client = anthropic.AsyncAnthropic(base_url=base_url, max_retries=RETRIES, timeout=TIMEOUT_S)
+        base_url, key = server("anthropic", base_url)  # given a key, the SDK looks for no other credential
+        self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, max_retries=RETRIES, timeout=TIMEOUT_S)
 
     def _tools(self, screen: tuple[int, int]) -> list[Any]:
         kind = self._setup.tool

@@ -9,7 +9,7 @@ from bridge import extras
 from bridge.errors import SetupError
 from bridge.rollout.conversation import SUBMIT, Call, Conversation, Part, Reply, data_uri, tool_specs
 from bridge.rollout.messages import chat_messages, function_tools
-from bridge.rollout.models import RETRIES, TIMEOUT_S, asking
+from bridge.rollout.models import RETRIES, TIMEOUT_S, asking, server
 from bridge.rollout.setup import Setup
 
 with extras.needed("openai", "OpenAI's API"):
@@ -18,13 +18,11 @@ with extras.needed("openai", "OpenAI's API"):
 
 class _Connection:
     def __init__(self, setup: Setup, base_url: str | None) -> None:
-        base_url = base_url or os.environ.get("OPENAI_BASE_URL")
-        if not (key := os.environ.get("OPENAI_API_KEY")) and not base_url:
+        base_url, key = server("openai", base_url)
+        self._setup, self._is_openai = setup, not key
+        if not (key := key or os.environ.get("OPENAI_API_KEY")):
             raise SetupError("set OPENAI_API_KEY, or name another server with --base-url")
-        self._setup, self._is_openai = setup, not base_url
-        self._client = openai.AsyncOpenAI(
-            api_key=key or "none", base_url=base_url, max_retries=RETRIES, timeout=TIMEOUT_S
-        )
+        self._client = openai.AsyncOpenAI(api_key=key, base_url=base_url, max_retries=RETRIES, timeout=TIMEOUT_S)
 
     async def close(self) -> None:
         await self._client.close()
