@@ -34,11 +34,11 @@ class Client:
         self._http = httpx.Client(**options)
 
     def _send(self, call: Call[T]) -> T:
-        for pause_s in call.pauses_s:
-            with suppress(*calls.BROKEN_CONNECTION):
-                return call.finish(self._http.request(**call.request))
-            time.sleep(pause_s)
         with calls.reaching(self.url):
+            for pause_s in call.pauses_s:
+                with suppress(*calls.BROKEN_CONNECTION):
+                    return call.finish(self._http.request(**call.request))
+                time.sleep(pause_s)
             return call.finish(self._http.request(**call.request))
 
     def episode(
@@ -139,11 +139,11 @@ class AsyncClient:
         self._http = httpx.AsyncClient(**options)
 
     async def _send(self, call: Call[T]) -> T:
-        for pause_s in call.pauses_s:
-            with suppress(*calls.BROKEN_CONNECTION):
-                return call.finish(await self._http.request(**call.request))
-            await asyncio.sleep(pause_s)
         with calls.reaching(self.url):
+            for pause_s in call.pauses_s:
+                with suppress(*calls.BROKEN_CONNECTION):
+                    return call.finish(await self._http.request(**call.request))
+                await asyncio.sleep(pause_s)
             return call.finish(await self._http.request(**call.request))
 
     def episode(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from bridge.design import Design
 
-Ending = Literal["submit", "max_steps", "closed"]
+Ending = Literal["submit", "max_steps", "closed", "crashed", "hung", "limit", "idle"]
 State = Literal["running", "submitted", "abandoned", "lost"]
 
 LEAST_CEILING = 0.95
@@ -31,6 +31,8 @@ class Step:
     cursor: tuple[int, int] | None = None
     text: str | None = None  # what a tool of the tools surface answered
     warnings: tuple[str, ...] = ()
+    trusted: bool | None = None  # these two once it is done, as in its result
+    ended_by: Ending | None = None
 
 
 def design_from(document: dict[str, Any]) -> Design:
@@ -58,6 +60,8 @@ class Result:
     document: dict[str, Any] = field(repr=False)  # `design`, as JSON
     ceiling: float | None = None
     ceiling_cause: str | None = None
+    recorded: bool | None = None
+    stored: bool | None = None
 
     @cached_property
     def design(self) -> Design:

@@ -12,16 +12,17 @@ from dataclasses import dataclass, replace
 from bridge.design import Design
 from bridge.drivers.driver import FrameKind
 from bridge.episodes.jobs import Materials
-from bridge.episodes.judge import Judge, Reading
+from bridge.episodes.judge import Judge, Reading, ending_of
 from bridge.episodes.metrics import Metrics
 from bridge.episodes.once import Once
 from bridge.episodes.recording import Tape
 from bridge.episodes.result import Info, Result
-from bridge.episodes.surfaces import Outcome, Surface
+from bridge.episodes.surfaces import Outcome, Surface, redrawn
 from bridge.errors import BridgeError, EpisodeOver, Forbidden, InvalidAction, ReadFailed, SandboxLost
 from bridge.replies import Ending, State, Step
 from bridge.sandboxes.channel import DocumentClosed
 
+_LAST_READ_S = 10  # for the document of an episode that ends without a score
 _PICTURES_KEPT = 4  # for retries of the latest steps
 
 
@@ -68,7 +69,8 @@ class Episode:
     def _over(self) -> BridgeError:
         if error := self.info.error:
             return BridgeError.by_code[error["code"]](error["message"])
-        return EpisodeOver("the episode was submitted; `submit` gives its result again")
+        idle = " after it went idle" if self.result and self.result.ended_by == "idle" else ""
+        return EpisodeOver(f"the episode was submitted{idle}; `submit` gives its result again")
 
     @asynccontextmanager
     async def _watched(self) -> AsyncIterator[Surface]:
@@ -98,38 +100,47 @@ class Episode:
             began = time.time()
             if self.info.step >= self.info.max_steps:
                 raise EpisodeOver(f"all {self.info.max_steps} steps are used; call `submit`")
-            ending: Ending | None = None
-            try:
-                outcome = await surface.perform(batch, dialect)
-            except InvalidAction:
-                await self.release()
-                raise
-            except DocumentClosed:
-                outcome, ending = Outcome(await surface.look("png")), "closed"
-            self.info.step += 1
-            if not ending and (outcome.finished or self.info.step == self.info.max_steps):
-                ending = "submit" if outcome.finished else "max_steps"
+            outcome, ending = await self._perform(surface, batch, dialect)
             step = Step(self.info.step, b"", outcome.settled, cursor=outcome.cursor, text=outcome.text)
-            result = None
-            try:
-                if ending:
-                    result = await self._judge_finally(ending, None)
-                    reward = result.reward if result.step_reward is None else result.step_reward
-                    step = replace(step, done=True, reward=reward, warnings=tuple(result.warnings))
-                elif self.info.reward_mode == "dense":
-                    reading = await self.equipment.judge.read(grade_only=True)
-                    step = replace(step, reward=self._gain(reading.grade.reward))
-            except ReadFailed as error:  # the input was sent, so an error would invite a retry that sends it again
-                step = replace(step, warnings=(f"no reward yet, as the document could not be read: {error}",))
+            step, result = await self._rewarded_step(step, ending)
             self._show(step.step, outcome.picture)
             if tape := self.equipment.tape:
                 shown = replace(step, screenshot=outcome.picture)
                 tape.add(shown, batch, dialect, began - self.info.started, time.time() - began)
             self.equipment.metrics.seconds.labels(self.info.app, "step").observe(time.time() - began)
             self.equipment.metrics.unsettled.labels(self.info.app).inc(not step.settled)
-            if result:
-                await self._end("submitted", result)
-            return step
+            if not result:
+                return step
+            await self._end("submitted", result)
+            return replace(step, warnings=tuple(result.warnings), trusted=result.trusted, ended_by=result.ended_by)
+
+    async def _perform(self, surface: Surface, batch: Sequence[object], dialect: str) -> tuple[Outcome, Ending | None]:
+        try:
+            outcome = await surface.perform(batch, dialect)
+        except InvalidAction:
+            await self.release()
+            raise
+        except DocumentClosed as error:
+            outcome = Outcome(await self.look())
+            self.info.step += 1
+            return outcome, ending_of(error)
+        self.info.step += 1
+        return outcome, "submit" if outcome.finished else "max_steps" if self.info.step == self.info.max_steps else None
+
+    async def _rewarded_step(self, step: Step, ending: Ending | None) -> tuple[Step, Result | None]:
+        try:
+            if not ending and self.info.reward_mode == "dense":
+                reading = await self.equipment.judge.read(grade_only=True)
+                if reading.ending not in ("crashed", "hung"):  # a document that is too large can still be undone
+                    return replace(step, reward=self._gain(reading.grade.reward)), None
+                ending = reading.ending
+            if not ending:
+                return step, None
+            result = await self._judge_finally(ending, None)
+        except ReadFailed as error:  # the input was sent, so an error would invite a retry that sends it again
+            return replace(step, warnings=(f"no reward yet, as the document could not be read: {error}",)), None
+        reward = result.reward if result.step_reward is None else result.step_reward
+        return replace(step, done=True, reward=reward), result
 
     def _show(self, number: int, picture: bytes) -> None:
         self.picture = picture or self.picture
@@ -152,7 +163,10 @@ class Episode:
         if self.result and self.picture and kind == "png":
             return self.picture
         async with self._watched() as surface:
-            return await surface.look(kind)
+            try:
+                return await surface.look(kind)
+            except DocumentClosed:
+                return self.picture if kind == "png" else redrawn(self.picture, kind, surface.size)
 
     def reference(self) -> bytes:
         if self.info.mode != "reference":
@@ -194,14 +208,14 @@ class Episode:
     def target(self) -> Design:
         return self.equipment.judge.target.design
 
-    async def submit(self, fidelity: bool | None = None) -> Result:
+    async def submit(self, fidelity: bool | None = None, ending: Ending = "submit") -> Result:
         """A repeat gives the same result."""
         async with self._turn:
             if not self.result:
                 async with self._watched():
                     used_up = self.info.step >= self.info.max_steps
                     await self._end(
-                        "submitted", await self._judge_finally("max_steps" if used_up else "submit", fidelity)
+                        "submitted", await self._judge_finally("max_steps" if used_up else ending, fidelity)
                     )
             if not self.result:  # it was given up meanwhile
                 raise self._over()
@@ -222,38 +236,56 @@ class Episode:
             warnings=list(reading.warnings),
             fidelity=reading.fidelity,
             trusted=reading.trusted,
-            ended_by="closed" if reading.closed else ending,
+            ended_by=reading.ending or ending,
             step_reward=self._gain(reading.grade.reward) if info.reward_mode == "dense" else None,
             app=info.app,
             task=info.task,
             steps=info.step,
             expert=info.expert,
             versions=info.versions,
+            ceiling=info.ceiling,
+            ceiling_cause=info.ceiling_cause,
         )
 
     async def check(self) -> None:
-        """Ends the episode if its app has died."""
-        with suppress(BridgeError):
+        """Ends the episode if its sandbox is lost. What the agent did to the app is for its next call to hear."""
+        with suppress(BridgeError, DocumentClosed):
             async with self._watched() as surface:
                 await surface.check()
 
-    async def end_unscored(self, state: State, reason: BridgeError) -> None:
+    async def end_unscored(self, state: State, reason: BridgeError, native: bytes = b"") -> None:
         if self.running:
             self.info.error = {"code": reason.code, "message": str(reason)}
-            await self._end(state, None)
+            await self._end(state, None, native)
+
+    async def interrupt(self, state: State, reason: BridgeError) -> None:
+        """Ends it without a score while its app still lives. The recording keeps the document."""
+        native = b""
+        try:
+            if self.running and self.equipment.tape and (self.info.step or self.busy or self.info.target_written):
+                with suppress(BridgeError, DocumentClosed, TimeoutError):
+                    native = (await asyncio.wait_for(self.equipment.surface.native(), _LAST_READ_S)).data
+        finally:
+            await self.end_unscored(state, reason, native)
 
     async def give_up(self, why: str = "the episode was given up") -> None:
-        await self.end_unscored("abandoned", EpisodeOver(why))
+        await self.interrupt("abandoned", EpisodeOver(why))
 
-    async def _end(self, state: State, result: Result | None) -> None:
+    async def _end(self, state: State, result: Result | None, native: bytes = b"") -> None:
         if not self.running:
             raise self._over()
-        equipment, reading = self.equipment, self.last_reading
         self.info.state, self.result, self.last_used = state, result, time.monotonic()
-        equipment.surface.close()
-        if equipment.tape:
-            equipment.tape.end(
-                result, (equipment.surface.extension, reading.native) if reading and reading.native else None
-            )
-            equipment.tape = None
-        await asyncio.shield(equipment.on_end(self))
+        self.equipment.surface.close()
+        await asyncio.shield(self._keep(result, native or (self.last_reading.native if self.last_reading else b"")))
+
+    async def _keep(self, result: Result | None, native: bytes) -> None:
+        equipment = self.equipment
+        tape, equipment.tape = equipment.tape, None
+        if tape:
+            if result:
+                result.recorded = True
+            tape.end(result, (equipment.surface.extension, native) if native else None)
+            if (failure := await tape.written()) and result:
+                result.recorded = False
+                result.warnings.append(f"the episode was not recorded: {failure}")
+        await equipment.on_end(self)

@@ -10,7 +10,8 @@ from bridge.episodes import jobs
 from bridge.episodes.surfaces import Surface
 from bridge.episodes.workers import Workers
 from bridge.errors import InvalidInput, ReadFailed, SandboxLost, TooLarge
-from bridge.sandboxes.channel import DocumentClosed
+from bridge.replies import Ending
+from bridge.sandboxes.channel import AppFailed, DocumentClosed
 from bridge.scoring.fidelity import TRUSTED
 from bridge.scoring.grade import Grade
 
@@ -21,10 +22,14 @@ class Reading:
     grade: Grade
     warnings: tuple[str, ...]
     native: bytes = b""
-    closed: bool = False
+    ending: Ending | None = None  # why there is nothing to score
     export: bytes | None = None  # the app's own picture
     fidelity: float | None = None
     trusted: bool | None = None
+
+
+def ending_of(error: DocumentClosed) -> Ending:
+    return error.ending if isinstance(error, AppFailed) else "closed"
 
 
 class Judge:
@@ -36,11 +41,11 @@ class Judge:
         """What the agent did always has a grade. What we failed to do raises `ReadFailed` or `SandboxLost`."""
         try:
             native = await self._surface.native()
+            if grade_only:
+                return await self._graded(native.data)
+            reading, pending = await asyncio.gather(self._graded(native.data), self._surface.pending())
         except DocumentClosed as error:
-            return replace(await self._nothing(str(error)), closed=True)
-        if grade_only:
-            return await self._graded(native.data)
-        reading, pending = await asyncio.gather(self._graded(native.data), self._surface.pending())
+            return await self.nothing(str(error), ending_of(error))
         warnings = tuple(dict.fromkeys((*native.warnings, *pending, *reading.warnings)))
         return replace(reading, design=reading.design.but(warnings=warnings), warnings=warnings)
 
@@ -52,24 +57,32 @@ class Judge:
             same = last and last.design == design  # a file also changes with the selection or the zoom
             grade = last.grade if last and same else await self._workers.run(jobs.grade, self.target, design)
         except TooLarge as error:
-            return await self._nothing(f"the document is over a limit ({error})")
+            return await self._over_limit(error)
         except InvalidInput as error:
             raise ReadFailed(f"the app's document could not be read: {error}") from None
         self._last = Reading(design, grade, design.warnings, native)
         return self._last
 
-    async def _nothing(self, why: str) -> Reading:
+    async def nothing(self, why: str, ending: Ending) -> Reading:
         blank = self.target.design.blank().but(warnings=(f"{why}, which scores 0",))
-        return Reading(blank, await self._workers.run(jobs.grade, self.target, blank), blank.warnings)
+        grade = await self._workers.run(jobs.grade, self.target, blank)
+        return Reading(blank, grade, blank.warnings, ending=ending)
+
+    async def _over_limit(self, error: TooLarge) -> Reading:
+        return await self.nothing(f"the document is over a limit ({error})", "limit")
 
     async def checked(self, reading: Reading) -> Reading:
         """With the likeness of the read-back to the app's own export, and graded as that shows it."""
-        if not reading.native:
-            return reading
+        if reading.ending:  # there is no reading that could be wrong
+            return replace(reading, trusted=True)
         try:
             if (export := await self._surface.export(reading.design)) is None:
                 return reading
             fidelity, grade = await self._workers.run(jobs.check, self.target, reading.design, reading.grade, export)
+        except AppFailed as error:  # were this merely untrusted, a document that cannot be drawn would dodge its score
+            return replace(await self.nothing(str(error), error.ending), native=reading.native, trusted=True)
+        except TooLarge as error:
+            return replace(await self._over_limit(error), native=reading.native, trusted=True)
         except (ReadFailed, SandboxLost, DocumentClosed, InvalidInput) as error:  # the grade itself stands
             return replace(reading, trusted=False, warnings=(*reading.warnings, f"fidelity was not measured: {error}"))
         doubt = f"the read-back differs from what the app draws (fidelity {fidelity:.2f}), so the grade is untrusted"

@@ -6,7 +6,7 @@ import asyncio
 import json
 import logging
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -87,28 +87,25 @@ def folders(root: Path) -> Iterator[Path]:
 
 
 class Recorder:
-    """Writes on its own thread, so that no step waits for the disk. Over budget, the oldest recordings go."""
+    """Writes on its own thread, so that no step waits for the disk. A recording is kept whole or not at all.
 
-    def __init__(self, root: Path, budget_bytes: int) -> None:
+    Only where there is a budget is any removed: the oldest, once all together pass it.
+    """
+
+    def __init__(self, root: Path, budget_bytes: int | None = None) -> None:
         self.root, self._budget = root, budget_bytes
         self._thread = ThreadPoolExecutor(1, "recorder")
         self._sizes: dict[Path, int] = {}
         self._total = 0
         self._open: set[Path] = set()
-        self.later(self._measure)
-
-    def later(self, work: Callable[[], object]) -> None:
-        def guarded() -> None:
-            try:
-                work()
-            except OSError as error:
-                log.warning("a recording is incomplete: %s", error)
-
-        self._thread.submit(guarded)
+        self._failures: dict[Path, str] = {}
+        if budget_bytes is not None:
+            self._thread.submit(self._measure)
 
     def _measure(self) -> None:
         for folder in folders(self.root):
-            self._sizes[folder] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+            with suppress(OSError):
+                self._sizes[folder] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
         self._total = sum(self._sizes.values())
 
     def begin(self, info: Info, first_frame: bytes, reference: bytes | None) -> Tape:
@@ -116,28 +113,41 @@ class Recorder:
         return Tape(self, info, first_frame, reference)
 
     def put(self, folder: Path, name: str, content: bytes, append: bool = False) -> None:
-        def work() -> None:
-            path = folder / name
+        self._thread.submit(self._write, folder, name, content, append)
+
+    def _write(self, folder: Path, name: str, content: bytes, append: bool) -> None:
+        if folder in self._failures:
+            return
+        path = folder / name
+        written = path if append else path.with_name(f".{path.name}")
+        try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            written = path if append else path.with_name(f".{path.name}")
             with written.open("ab" if append else "wb") as file:
                 file.write(content)
             written.replace(path)
+        except OSError as error:
+            log.warning("the recording %s was dropped: %s", folder.name, error)
+            self._failures[folder] = error.strerror or str(error)
+            self._remove(folder)
+            return
+        if self._budget is not None:
             self._sizes[folder] = self._sizes.get(folder, 0) + len(content)
             self._total += len(content)
-            self._keep_to_budget()
+            while self._total > self._budget and (
+                oldest := next((one for one in self._sizes if one not in self._open), None)
+            ):
+                self._remove(oldest)
 
-        self.later(work)
+    def _remove(self, folder: Path) -> None:
+        self._total -= self._sizes.pop(folder, 0)
+        shutil.rmtree(folder, ignore_errors=True)
 
     def end(self, folder: Path) -> None:
-        self.later(lambda: self._open.discard(folder))
+        self._thread.submit(self._open.discard, folder)
 
-    def _keep_to_budget(self) -> None:
-        with suppress(StopIteration):
-            while self._total > self._budget:
-                oldest = next(folder for folder in self._sizes if folder not in self._open)
-                self._total -= self._sizes.pop(oldest)
-                shutil.rmtree(oldest, ignore_errors=True)
+    async def failure(self, folder: Path) -> str | None:
+        """Once all so far is written: why this recording was dropped, if it was."""
+        return await asyncio.wrap_future(self._thread.submit(self._failures.get, folder))
 
     async def flush(self) -> None:
         await asyncio.wrap_future(self._thread.submit(lambda: None))
@@ -187,3 +197,7 @@ class Tape:
         self._head.result = result.model_dump(mode="json", exclude={"design"}) if result else None
         self._put(_HEAD, self._head.model_dump_json(indent=1).encode())
         self._recorder.end(self._folder)
+
+    async def written(self) -> str | None:
+        """Waits for the disk. Gives the reason if the recording could not be kept."""
+        return await self._recorder.failure(self._folder)

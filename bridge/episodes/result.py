@@ -58,6 +58,8 @@ class Result(BaseModel):
     versions: Versions
     ceiling: float | None = None
     ceiling_cause: str | None = None
+    recorded: bool | None = None  # None if no recording was asked for
+    stored: bool = True
 
     def for_agent(self) -> dict[str, Any]:
         """Without the matches and dense rewards, which would give the target away."""

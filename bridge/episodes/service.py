@@ -20,11 +20,11 @@ from bridge.episodes.metrics import Metrics
 from bridge.episodes.once import Once
 from bridge.episodes.options import EpisodeOptions
 from bridge.episodes.recording import Recorder
-from bridge.episodes.result import Info, Versions
+from bridge.episodes.result import Info, Result, Versions
 from bridge.episodes.staging import Stagehand
 from bridge.episodes.store import Store
 from bridge.episodes.workers import Workers
-from bridge.errors import NotFound, SandboxLost, ServiceUnavailable
+from bridge.errors import BridgeError, NotFound, SandboxLost, ServiceUnavailable
 from bridge.limits import MIB
 from bridge.sandboxes import Provider, make_provider
 from bridge.settings import Settings
@@ -46,7 +46,8 @@ class Episodes:
         self.stagehand = Stagehand(settings, self.fleet, self.workers, self.provider)
         self.metrics = Metrics(self.fleet)
         self._store = Store(settings.make_home() / "results.sqlite")
-        self.recorder = Recorder(settings.home / "recordings", int(settings.recordings_mb * MIB))
+        budget = None if settings.recordings_mb is None else int(settings.recordings_mb * MIB)
+        self.recorder = Recorder(settings.home / "recordings", budget)
         self.running: dict[str, Episode] = {}
         self.draining = False
         self._ended: OrderedDict[str, Episode] = OrderedDict()
@@ -70,8 +71,8 @@ class Episodes:
         await asyncio.gather(self.workers.close(), self.provider.close(), self.recorder.close(), self._store.close())
 
     async def end_all(self) -> None:
-        for episode in list(self.running.values()):
-            await episode.end_unscored("lost", SandboxLost("the service was stopped during the episode"))
+        reason = SandboxLost("the service was stopped during the episode")
+        await asyncio.gather(*(episode.interrupt("lost", reason) for episode in list(self.running.values())))
 
     async def drain(self, timeout_s: float) -> int:
         """Refuses new episodes and waits for the running ones. Returns how many are left."""
@@ -125,12 +126,12 @@ class Episodes:
             ceiling_cause=stage.ceiling.cause,
         )
         try:
-            await self._store.save(info)
+            await self._save(info)
             self._refuse_if_draining()
         except BaseException:
             surface.close()
             raise
-        recorded = options.record and self.settings.recordings_mb
+        recorded = options.record and self.settings.recordings_mb != 0
         tape = self.recorder.begin(info, stage.first_frame, stage.materials.reference) if recorded else None
         judge = Judge(stage.target, surface, self.workers)
         equipment = Equipment(surface, judge, stage.materials, tape, options.fidelity, self.metrics, self._on_end)
@@ -141,18 +142,23 @@ class Episodes:
 
     async def _on_end(self, episode: Episode) -> None:
         info, result = episode.info, episode.result
-        if result:
-            result.ceiling, result.ceiling_cause = info.ceiling, info.ceiling_cause
         self.metrics.ended.labels(info.app, info.state).inc()
         outcome = {"reward": result.reward} if result else {"error": info.error}
         log.info(f"episode {info.state}", extra={"episode": info.id, "app": info.app, "steps": info.step, **outcome})
-        try:
-            await self._store.save(info, result)
-        except Exception:  # a full disk must not cost the caller its reward
-            log.exception("a result was not stored", extra={"episode": info.id})
+        await self._save(info, result)
         self._ended[info.id] = self.running.pop(info.id)
         if len(self._ended) > _ENDED_KEPT:
             self._creates.forget(self._keys.pop(self._ended.popitem(last=False)[0], None))
+
+    async def _save(self, info: Info, result: Result | None = None) -> None:
+        """A full disk must not cost the caller its episode or its reward."""
+        try:
+            await self._store.save(info, result)
+        except Exception as error:
+            log.error("the episode was not stored: %s", error, extra={"episode": info.id})
+            if result:
+                result.stored = False
+                result.warnings.append(f"the result was not stored, so `submit` will not repeat it for long: {error}")
 
     async def get(self, episode_id: str) -> Episode:
         if episode := self.running.get(episode_id) or self._ended.get(episode_id):
@@ -174,10 +180,15 @@ class Episodes:
             self.stagehand.withdraw()
             self._checks = {name: check for name, check in self._checks.items() if not check.done()}
             for name, episode in list(self.running.items()):
-                if not episode.busy and time.monotonic() - episode.last_used > idle_s:
-                    await episode.give_up(f"the episode was reclaimed after {idle_s:g} s without a call")
-                elif name not in self._checks:
-                    self._checks[name] = asyncio.create_task(episode.check())
+                if name not in self._checks:
+                    idle = not episode.busy and time.monotonic() - episode.last_used > idle_s
+                    self._checks[name] = asyncio.create_task(self._score_idle(episode) if idle else episode.check())
+
+    async def _score_idle(self, episode: Episode) -> None:
+        try:
+            await episode.submit(ending="idle")
+        except BridgeError as error:
+            await episode.end_unscored("lost", SandboxLost(f"the episode went idle and could not be scored: {error}"))
 
     async def _forget_old_results(self) -> None:
         while True:

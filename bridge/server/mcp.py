@@ -21,6 +21,7 @@ from bridge.server.tool_session import ToolSession, image_blocks, options_from, 
 from bridge.server.tool_specs import BY_SURFACE, START
 
 _INSTRUCTIONS = "Design tasks in real apps. Call start_task, look at view_reference, build the design, then submit."
+_SCORING_IDLE_S = 300  # a silent client's session outlives its episode, so that this is scored and not given up
 _START_TIMEOUT_S = 50  # most clients give up on a call after 60
 
 
@@ -73,7 +74,7 @@ def session_manager(episodes: Episodes) -> StreamableHTTPSessionManager:
     server.request_handlers[types.ListToolsRequest] = list_tools
     server.request_handlers[types.CallToolRequest] = call_tool
     return StreamableHTTPSessionManager(
-        server, json_response=True, session_idle_timeout=episodes.settings.idle_timeout_s
+        server, json_response=True, session_idle_timeout=episodes.settings.idle_timeout_s + _SCORING_IDLE_S
     )
 
 

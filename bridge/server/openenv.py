@@ -195,7 +195,11 @@ async def _step(session: ToolSession, data: dict[str, Any]) -> dict[str, Any]:
         # The model's mistakes are observations. Faults of ours are raised, so that they never pass for a reward.
         kinds = {UnknownTool: "tool_not_found", Forbidden: "execution_error", EpisodeOver: "execution_error"}
         failure = {"error_type": kinds.get(type(error), "invalid_args"), "message": str(error)}
-        over = bool(session.episode and not session.episode.running)
-        return _observation({"tool_name": str(name), "result": None, "error": failure}, done=over)
+        fields: dict[str, Any] = {"tool_name": str(name), "result": None, "error": failure}
+        episode = session.episode
+        if episode and episode.result and episode.result.ended_by == "idle":  # its score has not been told yet
+            last = await session.call("submit", {})
+            return _observation(fields | {"metadata": last.metadata}, last.reward, done=True)
+        return _observation(fields, done=bool(episode and not episode.running))
     fields = {"tool_name": name, "result": {"content": answer.content}, "metadata": answer.metadata}
     return _observation(fields, answer.reward, answer.done)

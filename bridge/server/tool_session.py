@@ -54,7 +54,7 @@ def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
 
 def _ending(result: Result) -> Block:
     told = result.for_agent()
-    names = "reward", "grade", "warnings", "ended_by", "ceiling", "ceiling_cause"
+    names = "reward", "grade", "warnings", "trusted", "fidelity", "ended_by", "ceiling", "ceiling_cause"
     return text_block(json.dumps({"done": True, **{name: told[name] for name in names}}))
 
 
@@ -113,10 +113,12 @@ class ToolSession:
             raise InvalidAction(f"`{name}` has no field `action`")
         step = await episode.act([{"action": name, **arguments}])
         notes = [step.text, None if step.settled else "The app is still busy, so the screen may yet change."]
+        if not step.done:  # the last step's are in its result
+            notes += [f"Warning: {warning}" for warning in step.warnings]
         if name == "cursor_position" and step.cursor:
             notes.append(f"X={step.cursor[0]},Y={step.cursor[1]}")
         content = [*map(text_block, filter(None, notes)), *image_blocks(step.screenshot)]
-        metadata = {"step": step.step, "settled": step.settled}
+        metadata = {"step": step.step, "settled": step.settled, "warnings": list(step.warnings)}
         if step.done and episode.result:
             return self._last_answer(content, episode.result, metadata)
         return Answer(content, step.reward, metadata=metadata)
