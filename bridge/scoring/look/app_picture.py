@@ -15,6 +15,7 @@ from bridge.design import Design, Element, Raster, Shape, assets, geometry, path
 from bridge.design.assets import Pixels
 from bridge.design.fonts import FontSet
 from bridge.design.model import PAINT
+from bridge.scoring import fidelity
 from bridge.scoring.look.edges import softened
 from bridge.scoring.look.grid import Mask, Window
 
@@ -44,11 +45,12 @@ def corrections(
     size = working_size(target)
     ours = render.render(submission, size, fonts)
     theirs = _laid_on(ours, export, drawn[0] / submission.width, drawn[1] / submission.height)
+    theirs = np.where(_ruled(submission, size, fonts), ours, theirs)
     side = math.sqrt(size[0] * size[1])
     far = max(2, round(_FAR * side))
     if (disputed := _differing(ours, theirs, _HONEST)).sum() < _LEAST_PIXELS:
         return [[]]
-    misread = _differing(ours, theirs, far)
+    misread = _differing(_blurred(ours), _blurred(theirs), far) & _grown(disputed, 2)
     painted = (
         [_patch(target, theirs, _grown(misread, 2 * far) & _grown(disputed, far))]
         if misread.sum() >= _LEAST_PIXELS
@@ -74,6 +76,22 @@ def _laid_on(pixels: Pixels, export: Pixels, across: float, down: float) -> Pixe
     size = max(1, round(width * min(1, across))), max(1, round(height * min(1, down)))
     (picture := picture.copy()).paste(theirs.resize(size, PIL.Image.Resampling.BOX, part))
     return np.asarray(picture)
+
+
+def _ruled(design: Design, size: tuple[int, int], fonts: FontSet) -> Mask:
+    """Each app has its own height for underlines and strikes."""
+
+    def paint(canvas: skia.Canvas) -> None:
+        canvas.scale(size[0] / design.width, size[1] / design.height)
+        for band in fidelity.rule_bands(design, fonts):
+            canvas.drawPath(band, skia.Paint())
+
+    return np.asarray(render.painted(*size, paint)[..., 3:] > 0)
+
+
+def _blurred(pixels: Pixels) -> Pixels:
+    """Enough to lose the pale fringe that an app may leave on letters and pictures."""
+    return np.asarray(ndimage.uniform_filter(pixels, (4, 4, 1)))
 
 
 def _grown(mask: Mask, reach: int) -> Mask:

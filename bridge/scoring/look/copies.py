@@ -37,12 +37,16 @@ class Copies:
     def _error(self, pixels: Pixels, points: Points) -> float:
         return float(apart(at(pixels, points), at(self._picture, points)).mean())
 
-    def letters(self, index: int, pixels: Pixels) -> bool:
+    def _letters(self, index: int, pixels: Pixels) -> bool:
         """Whether the pixels show the target's text of this index."""
         if index not in self._texts:
             return False
         points, without = self._texts[index]
         return self._error(pixels, points) < _LETTERED * without
+
+    def painted(self, index: int, scene: Scene, paint: Pixels) -> bool:
+        """Whether it is paint that shows that text, and no pasted picture."""
+        return self._letters(index, scene.backdrop) and bool(at(paint, self._texts[index][0])[:, 3].mean() > 30)
 
     def unmask(self, scene: Scene) -> None:
         """A raster that shows the target's text or pictures was pasted, so it is no paint. In a pixel editor it is."""
@@ -56,7 +60,7 @@ class Copies:
         ]
         if not suspects:
             return
-        copied = [points for index, (points, _) in self._texts.items() if self.letters(index, scene.backdrop)]
+        copied = [points for index, (points, _) in self._texts.items() if self._letters(index, scene.backdrop)]
         for points in self._pictures:
             if (apart(at(scene.backdrop, points), at(self._picture, points)) < _SAME_COLOR).mean() > _SAME_PICTURE:
                 copied.append(points)

@@ -36,6 +36,11 @@ class Edges:
     def __getitem__(self, chosen: Indices | Mask) -> Edges:
         return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
+    def unless(self, chosen: Mask, others: Edges) -> Edges:
+        """With the chosen ones taken from the others."""
+        pairs = ((getattr(others, field.name), getattr(self, field.name)) for field in fields(self))
+        return Edges(*(np.where(chosen, theirs.T, ours.T).T for theirs, ours in pairs))
+
 
 def softened(planes: NDArray[Any]) -> NDArray[np.int16]:
     """Blurred over the last two axes, and 16 times as large."""

@@ -89,7 +89,7 @@ class LookScorer:
             for drift in ways
         ]
         verdicts = [
-            self._or_lettered(max(same, key=lambda one: one.credit), paint) for same in zip(*judged, strict=True)
+            self._or_lettered(max(same, key=lambda one: one.credit), scene, paint) for same in zip(*judged, strict=True)
         ]
         fit = self._background.fit(paint, ways)
         if self._blank >= _LIKE_BLANK:
@@ -105,8 +105,8 @@ class LookScorer:
         words = [*text.wordings(), *(Wording(target="", submitted=one.label) for one in stray_text)]
         return Findings(verdicts, junk, fit, self._background.area, words, scene)
 
-    def _or_lettered(self, verdict: Verdict, paint: Pixels) -> Verdict:
+    def _or_lettered(self, verdict: Verdict, scene: Scene, paint: Pixels) -> Verdict:
         thing = verdict.thing
-        if thing.type != "text" or verdict.credit >= _LETTERED or not self._copies.letters(thing.index, paint):
+        if thing.type != "text" or verdict.credit >= _LETTERED or not self._copies.painted(thing.index, scene, paint):
             return verdict
         return Verdict(thing, _LETTERED, {f"{thing.name} is drawn as shapes or pixels, not as text": 1 - _LETTERED})

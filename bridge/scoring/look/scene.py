@@ -22,7 +22,7 @@ from bridge.scoring.look.originals import Original, Originals, thumbnail
 Kind = Literal["text", "picture", "paint"]
 
 _FINER = 2  # paint is drawn this much finer than the grid, with hard edges, and then averaged
-_THIN = 5  # pixels: anything thinner needs smooth edges to keep its weight
+_THIN = 2.6  # pixels: anything thinner needs smooth edges to keep its weight
 _GREYS = 64, 192
 
 

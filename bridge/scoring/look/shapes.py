@@ -12,8 +12,8 @@ from scipy.spatial import cKDTree
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.drift import Drift, Sighting
-from bridge.scoring.look.edges import Edges, find_edges, straight, tree_keys
-from bridge.scoring.look.grid import Floats, Indices, Points, apart, at, ramp
+from bridge.scoring.look.edges import REACH, Edges, find_edges, straight, tree_keys
+from bridge.scoring.look.grid import Floats, Indices, Points, apart, at, between, ramp
 from bridge.scoring.look.target_shapes import TargetShapes, WantedShape
 from bridge.scoring.look.tolerance import Tolerance, falloff
 from bridge.scoring.look.verdict import Phrase, Verdict
@@ -63,7 +63,12 @@ class FoundShapes:
         # Points are a pixel apart, so that much along the border is no misfit.
         step -= moves[owners] / probes.normals
         outwards = np.copysign(np.hypot(step.real, np.maximum(abs(step.imag) - 1.5, 0)), step.real)
-        return _Pairing(drift, found, presence, outwards, offsets)
+        # Where borders meet, a hair's breadth decides which is found. Equal pixels settle it.
+        across = (probes.points + REACH * np.array([[-1], [0], [1]]) * probes.normals).ravel()
+        ours, theirs = (between(paint, across).reshape(3, -1, 4) for paint in (self._target.paint, self._paint))
+        equal = abs(ours - theirs).mean(axis=0).max(axis=-1) < 0.15 * np.ptp(ours, axis=0).max(axis=-1)
+        equal &= (abs(offsets[owners]) < 1) & (drift == Drift())
+        return _Pairing(drift, found.unless(equal, probes), np.maximum(presence, equal), outwards * ~equal, offsets)
 
     def _presence(self, found: Edges, offsets: Points, drift: Drift) -> Floats:
         """How far each border that was found can stand for its probe."""
@@ -114,8 +119,10 @@ class FoundShapes:
         misfit = np.maximum(abs(outwards) - free, 0) / (wanted.size + 0.02 * self._grid.side)
         facing = ramp((pairing.found.normals[span] / normals).real, 0.2, 0.92)
         wanted_rgb, rgb = probes.inside[span], pairing.found.inside[span]
-        # A border's colour is read so close to it that it has some of the colour beyond.
-        hue = tolerance.color(np.maximum(apart(wanted_rgb, rgb) - 0.15 * probes.contrast[span], 0))
+        # A border's colour is read so close to it that it has some of the colour beyond, and more so if it is soft.
+        depths = pairing.found.points[span] - REACH * np.array([[0.6], [1], [1.4]]) * pairing.found.normals[span]
+        errors = apart(straight(between(self._paint, depths.ravel())).reshape(3, -1, 3), wanted_rgb).min(axis=0)
+        hue = tolerance.color(np.maximum(np.minimum(errors, apart(wanted_rgb, rgb)) - 0.15 * probes.contrast[span], 0))
         if len(wanted.core):
             ours, theirs = (
                 at(self._target.paint, wanted.core),

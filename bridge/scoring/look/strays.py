@@ -15,7 +15,7 @@ from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.drift import Drift
 from bridge.scoring.look.edges import REACH, tree_keys
-from bridge.scoring.look.grid import Floats, Mask, Points, apart, at, between, ramp, thinned
+from bridge.scoring.look.grid import Floats, Mask, Points, apart, at, between, lab, length, ramp, thinned
 from bridge.scoring.look.letters import LARGE, Letter, as_ink
 from bridge.scoring.look.lines import spelled
 from bridge.scoring.look.scene import Kind, Layer, Scene
@@ -59,8 +59,7 @@ class Strays:
             is_large = np.array([one.em for one in own]) > LARGE * grid.side
             layer.ink = list(as_ink(list(compress(own, is_paint | is_large))))
             if stray := list(compress(own, ~is_paint)):
-                small = list(compress(own, ~is_paint & ~is_large))  # the others are charged as paint
-                area = _STRAY_TEXT * area_of(small) / grid.area * float(ramp(contrast[~is_paint].mean(), *_STANDS_OUT))
+                area = _STRAY_TEXT * area_of(stray) / grid.area * float(ramp(contrast[~is_paint].mean(), *_STANDS_OUT))
                 box = grid.box(np.array([one.centre for one in stray]), 0.55 * max(one.em for one in stray))
                 sentence = f"the text {verdict.quoted(words := spelled(stray))} is not in the target"
                 junk.append(Junk(sentence, area, box, layer.index, "text", words))
@@ -82,7 +81,11 @@ class Strays:
         beyond = edges.points + REACH * edges.normals
         outside = np.where(within[:, None], edges.outside, between(scene.backdrop, beyond)[:, :3])
         step = apart(edges.inside, outside)
-        strength = edges.lengths * ramp(np.where(within, np.minimum(step, edges.contrast), step), *_STANDS_OUT)
+        # A gap far narrower than a pixel can swallow a row of samples in one drawing, but not in two.
+        sides = (between(scene.backdrop, edges.points + way * REACH * edges.normals) for way in (-1, -0.4, 0.4, 1))
+        confirmed = 1.5 * length(np.ptp([lab(side) for side in sides], axis=0))
+        contrast = np.minimum(np.minimum(step, confirmed), np.where(within, edges.contrast, np.inf))
+        strength = edges.lengths * ramp(contrast, *_STANDS_OUT)
         # Beside a picture, a border may be the picture's own. It is paint's if the colour does not belong there.
         foreign, far = apart(edges.inside, _main_color(paint)), _ASTRAY[1] * grid.side + max(tolerance.slack)
         for drift in drifts:
@@ -105,6 +108,7 @@ class Strays:
         spoilt = np.minimum(1, ndimage.uniform_filter(density, 3) * 3 / cell) * cell**2 / grid.area
         labels, count = ndimage.label(ndimage.maximum_filter(density > 0, 3))
         areas = np.bincount(labels.ravel(), spoilt.ravel(), count + 1)[1:]
+        areas *= np.minimum(1, areas / (2 * _CELL) ** 2)  # the strips around a speck are far larger than it is
         order = np.argsort(-areas, kind="stable") + 1
         for group in [*order[: _MOST_NAMED - 1, None], order[_MOST_NAMED - 1 :]]:
             if (area := float(areas[group - 1].sum())) > 0:

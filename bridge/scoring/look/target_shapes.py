@@ -102,6 +102,12 @@ class TargetShapes:
                 owned[layer] = claimed
                 areas[layer] = min(area, grid.area - area + 0.02 * grid.area) + _HALO * grid.side * border / 2
                 hues[_hue(layer)] += areas[layer]
+        on_border = np.zeros_like(self.covered)
+        on_border[
+            edges.points.imag.astype(int).clip(0, grid.height - 1),
+            edges.points.real.astype(int).clip(0, grid.width - 1),
+        ] = True
+        on_border = ndimage.maximum_filter(on_border, 5)
         total = sum(map(len, owned.values()))
         self.wanted, probes, start = list[WantedShape](), [np.zeros(0, np.intp)], 0
         for layer, claimed in reversed(owned.items()):
@@ -116,7 +122,8 @@ class TargetShapes:
             thing = Thing(layer.index, types[layer.index], label, name, box, weight)
             area = areas[layer] / grid.area
             thing = thing.as_background(float(ramp(area, *_BACKGROUND)), area)
-            core = centres(ndimage.minimum_filter(shown, 2 * round(_CORE_DEPTH * grid.side) + 1), corner(layer.window))
+            deep = ndimage.minimum_filter(shown, 2 * round(_CORE_DEPTH * grid.side) + 1)
+            core = centres(deep & ~on_border[layer.window], corner(layer.window))
             span, start = slice(start, start + len(probes[-1])), start + len(probes[-1])
             count = int(shown.sum())
             self.wanted.append(

@@ -58,7 +58,7 @@ class Tolerance:
         """Beyond the slack, as a share of the canvas's side."""
         across, down = self.slack
         beyond = np.hypot(np.maximum(abs(offsets.real) - across, 0), np.maximum(abs(offsets.imag) - down, 0))
-        return np.asarray(beyond / self.grid.side / (1.3 if self.described else 1))
+        return np.asarray(beyond / self.grid.side)
 
     def near(self, offsets: Points) -> Floats:
         return falloff(self.distance(offsets), PLACE)
