@@ -13,10 +13,9 @@
 (define (height-of image) (car (if gimp-3? (gimp-image-get-height image) (gimp-image-height image))))
 (define (components-of image)
   (let ((kind (car (if gimp-3? (gimp-image-get-base-type image) (gimp-image-base-type image)))))
-    (cons CHANNEL-ALPHA
-          (cond ((= kind RGB) (list CHANNEL-RED CHANNEL-GREEN CHANNEL-BLUE))
-                ((= kind GRAY) (list CHANNEL-GRAY))
-                (else (list CHANNEL-INDEXED))))))
+    (cond ((= kind RGB) (list CHANNEL-RED CHANNEL-GREEN CHANNEL-BLUE CHANNEL-ALPHA))
+          ((= kind GRAY) (list CHANNEL-GRAY)) ; GIMP refuses to set alpha here
+          (else (list CHANNEL-INDEXED)))))
 (define (images) (items (if gimp-3? (gimp-get-images) (gimp-image-list))))
 
 ; In the order of an XCF file: from the top, each group before its members.
@@ -121,7 +120,10 @@
 ; A copy has no previews, and working on it leaves the image's name, its undo history and the active tool alone.
 (define (with-document image work)
   (with-image (car (gimp-image-duplicate image))
-    (lambda (copy) (anchor-unless-plain copy) (view-plainly copy) (work copy))))
+    (lambda (copy)
+      (catch #f (anchor-unless-plain copy)) ; if GIMP refuses either, the document still has a score
+      (catch #f (view-plainly copy))
+      (work copy))))
 
 (define (save-copy image path) (with-document image (lambda (copy) (save-xcf copy path))))
 

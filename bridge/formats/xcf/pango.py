@@ -21,6 +21,7 @@ INVISIBLE = (SPACER, *MARKS.values())
 _IDEOGRAPHIC = ("Hani", "Hira", "Kana", "Hang", "Bopo")
 _HANGING = {"Deva": "\u0915", "Beng": "\u0995", "Guru": "\u0a15", "Gujr": "\u0a95", "Tibt": "\u0f40"}  # and a letter
 _CONTEXT = 8  # characters
+_SPACES_TO_A_TAB = 8
 _NO_LIGATURES = 1e-9  # as letter spacing
 
 
@@ -61,7 +62,7 @@ class PangoLine:
     width: float
     places: dict[int, float]  # of each letter with ink, by offset, from `shift`
     lifts: dict[int, float]  # of letters that are aligned to another script's baseline
-    widened: dict[int, float]  # spaces, in a justified line
+    widened: dict[int, float]  # tabs, and the spaces of a justified line
 
 
 class PangoParagraph(Paragraph):
@@ -114,15 +115,29 @@ class PangoParagraph(Paragraph):
 
     def measure(self, start: int, end: int) -> float:
         """When Pango wraps, it has not yet trimmed the letter spacing."""
-        return self._advances[self.visible_end(start, end)] - self._advances[start]
+        end = self.visible_end(start, end)
+        return self._advances[end] - self._advances[start] + sum(self._tabs(start, end).values())
+
+    def _tabs(self, start: int, end: int) -> dict[int, float]:
+        """How much wider than a space each tab of a line is. It reaches the next stop that is a space or more away."""
+        added: dict[int, float] = {}
+        at, more = self.text.find("\t", start, end), 0.0
+        while at >= 0:
+            x, space = self._advances[at] - self._advances[start] + more, self._advances[at + 1] - self._advances[at]
+            step = _SPACES_TO_A_TAB * max(1, space)
+            added[at] = math.ceil((x + space) / step) * step - x - space
+            at, more = self.text.find("\t", at + 1, end), more + added[at]
+        return added
 
     def line(self, start: int, end: int, justified_to: float | None = None) -> PangoLine:
         if start == end:
             return PangoLine(self.shape(start, end), 0, 0, {}, {}, {})
+        stretched: dict[int, float] = {}
         if justified_to is not None:  # each space grows by the same share of its width
             spaces = {i: self._advances[i + 1] - self._advances[i] for i in range(start, end) if self.text[i] == " "}
             share = (justified_to - self.line(start, end).width) / (sum(spaces.values()) or 1)
-            self._widened = {offset: width * share for offset, width in spaces.items()}
+            stretched = {offset: width * share for offset, width in spaces.items()}
+        self._widened = stretched | self._tabs(start, end)
         shaped, widened, self._widened = self.shape(start, end), dict(self._widened), {}
         first, last = (shaped.pieces[index].style.letter_spacing for index in (0, -1))
         shaped.pieces[0] = replace(shaped.pieces[0], left=_before(first))

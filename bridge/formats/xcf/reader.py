@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 
@@ -15,7 +16,7 @@ from bridge.design import Design, Element, Image, Raster, Shape, assets, geometr
 from bridge.design.assets import Pixels
 from bridge.design.model import PAINT
 from bridge.errors import InvalidDesign, TooLarge
-from bridge.formats.context import Builder, NeedsPixels, ReadContext
+from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
 from bridge.formats.xcf import flats, mixing, outlines, parasite
 from bridge.formats.xcf.decode import decode
 from bridge.formats.xcf.flats import Sides
@@ -37,6 +38,7 @@ from bridge.formats.xcf.typeset import Typeset
 
 _CLEAR = "#ffffff00"
 _MOST_DRAWN_BY_GIMP = 40
+_MOST_FADED_AS_ONE = 100  # elements of a group; each is cut by all above it
 
 
 def read_xcf(data: bytes, context: ReadContext) -> Design:
@@ -104,11 +106,22 @@ class _Reader:
                 continue
             own = (*masks, _Mask(layer.x, layer.y, layer.mask())) if layer.mask else masks
             if layer.members is not None:
-                if layer.opacity < 1 and len(layer.members) > 1:
-                    self._builder.warn(f"the opacity of the group {layer.name!r:.40} is given to each of its layers")
+                first = len(self._builder.items)
                 self._add(layer.members, opacity * layer.opacity, own)
+                if layer.opacity < 1 and len(layer.members) > 1:
+                    self._fade_as_one(layer, first, opacity * layer.opacity)
                 continue
             self._add_layer(replace(layer, pixels=cache(layer.pixels), opacity=opacity * layer.opacity), own)
+
+    def _fade_as_one(self, group: Layer, first: int, opacity: float) -> None:
+        """The elements from `first` on each have the group's opacity, but must not show through each other."""
+        items = self._builder.items
+        members = [each for each in items[first:] if not isinstance(each, PendingRaster)]
+        with suppress(paths.TooIntricate):
+            if len(members) <= _MOST_FADED_AS_ONE:
+                items[first:] = list(self._apart(members, opaque_from=opacity - 0.01))
+                return
+        self._builder.warn(f"the opacity of the group {group.name!r:.40} is given to each of its layers")
 
     def _add_layer(self, layer: Layer, masks: tuple[_Mask, ...]) -> None:
         mask = reduce(_times, (each.over(layer) for each in masks)) if masks else None
@@ -149,9 +162,14 @@ class _Reader:
             elements = self._raster(layer, mask, PAINT) if _has_paint_only(elements) else list(self._apart(elements))
         return [element.but(opacity=round(element.opacity * opacity, 4)) for element in elements]
 
-    def _apart(self, elements: list[Element]) -> Iterator[Element]:
+    def _apart(self, elements: list[Element], opaque_from: float = 0) -> Iterator[Element]:
         """Each without what later ones hide of it, which would show once they are all made translucent."""
-        holes = [self._outline(element) for element in elements[1:]]
+        holes = [
+            self._outline(element.but(opacity=1) if opaque_from else element)
+            if element.opacity >= opaque_from
+            else skia.Path()
+            for element in elements[1:]
+        ]
         for index, element in enumerate(elements):
             x, y, width, height = render.canvas_ink(element, self._fonts)
             whole = window = paths.rect(x - 1, y - 1, width + 2, height + 2)

@@ -142,7 +142,7 @@ class Typeset:
         """With the layer mapped to the canvas by `transform`; None if it is all blank."""
         if not any(map(has_ink, self.settings.text)):
             return None
-        justified = any(line.letters.widened for line in self.lines)
+        justified = "\t" not in self.settings.text and any(line.letters.widened for line in self.lines)
         draft, pairs = self._draft(justified)
         if justified and max(np.ptp(pair[:, 1] - pair[:, 0]) for pair in pairs) > 3 * _CLOSE_ENOUGH:
             justified = False  # spaces of several sizes, which GIMP widens unevenly
