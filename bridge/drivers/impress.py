@@ -16,7 +16,7 @@ APP = App(
     media_type="application/vnd.oasis.opendocument.presentation-flat-xml",
     hint="Insert > Image opens that folder, and the sidebar's Gallery shows it. One point on the slide is one pixel.",
     write=write_as_a_person,
-    read=partial(read_odf, px_per_pt=1),
+    read=partial(read_odf, px_per_pt=1, as_drawn=True),
     asset_file=at_72_dpi,
     nearest=nearest,
 )

@@ -53,6 +53,39 @@ def test_a_turned_cell_from_powerpoint_runs_upwards(headless, test_data):
     ]
 
 
+def test_in_an_episode_what_impress_draws_its_own_way_is_kept_as_it_shows(headless):
+    oval = (
+        '<draw:gradient draw:name="oval" draw:style="ellipsoid" draw:start-color="#000000" draw:end-color="#ffff00"/>'
+    )
+    slide = handmade.Slide(common=oval).add("rect", graphic='draw:fill="gradient" draw:fill-gradient-name="oval"')
+    for style in ('fo:font-style="italic"', 'fo:font-weight="bold"', 'fo:font-variant="small-caps"', ""):
+        slide.box(slide.p("Sale", text=f'fo:font-family="Abril Fatface" fo:font-size="40pt" {style}'))
+    design = headless.read(data := slide.bytes())
+    assert [(each.type, each.text.title()) for each in design.elements[1:]] == [
+        *[("raster", "Sale")] * 3,
+        ("text", "Sale"),
+    ]
+    assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.95
+    assert not any(isinstance(each, Raster) for each in read_odf(data).elements), "a file keeps what it asks for"
+
+
+@pytest.mark.parametrize("family", ["StarSymbol", "Arimo"])
+def test_bullets_are_as_high_as_impress_draws_them(headless, family):
+    slide = handmade.Slide()
+    for number, (bullet, percent) in enumerate([("●", 45), ("–", 75), ("•", 100)]):
+        slide.automatic.append(
+            f'<text:list-style style:name="L{number}">'
+            f'<text:list-level-style-bullet text:level="1" text:bullet-char="{bullet}">'
+            '<style:list-level-properties text:min-label-width="70pt"/>'
+            f'<style:text-properties fo:font-family="{family}" fo:font-size="{percent}%"/>'
+            "</text:list-level-style-bullet></text:list-style>"
+        )
+        item = slide.p("H", text='fo:font-family="Arimo" fo:font-size="60pt"')
+        slide.box(f'<text:list text:style-name="L{number}"><text:list-item>{item}</text:list-item></text:list>')
+    design = headless.read(data := slide.bytes())
+    assert len(design.elements) == 6 and fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
+
+
 def ink_of(pixels):
     """Left, right and bottom. The lines below have no descenders, so the last is their baseline."""
     rows, columns = np.nonzero(pixels[..., 0] < 128)

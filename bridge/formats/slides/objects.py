@@ -40,6 +40,13 @@ class Sheet:
     px_per_pt: float
     backdrop: str
     field_text: Callable[[Node], str | None]
+    as_drawn: bool
+
+    def text_needs_pixels(self, passages: list[Passage], style: Style, frame: Transform) -> str:
+        if not text.words_of(passages):
+            return ""
+        reason = text.beyond_a_design(passages, style, frame)
+        return reason or (text.drawn_otherwise(passages, self.built.context.fonts) if self.as_drawn else "")
 
     def painted(self, part: Part, style: Style, frame: Transform) -> list[Element]:
         """`frame` maps the part to the canvas."""
@@ -53,6 +60,8 @@ class Sheet:
             fill = paints.fill_of(style, self.styles, area)
         if isinstance(fill, figures.Ramp):
             if fill.radial and not math.isclose(*scales(fill.frame), rel_tol=0.05):
+                if self.as_drawn:
+                    raise NeedsPixels("an ellipsoid gradient")
                 self.built.warn("an ellipsoid gradient is read as an elliptical one, which is close but not the same")
             fill = replace(fill, frame=frame.inverse().transform(fill.frame))
         if fill and part.shade:
@@ -144,12 +153,12 @@ class SlideObject:
             return "a glow or a soft edge"
         if self.kind == "table:table":
             return self._cells_need_pixels()
-        return text.beyond_a_design(self.passages, self.style, self.frame) if self.words else ""
+        return self.sheet.text_needs_pixels(self.passages, self.style, self.frame)
 
     def _cells_need_pixels(self) -> str:
         cells = tables.cells_of(self.content, self.sheet.styles, lambda _: 0)
         written = [(self.sheet.passages(cell.node, cell.style, []), cell.style) for cell in cells]
-        reasons = (text.beyond_a_design(each, style, self.frame) for each, style in written if text.words_of(each))
+        reasons = (self.sheet.text_needs_pixels(each, style, self.frame) for each, style in written)
         if reason := next(filter(None, reasons), ""):
             self.words = text.words_of([passage for passages, _ in written for passage in passages])
         return reason

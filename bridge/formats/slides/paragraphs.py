@@ -27,6 +27,8 @@ _STRONG = regex.compile(
     r"|(?P<complex>[\p{Arabic}\p{Hebrew}\u0590-\u109f\u1780-\u18af])|[\p{L}0-9]"
 )
 _SMALL_CAPS = 0.8
+# Impress's own bullets name a font that a desktop lacks. It draws them in the default one, a little lower.
+_SYMBOL_FONTS, _SYMBOL_DROP = ("StarSymbol", "OpenSymbol"), 0.05
 _LINK_COLOR = "#000080"
 _ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 _EFFECTS = {
@@ -47,6 +49,7 @@ class Look:
     highlight: str = ""
     shadow: bool = False
     effect: str = ""  # what a design cannot express
+    small_capital: bool = False
 
 
 @dataclass
@@ -60,6 +63,7 @@ class Passage:
     list_indent: float = 0
     label_width: float = 0
     label: Run | None = None  # the bullet or number
+    bulleted: bool = False
 
 
 @dataclass
@@ -126,7 +130,7 @@ class TextSource:
             text = re.sub(r"(?<!\S)\S", lambda first: first[0].upper(), text)
         pieces = [(text, look)]
         if style.get("fo:font-variant") == "small-caps":
-            small = replace(look, run=look.run.but(size=look.run.size * _SMALL_CAPS))
+            small = replace(look, run=look.run.but(size=look.run.size * _SMALL_CAPS), small_capital=True)
             pieces = [("".join(chars).upper(), small if lower else look) for lower, chars in groupby(text, str.islower)]
         for words, own in pieces:
             passage.text += words
@@ -213,10 +217,12 @@ class TextSource:
             number = _numeral(count, given.get("style:num-format", ""))
             label = label.but(text=given.get("style:num-prefix", "") + number + given.get("style:num-suffix", ""))
         else:
-            bullet = given.get("text:bullet-char", "•")[:1]
+            bullet, passage.bulleted = given.get("text:bullet-char", "•")[:1], True
             label = label.but(text="•" if "\ue000" <= bullet <= "\uf8ff" else bullet, weight=400, italic=False)
             if self.fonts.has(family := style.get("fo:font-family", "").strip("'\"")):
                 label = label.but(font=family)
+            elif family in _SYMBOL_FONTS:
+                label = label.but(font=DEFAULT_FAMILY, rise=-_SYMBOL_DROP * label.size)
         passage.label = label if label.text.strip() and label.size > 0 else None
 
 

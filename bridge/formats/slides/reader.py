@@ -10,7 +10,7 @@ from fontTools.misc.transform import Transform
 from bridge import limits
 from bridge.design import Design, Element, Text, color, paths
 from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
-from bridge.formats.slides import paints, values
+from bridge.formats.slides import paints, text, values
 from bridge.formats.slides.custom_shapes import Part
 from bridge.formats.slides.document import Document
 from bridge.formats.slides.objects import Sheet, SlideObject
@@ -28,10 +28,12 @@ _DEFAULT_PAGE = ("28cm", "15.75cm")
 _ROUNDING = 0.03  # of a page's side, in Impress's own unit
 
 
-def read_odf(data: bytes, context: ReadContext | None = None, px_per_pt: float = values.PX_PER_PT) -> Design:
-    """Takes a flat file or an archive."""
+def read_odf(
+    data: bytes, context: ReadContext | None = None, px_per_pt: float = values.PX_PER_PT, as_drawn: bool = False
+) -> Design:
+    """Takes a flat file or an archive. With `as_drawn`, what Impress shows other than it was asked is kept as pixels."""
     context = context or ReadContext()
-    return _Reader(Document(data, context.folder), context, px_per_pt).read()
+    return _Reader(Document(data, context.folder), context, px_per_pt).read(as_drawn)
 
 
 def _tidy(side: float) -> float:
@@ -51,11 +53,13 @@ class _Reader:
         )
         self.page_style = document.slide_styles.flat("drawing-page", get(self.slide, "draw:style-name"))
 
-    def read(self) -> Design:
+    def read(self, as_drawn: bool) -> Design:
         document, built = self.document, self.built
         if len(document.slides) > 1:
             built.warn(f"only slide {self.context.page} of {len(document.slides)} is read")
-        sheet = Sheet(document, document.slide_styles, built, Pictures(built), self.px_per_pt, "#ffffff", self._field)
+        sheet = Sheet(
+            document, document.slide_styles, built, Pictures(built), self.px_per_pt, "#ffffff", self._field, as_drawn
+        )
         sheet = replace(sheet, backdrop=self._background(sheet))
         if self.master is not None and self.page_style.flag("presentation:background-objects-visible", True):
             shown = (node for node in self._objects(self.master) if self._shows_from_master(node))
@@ -161,11 +165,8 @@ class _Reader:
             self.built.warn(f"{reason} was left out, because Impress is not installed")
 
     def _warn_of_faked_styles(self) -> None:
-        """Impress slants or thickens letters where a font has no such face. A design never does."""
+        fonts = self.context.fonts
         for run in (run for item in self.built.items if isinstance(item, Text) for run in item.runs):
-            face = self.context.fonts.face(run.font, run.weight, run.italic)
-            for name, faked in (("italic", run.italic > face.italic), ("bold", face.weight <= 500 < run.weight)):
-                if faked:
-                    self.built.warn(
-                        f"{face.family} has no {name}; Impress imitates one, and the design is drawn without"
-                    )
+            if name := text.imitated_style(run, fonts):
+                family = fonts.face(run.font, run.weight, run.italic).family
+                self.built.warn(f"{family} has no {name}; Impress imitates one, and the design is drawn without")

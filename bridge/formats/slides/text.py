@@ -49,6 +49,24 @@ def beyond_a_design(passages: Sequence[Passage], style: Style, frame: Transform)
     return next((reason for reason, holds in reasons.items() if holds), "")
 
 
+def imitated_style(run: Run, fonts: FontSet) -> str:
+    """Impress slants or thickens letters where a font has no such face. A design never does."""
+    face = fonts.face(run.font, run.weight, run.italic)
+    return "italic" if run.italic > face.italic else "bold" if face.weight <= 500 < run.weight else ""
+
+
+def drawn_otherwise(passages: Sequence[Passage], fonts: FontSet) -> str:
+    """What a design can say of this text but Impress shows differently, or "" if nothing."""
+    for passage in passages:
+        inked = {id(look): look for char, look in zip(passage.text, passage.looks, strict=True) if char.strip()}
+        for look in inked.values():
+            if look.small_capital:
+                return "small capitals"
+            if style := imitated_style(look.run, fonts):
+                return f"text in an imitated {style}"
+    return ""
+
+
 def set_in(passages: Sequence[Passage], style: Style, area: paths.Bounds, wraps: bool, fonts: FontSet) -> Setting:
     left, top, right, bottom = (style.length(f"fo:padding-{side}") for side in ("left", "top", "right", "bottom"))
     stretch = next((look.stretch for passage in passages for look in passage.looks), 1)

@@ -91,7 +91,8 @@ def font_properties(family: str, size: float, weight: int = 400, italic: bool = 
 
 def _run_properties(run: Run, stretch: float, fonts: FontSet) -> dict[str, str]:
     family, weight = office_name(run, fonts)
-    properties = font_properties(family + _NO_LIGATURES * bool(run.letter_spacing), run.size, weight, run.italic)
+    italic = run.italic and fonts.face(run.font, run.weight, run.italic).italic  # or Impress would imitate one
+    properties = font_properties(family + _NO_LIGATURES * bool(run.letter_spacing), run.size, weight, italic)
     properties["fo:color"] = run.color[:7]
     if (alpha := color.alpha_of(run.color)) < 1:
         properties["loext:opacity"] = percent(alpha)

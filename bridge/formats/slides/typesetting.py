@@ -136,6 +136,8 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
             tail = 0 if last else trailing_spacing(paragraph, start, end)
             ascent, descent = _extents(looks[start:end] or [blank], style, fonts)
             above, height = _spaced(ascent, descent, style, scale)
+            if label and passage.bulleted:
+                label = _centred(label[0], ascent - descent, fonts), label[1]
             line = SetLine(
                 text[start:end], looks[start:end], paragraph.styles[start:end], last,
                 last and offset > len(passage.text), rtl, alignment(style),
@@ -147,6 +149,12 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
             start, near, label = end, max(0, margin), None
             if last:
                 break
+
+
+def _centred(bullet: Run, twice_middle: float, fonts: FontSet) -> Run:
+    """A number stands on the baseline, but a bullet's box is centred on its line's."""
+    ascent, descent = fonts.face(bullet.font, bullet.weight, bullet.italic).extents[:2]
+    return bullet.but(rise=round(bullet.rise + (twice_middle - (ascent - descent) * bullet.size) / 2, 2))
 
 
 def measuring_error(paragraph: Paragraph) -> float:
