@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(help=".json, .svg, .fodp, .odp, .pptx, .xcf or .penpot")],
-    output: Annotated[Path, typer.Argument(help="Any of those, or .png")],
+    source: Annotated[
+        Path, typer.Argument(help="A design, or a file of Inkscape, Impress, PowerPoint, GIMP or Penpot.")
+    ],
+    output: Annotated[Path, typer.Argument(help=".json, .svg, .fodp, .odp, .pptx, .xcf, .penpot or .png")],
     page: Page = 1,
     board: Board = None,
     as_json: AsJson = False,

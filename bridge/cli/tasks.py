@@ -12,7 +12,6 @@ from bridge.cli.common import AsJson, ProviderName, console, print_json, print_t
 commands = typer.Typer(help="List the tasks, or import more.")
 
 _ROWS_IN_TABLE = 40
-_SKIPS_SHOWN = 10
 
 
 @commands.callback(invoke_without_command=True)
@@ -93,8 +92,10 @@ def _report(pack: dict[str, Any]) -> None:
         say(f"Fonts: {', '.join(pack['fonts'])}")
     if pack["skipped"]:
         warn(f"skipped {sum(pack['skipped'].values())} ({_counted(pack['skipped'])})")
-    for skip in pack["first_skipped"][:_SKIPS_SHOWN]:
+    for skip in pack["first_skipped"]:
         warn("skipped {item}: {detail}".format(**skip))
+    if pack.get("passed_over"):
+        warn(f"these are not designs or fonts, or are hidden, and make no task: {', '.join(pack['passed_over'])}")
     if pack["missing_fonts"]:
         warn(f"fonts are missing from this many tasks ({_counted(pack['missing_fonts'])}); add them with --fonts")
     if pack["unreadable_fonts"]:

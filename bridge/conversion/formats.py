@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
 
-from bridge.design import Design, files, render
+from bridge.design import Design, Run, Text, files, render
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidInput
+from bridge.formats import archive
 from bridge.formats.context import ReadContext
 
 Reader = Callable[[bytes, ReadContext], Design]
@@ -19,11 +22,13 @@ Writer = Callable[[Design, FontSet], bytes]
 
 READERS = {
     ".json": f"{__name__}:_read_json",
-    ".svg": "bridge.formats.svg:read_svg",
+    ".svg": "bridge.formats.svg.browser:import_svg",
+    ".svgz": "bridge.formats.svg.browser:import_svg",
     ".fodp": "bridge.formats.slides:read_odf",
     ".odp": "bridge.formats.slides:read_odf",
-    ".pptx": "bridge.formats.slides:read_pptx",
-    ".xcf": "bridge.formats.xcf:read_xcf",
+    ".otp": "bridge.formats.slides:read_odf",
+    **dict.fromkeys((".pptx", ".potx", ".ppsx", ".ppt"), "bridge.formats.slides:read_pptx"),
+    **dict.fromkeys((".xcf", ".xcf.gz", ".xcf.bz2", ".xcf.xz"), "bridge.formats.xcf:read_xcf"),
     ".penpot": "bridge.formats.penpot:read_archive",
 }
 WRITERS = {
@@ -61,7 +66,29 @@ def _write_png(design: Design, fonts: FontSet) -> bytes:
 
 
 def reader_for(path: Path) -> Reader:
-    return cast(Reader, _by_extension(path, READERS, "read"))
+    return partial(_read_file, cast(Reader, _by_extension(path, READERS, "read")))
+
+
+def _read_file(read: Reader, data: bytes, context: ReadContext) -> Design:
+    """Unlike a running app's document, a file may be compressed, and may call its fonts by their PostScript names."""
+    design = read(archive.decompressed(data), replace(context, fonts=context.fonts.with_postscript_names))
+
+    def named_by_family(run: Run) -> Run:
+        family, weight, italic = context.fonts.by_postscript_name(run.font, run.weight, run.italic)
+        return run.but(font=family, weight=weight, italic=italic)
+
+    return design.but(
+        elements=tuple(
+            one.but(runs=tuple(map(named_by_family, one.runs))) if isinstance(one, Text) else one
+            for one in design.elements
+        )
+    )
+
+
+def extension_of(path: Path) -> str:
+    """In lower case. That of a compressed file has two parts."""
+    both = "".join(path.suffixes[-2:]).lower()
+    return both if both in READERS else path.suffix.lower()
 
 
 def writer_for(path: Path) -> Writer:
@@ -69,7 +96,7 @@ def writer_for(path: Path) -> Writer:
 
 
 def _by_extension(path: Path, table: dict[str, str], verb: str) -> object:
-    if (extension := path.suffix.lower()) not in table:
+    if (extension := extension_of(path)) not in table:
         found = f"{extension} files" if extension else "a file without an extension"
         raise InvalidInput(f"{path}: cannot {verb} {found}; choose from {', '.join(table)}")
     return resolve_name(table[extension])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import importlib.util
+import re
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -49,6 +51,14 @@ _STAND_INS = {
     "Pacifico": ("cursive",),
     EMOJI_FAMILY: ("emoji",),
 }
+_WEIGHT_NAMES = {
+    "thin": 100, "hairline": 100, "extralight": 200, "ultralight": 200, "light": 300, "regular": 400, "roman": 400,
+    "book": 400, "medium": 500, "semibold": 600, "demibold": 600, "bold": 700, "extrabold": 800, "ultrabold": 800,
+    "heavy": 800, "black": 900,
+}  # fmt: skip
+_POSTSCRIPT_NAME = re.compile(  # a PDF puts six letters and a plus before the name of a subset
+    rf"(?:[a-z]{{6}}\+)?(.+?)(?:ps)?(?:mt)?[-,_]?({'|'.join(_WEIGHT_NAMES)})?-?(italic|oblique|it)?(?:mt)?"
+)
 
 
 def _key(family: str) -> str:
@@ -168,7 +178,36 @@ class FontSet:
             for name in names
             if _key(name) not in self._families and _key(family) in self._families
         }
+        self._knows_postscript_names = False
         self.chain = lru_cache(maxsize=1024)(self._chain)
+
+    @cached_property
+    def with_postscript_names(self) -> FontSet:
+        """The same fonts, for reading files. The apps know no such names, so their documents are not read with it."""
+        fonts = copy.copy(self)
+        fonts._knows_postscript_names, fonts.chain = True, lru_cache(maxsize=1024)(fonts._chain)
+        return fonts
+
+    @cached_property
+    def _postscript_faces(self) -> dict[str, Face]:
+        return {
+            _key(_open_face(face.path, face.index).get_name(hb.OTNameIdPredefined.POSTSCRIPT_NAME) or ""): face
+            for faces in self._families.values()
+            for face in faces
+            if not face.variable
+        }
+
+    def by_postscript_name(self, name: str, weight: int = 400, italic: bool = False) -> tuple[str, int, bool]:
+        """The family, weight and slant that a name such as "Poppins-BoldItalic" means. Other names stay as they are."""
+        if self._has_family(name):
+            return name, weight, italic
+        if name and (face := self._postscript_faces.get(_key(name))):
+            own_weight, slanted = face.weight, face.italic
+        elif (parts := _POSTSCRIPT_NAME.fullmatch(_key(name[:200]))) and self._has_family(parts[1]):
+            face, own_weight, slanted = self.face(parts[1]), _WEIGHT_NAMES.get(parts[2], 400), bool(parts[3])
+        else:
+            return name, weight, italic
+        return face.family, weight if own_weight == 400 else own_weight, italic or slanted
 
     @property
     def families(self) -> list[str]:
@@ -176,6 +215,9 @@ class FontSet:
 
     def has(self, family: str) -> bool:
         """Whether the name leads to a font of its own or to a chosen stand-in, and not just to the default."""
+        return self._has_family(self.by_postscript_name(family)[0] if self._knows_postscript_names else family)
+
+    def _has_family(self, family: str) -> bool:
         return any(_key(family) in names for names in (self._families, self._menu_families, self._stand_ins))
 
     def face(self, family: str, weight: int = 400, italic: bool = False) -> Face:
@@ -183,6 +225,8 @@ class FontSet:
 
     def _chain(self, family: str, weight: int, italic: bool) -> tuple[Face, ...]:
         """The face for a style, then the faces to try for characters that it lacks."""
+        if self._knows_postscript_names:
+            family, weight, italic = self.by_postscript_name(family, weight, italic)
         keys = [self._stand_ins.get(_key(family), _key(family)), *map(_key, FALLBACKS)]
         found = (self._families.get(key) or self._menu_families.get(key) for key in dict.fromkeys(keys))
         return tuple(

@@ -1,8 +1,11 @@
-"""Reads zip archives from strangers, in memory and within limits, and writes archives that are the same each time."""
+"""Unpacks strangers' files in memory and within limits, and writes zip archives that are the same each time."""
 
 from __future__ import annotations
 
+import bz2
+import gzip
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -18,6 +21,25 @@ _MOST_MEMBERS = 4 * limits.ELEMENTS  # some formats keep a file for each element
 
 def is_zip(data: bytes) -> bool:
     return data.startswith(b"PK")
+
+
+def decompressed(data: bytes) -> bytes:
+    """What a gzip, bzip2 or xz file holds. Other data is returned as it is."""
+    for mark, opener in ((b"\x1f\x8b", gzip.open), (b"BZh", bz2.open), (b"\xfd7zXZ\0", lzma.open)):
+        if data.startswith(mark):
+            content = io.BytesIO()
+            try:
+                with opener(io.BytesIO(data)) as stream:
+                    while piece := stream.read(limits.MIB):
+                        if content.tell() + len(piece) > limits.FILE_BYTES:
+                            break
+                        content.write(piece)
+            except (*_DAMAGED, lzma.LZMAError, MemoryError) as error:
+                raise InvalidDesign(f"the compressed file is damaged, or is cut short: {error}") from None
+            if piece:
+                raise TooLarge(f"the file unpacks to more than the limit of {limits.FILE_BYTES} bytes")
+            return content.getvalue()
+    return data
 
 
 class Archive(Mapping[str, bytes]):

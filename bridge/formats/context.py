@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from bridge import limits
 from bridge.design import Design, Element, Image, Raster, Text, assets
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet, default_fonts
+from bridge.design.model import PAINT
 from bridge.errors import InvalidDesign, TooLarge, describe_problems
 
 Lend = Callable[[str, bytes, dict[str, Any]], list[bytes]]
@@ -136,7 +137,7 @@ class Builder:
         )
         elements = tuple(element for element in made if element is not None)
         for element in elements:
-            if isinstance(element, Raster):
+            if isinstance(element, Raster) and element.reason != PAINT:
                 words = f" ({' '.join(element.text.split())[:40]!r})" if element.text else ""
                 self.warn(f"kept as pixels: {element.reason}{words}")
             elif isinstance(element, Text):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TypeAlias
 
 from lxml import etree
@@ -12,6 +13,9 @@ Node: TypeAlias = etree._Element
 
 _DEEPEST = 120
 _FIND_TOO_DEEP = etree.XPath("boolean(" + "/*" * (_DEEPEST + 1) + ")")
+_WIDE_ENCODING = re.compile(
+    rb"""\A(<\?xml[^>]*?)\sencoding\s*=\s*["'](?:utf-?(?:16|32)|ucs|unicode)[^>"']*["']""", re.I
+)
 
 
 def parse(data: bytes, what: str) -> Node:
@@ -35,7 +39,7 @@ def parse(data: bytes, what: str) -> Node:
 
 
 def _as_declared(data: bytes) -> bytes:
-    """Editors put blank lines before the declaration, and save as UTF-16 without changing it."""
+    """Editors put blank lines before the declaration, and save as UTF-16 or as UTF-8 without changing it."""
     for mark, encoding in (
         (b"\xff\xfe", "utf-16"),
         (b"\xfe\xff", "utf-16"),
@@ -45,7 +49,7 @@ def _as_declared(data: bytes) -> bytes:
         if data.startswith(mark):
             text = data.decode(encoding, errors="replace").lstrip()
             return (text.partition("?>")[2] if text.startswith("<?xml ") else text).encode()
-    return data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return _WIDE_ENCODING.sub(rb"\1", data.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
 def local_name(node: Node) -> str:

@@ -14,17 +14,25 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read_pptx(data: bytes, context: ReadContext | None = None) -> Design:
+    """Also takes a template, a show, and the binary format of PowerPoint 97 to 2003."""
     context = context or ReadContext()
-    _check(data)
+    is_binary = data.startswith(_COMPOUND_FILE)
+    (_check_binary if is_binary else _check)(data)
     if not context.can_borrow("impress"):
-        raise SetupError("reading .pptx needs LibreOffice Impress; `bridge doctor` says how to install it")
-    return read_odf(context.borrow("impress", data, format="pptx")[0], context)
+        raise SetupError("reading a PowerPoint file needs LibreOffice Impress; `bridge doctor` says how to install it")
+    return read_odf(context.borrow("impress", data, format="ppt" if is_binary else "pptx")[0], context)
+
+
+def _check_binary(data: bytes) -> None:
+    """By the names of the file's streams. An encrypted .pptx is a compound file too."""
+    if any(name.encode("utf-16-le") in data for name in ("EncryptedPackage", "EncryptedSummary")):
+        raise InvalidDesign(f"{_WHAT} is protected by a password")
+    if "PowerPoint Document".encode("utf-16-le") not in data:
+        raise InvalidDesign(f"{_WHAT} is cut short, is protected by a password, or is not PowerPoint's")
 
 
 def _check(data: bytes) -> None:
     """Bombs and damage are refused here, where that is quick and the cause is known."""
-    if data.startswith(_COMPOUND_FILE):
-        raise InvalidDesign(f"{_WHAT} is protected by a password, or is in the old .ppt format")
     members = archive.Archive(data, _WHAT)
     if b"presentationml" not in members.required("[Content_Types].xml"):
         raise InvalidDesign("not a PowerPoint presentation")

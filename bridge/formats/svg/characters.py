@@ -49,6 +49,11 @@ def _families(css: str) -> list[str]:
     return [name.strip(" '") for name in names if name.strip(" '")] or [DEFAULT_FAMILY]
 
 
+def family_of(css: str, fonts: FontSet) -> str:
+    """The first of a list that is at hand, or else the first."""
+    return next((name for name in _families(css) if fonts.has(name)), _families(css)[0])
+
+
 class Characters:
     """`relaid` says that Inkscape places each line itself, whatever position the file gives it."""
 
@@ -146,10 +151,9 @@ class Characters:
             unsupported("vertical text")
         if any(style(name, "normal") != "normal" for name in _OPENTYPE):
             unsupported("text with OpenType features")
-        families = _families(style("font-family"))
         return Run(
             text="",
-            font=next((name for name in families if self._fonts.has(name)), families[0]),
+            font=family_of(style("font-family"), self._fonts),
             size=style.font_size if style.font_size > 0 else 1e-6,
             weight=style.weight,
             italic=style("font-style") in ("italic", "oblique"),

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from urllib.parse import unquote
 
 import cssselect2
 import tinycss2
@@ -20,7 +21,7 @@ from bridge.formats.xml import Node, local_name
 MOST_CLONED = 2 * limits.ELEMENTS
 DEEPEST = 150
 
-_INHERITED = {
+INHERITED = {
     "fill", "fill-opacity", "fill-rule", "clip-rule", "color", "visibility", "paint-order",
     "stroke", "stroke-opacity", "stroke-width", "stroke-linecap", "stroke-linejoin", "stroke-dasharray",
     "marker", "marker-start", "marker-mid", "marker-end",
@@ -28,14 +29,15 @@ _INHERITED = {
     "font-variant-numeric", "font-variant-position", "font-variant-ligatures", "font-feature-settings",
     "font-variation-settings", "letter-spacing", "word-spacing", "line-height", "text-anchor", "text-align",
     "text-transform", "direction", "writing-mode", "white-space", "xml:space",
-    "dominant-baseline", "stroke-miterlimit", "stroke-dashoffset",
+    "dominant-baseline", "stroke-miterlimit", "stroke-dashoffset", "image-rendering",
 }  # fmt: skip
-_NOT_INHERITED = {
+NOT_INHERITED = {
     "opacity", "display", "clip-path", "mask", "filter", "mix-blend-mode", "stop-color", "stop-opacity",
     "text-decoration", "text-decoration-line", "baseline-shift", "vector-effect",
-    "inline-size", "shape-inside", "shape-subtract", "shape-padding",
+    "inline-size", "shape-inside", "shape-subtract", "shape-padding", "isolation",
 }  # fmt: skip
-_NAMED_SIZES = {"xx-small": 6, "x-small": 8, "small": 10, "medium": 12, "large": 14, "x-large": 18, "xx-large": 24}
+NAMED_SIZES = {"xx-small": 6, "x-small": 8, "small": 10, "medium": 12, "large": 14, "x-large": 18, "xx-large": 24}
+_PAINTS = ("fill", "stroke", "stop-color")
 _URL = re.compile(r"""url\(\s*["']?#([^"')]+)""")
 _FONT_SHORTHAND = re.compile(r"(.{0,200}?)([\d.]{1,30}(?:[a-z]+|%))(?:\s*/\s*(\S+))?\s+(.+)", re.DOTALL)
 
@@ -75,7 +77,7 @@ class Style:
 Declaration = tuple[str, str, bool]  # name, value, important
 
 
-def _declarations(parsed: list[object]) -> Iterator[Declaration]:
+def declarations(parsed: list[object]) -> Iterator[Declaration]:
     for entry in parsed:
         if not isinstance(entry, tinycss2.ast.Declaration):
             continue
@@ -91,17 +93,24 @@ def _declarations(parsed: list[object]) -> Iterator[Declaration]:
             for name, part in zip(("font-size", "line-height", "font-family"), font.groups()[1:], strict=True):
                 yield name, part or "normal", entry.important
         else:
-            yield entry.lower_name, value, entry.important
+            yield entry.name if entry.name.startswith("--") else entry.lower_name, value, entry.important
 
 
 @lru_cache(maxsize=2048)
-def _inline(style: str) -> tuple[Declaration, ...]:
-    return tuple(_declarations(tinycss2.parse_blocks_contents(style)))
+def inline(style: str) -> tuple[Declaration, ...]:
+    return tuple(declarations(tinycss2.parse_blocks_contents(style)))
+
+
+@lru_cache(maxsize=2048)
+def _is_paint(value: str) -> bool:
+    """Inkscape passes over a colour that it does not know, so that an earlier one holds."""
+    return "(" not in value or value.startswith("url(") or Style().color(value) is not None
 
 
 class Document:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, sheets: bool = True) -> None:
         self.root = root
+        self.as_browser = False  # where a browser and Inkscape differ
         self.warn: Callable[[str], None] = lambda _: None
         self.release = next(iter(values.numbers(root.get(f"{{{values.INKSCAPE}}}version"))), math.inf)
         self.ids: dict[str, Node] = {}
@@ -109,7 +118,7 @@ class Document:
             self.ids.setdefault(node.get("id", ""), node)
         self.ids.pop("", None)
         self.viewport = (0.0, 0.0)
-        self._from_sheets = self._match_sheets()
+        self._from_sheets = self._match_sheets() if sheets else {}
         self._in_place: dict[Node, Style] = {}
 
     def _match_sheets(self) -> dict[Node, list[Declaration]]:
@@ -123,22 +132,23 @@ class Document:
                 except cssselect2.SelectorError:
                     continue
                 for selector in selectors:
-                    matcher.add_selector(selector, list(_declarations(tinycss2.parse_blocks_contents(rule.content))))
+                    matcher.add_selector(selector, list(declarations(tinycss2.parse_blocks_contents(rule.content))))
                     any_rule = True
         wrapped = cssselect2.ElementWrapper.from_xml_root(self.root).iter_subtree() if any_rule else ()
         return {node.etree_element: [entry for *_, rule in matcher.match(node) for entry in rule] for node in wrapped}
 
     def declared(self, node: Node) -> dict[str, str]:
-        found = {name: value.strip() for name, value in node.items() if name in _INHERITED or name in _NOT_INHERITED}
+        found = {name: value.strip() for name, value in node.items() if name in INHERITED or name in NOT_INHERITED}
         if space := node.get(values.XML_SPACE):
             found["xml:space"] = space
-        entries = (*self._from_sheets.get(node, ()), *_inline(node.get("style", "")))
-        return found | {name: value for name, value, _ in sorted(entries, key=lambda entry: entry[2])}
+        entries = (*self._from_sheets.get(node, ()), *inline(node.get("style", "")))
+        ranked = sorted(entries, key=lambda entry: entry[2])
+        return found | {name: value for name, value, _ in ranked if name not in _PAINTS or _is_paint(value)}
 
     def style(self, node: Node, parent: Style) -> Style:
         own = {name: parent(name) if value == "inherit" else value for name, value in self.declared(node).items()}
         own = {name: value for name, value in own.items() if value}
-        named = {**_NAMED_SIZES, "smaller": parent.font_size / 1.2, "larger": parent.font_size * 1.2}
+        named = {**NAMED_SIZES, "smaller": parent.font_size / 1.2, "larger": parent.font_size * 1.2}
         size = named.get(own.get("font-size", "")) or values.length(own.get("font-size"), *[parent.font_size] * 3)
         for name in ("letter-spacing", "word-spacing", "line-height", "stroke-width"):
             if own.get(name, "").endswith(("em", "ex", "%") if name == "line-height" else ("em", "ex")):
@@ -149,7 +159,7 @@ class Document:
             weight = int(axis[1])
         shift = {"super": "40%", "sub": "-20%"}.get(own.get("baseline-shift", ""), own.get("baseline-shift"))
         return Style(
-            {name: value for name, value in parent.properties.items() if name in _INHERITED} | own,
+            {name: value for name, value in parent.properties.items() if name in INHERITED} | own,
             font_size=size,
             weight=round(min(1000, max(1, weight))),
             rise=parent.rise + values.length(shift, parent.font_size, parent.font_size),
@@ -166,14 +176,17 @@ class Document:
 
     def targets(self, value: str) -> list[Node]:
         """What the url(#id)s of a property point at."""
-        return [self.ids[name] for name in _URL.findall(value) if name in self.ids]
+        return [self.ids[name] for name in map(self._id, _URL.findall(value)) if name in self.ids]
+
+    def _id(self, name: str) -> str:
+        return name if name in self.ids else unquote(name)
 
     def target(self, value: str, *tags: str) -> Node | None:
         return next((node for node in self.targets(value) if local_name(node) in tags), None)
 
     def linked(self, node: Node) -> Node | None:
         link = href(node)
-        return self.ids.get(link[1:]) if link.startswith("#") else None
+        return self.ids.get(self._id(link[1:])) if link.startswith("#") else None
 
     def check_clones(self) -> None:
         """Refuses clones of clones that multiply beyond the limit, by counting them without making them."""
@@ -185,12 +198,12 @@ class Document:
             if node not in sizes:
                 sizes[node] = 0  # for a clone of something that holds it
                 source = self.linked(node) if local_name(node) == "use" else None
-                sizes[node] = _weight(node) + sum(
+                sizes[node] = weight(node) + sum(
                     size(child, depth + 1) for child in (node if source is None else [source])
                 )
             return sizes[node]
 
-        if size(self.root, 0) - sum(map(_weight, sizes)) > MOST_CLONED:
+        if size(self.root, 0) - sum(map(weight, sizes)) > MOST_CLONED:
             raise TooLarge(f"the SVG's clones expand to more than the limit of {MOST_CLONED} objects")
 
     def coordinate(self, node: Node, name: str, style: Style, default: float = 0) -> float:
@@ -203,7 +216,7 @@ class Document:
         return float(((self.viewport[0] ** 2 + self.viewport[1] ** 2) / 2) ** 0.5)
 
 
-def _weight(node: Node) -> int:
+def weight(node: Node) -> int:
     """A long path or text counts as several objects."""
     return 1 + sum(len(part or "") for part in (node.get("d"), node.get("points"), node.text, node.tail)) // 200
 

@@ -33,7 +33,8 @@ def painted(
     (ink, stroke), area = pen, None
     if style("vector-effect") == "non-scaling-stroke":
         if math.isclose(*geometry.scales(transform), rel_tol=0.01):
-            stroke = stroke.but(width=stroke.width / geometry.scales(transform)[0])
+            scale = geometry.scales(transform)[0]
+            stroke = stroke.but(width=stroke.width / scale, dash=tuple(length / scale for length in stroke.dash))
         else:
             area = paths.transformed(
                 stroke_outline(paths.transformed(figure.path, transform), stroke), transform.inverse()

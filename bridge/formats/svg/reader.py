@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import base64
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import combinations
 from typing import get_args
 from urllib.parse import unquote
 
@@ -15,24 +15,24 @@ from lxml import etree
 
 from bridge.design import Design, Element, Image, assets, color, geometry, paths, render
 from bridge.design.model import Blend
-from bridge.errors import InvalidDesign, TooLarge
+from bridge.errors import InvalidDesign, InvalidInput, TooLarge
 from bridge.formats import xml
 from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
 from bridge.formats.svg import values
 from bridge.formats.svg.document import DEEPEST, MOST_CLONED, Document, Style, href
+from bridge.formats.svg.fading import faded_as_one
 from bridge.formats.svg.outlines import SHAPE_TAGS, figure_of, region
 from bridge.formats.svg.paints import painted
 from bridge.formats.svg.text import TextReader, words_of
 from bridge.formats.xml import Node, local_name
 
-_GROUPS = ("g", "a", "switch", "svg")
+GROUPS = ("g", "a", "switch", "svg")
 _TEXTS = ("text", "flowRoot")
-_DRAWN = (*_GROUPS, *_TEXTS, *SHAPE_TAGS, "use", "image")
-_MOST_COMPARED = 50
+_DRAWN = (*GROUPS, *_TEXTS, *SHAPE_TAGS, "use", "image")
 
 
 @dataclass(frozen=True)
-class _Place:
+class Place:
     """What an object takes from its ancestors."""
 
     transform: Transform
@@ -47,10 +47,12 @@ def read_svg(data: bytes, context: ReadContext | None = None) -> Design:
     root = xml.parse(data, "the SVG")
     if local_name(root) != "svg":
         raise InvalidDesign(f"not an SVG: its root element is <{local_name(root)}>")
-    return _Reader(root, context or ReadContext()).read()
+    return Reader(root, context or ReadContext()).read()
 
 
-class _Reader:
+class Reader:
+    clips_viewports = False  # Inkscape does not
+
     def __init__(self, root: Node, context: ReadContext) -> None:
         self.document, self.context = Document(root), context
         self.document.check_clones()
@@ -87,13 +89,20 @@ class _Reader:
         built.background = self._background()
         style = self.document.style(root, Style())
         for child in root:
-            self._visit(child, _Place(self.view, style, style.fraction("opacity")))
-        if not (keys := built.pending()):
-            return built.finish()
-        width, height = built.raster_size()
-        job = {"ids": keys, "width": width, "height": height, "page": [built.width, built.height]}
-        corners, *pictures = self.context.borrow("inkscape", self._self_contained(), **job)
-        return built.finish(dict(zip(keys, pictures, strict=True)), json.loads(corners))
+            self._visit(child, Place(self.view, style, style.fraction("opacity")))
+        return self._finish()
+
+    def _finish(self) -> Design:
+        if not (keys := self.built.pending()):
+            return self.built.finish()
+        corners, *pictures = self._drawn_by_inkscape(keys)
+        return self.built.finish(dict(zip(keys, pictures, strict=True)), json.loads(corners))
+
+    def _drawn_by_inkscape(self, keys: list[str]) -> list[bytes]:
+        """JSON with each picture's corner, then the pictures."""
+        width, height = self.built.raster_size()
+        job = {"ids": keys, "width": width, "height": height, "page": [self.built.width, self.built.height]}
+        return self.context.borrow("inkscape", self._self_contained(), **job)
 
     def _background(self) -> str:
         root = self.document.root
@@ -120,12 +129,16 @@ class _Reader:
                 node.set(f"{{{values.XLINK}}}href", svg if _is_svg(data) else assets.to_uri(data))
         return etree.tostring(self.document.root)
 
+    def _can_draw(self) -> bool:
+        """Whether something is at hand to draw what a design cannot express."""
+        return self.context.can_borrow("inkscape")
+
     def _unsupported(self, reason: str) -> None:
-        if self.context.can_borrow("inkscape"):
+        if self._can_draw():
             raise NeedsPixels(reason)
         self.built.warn(f"approximated, because only Inkscape can draw it and none is at hand: {reason}")
 
-    def _visit(self, node: Node, outer: _Place) -> None:
+    def _visit(self, node: Node, outer: Place) -> None:
         tag = local_name(node)
         if tag == "foreignObject":
             self.built.warn("a foreignObject was left out, as Inkscape leaves it out")
@@ -140,12 +153,22 @@ class _Reader:
         first = len(self.built.items)
         with self.built.skipping_mistakes(f"a <{tag}> at line {node.sourceline}"):
             try:
-                self._draw(node, self._enter(node, style, outer))
+                self._draw_or_refuse(node, style, outer)
             except (NeedsPixels, paths.TooIntricate) as need:
                 if outer.clones:  # the app can draw only the whole clone
                     raise NeedsPixels(str(need)) from None
                 del self.built.items[first:]
                 self._leave_to_app(node, style, str(need))
+
+    def _draw_or_refuse(self, node: Node, style: Style, outer: Place) -> None:
+        try:
+            self._draw(node, self._enter(node, style, outer))
+        except (InvalidInput, paths.TooIntricate):
+            raise
+        except (ValueError, ArithmeticError):
+            if not self._can_draw():
+                raise
+            raise NeedsPixels("values that a design cannot hold") from None
 
     def _count(self, depth: int, is_clone: bool) -> None:
         """Clones that lead back to each other escape `check_clones`."""
@@ -154,7 +177,7 @@ class _Reader:
             raise TooLarge(f"the SVG's clones expand to more than {MOST_CLONED} objects or {DEEPEST} levels")
 
     def _leave_to_app(self, node: Node, style: Style, reason: str) -> None:
-        if not self.context.can_borrow("inkscape"):
+        if not self._can_draw():
             raise ValueError(f"only Inkscape can draw {reason}, and none is at hand")
         key = f"bridge-raster-{len(self.left_to_app)}"
         self.left_to_app[node] = key
@@ -168,7 +191,7 @@ class _Reader:
         self._count(len(path), any(local_name(outer) == "use" for outer in path))
         if tag in _TEXTS:
             return [words] if (words := words_of(self.document, node, style, self.context.fonts)) else []
-        inside = [self.document.linked(node)] if tag == "use" else list(node) if tag in (*_GROUPS, "symbol") else []
+        inside = [self.document.linked(node)] if tag == "use" else list(node) if tag in (*GROUPS, "symbol") else []
         return [
             words
             for child in inside
@@ -176,7 +199,7 @@ class _Reader:
             for words in self._words(child, self.document.style(child, style), (*path, node))
         ]
 
-    def _enter(self, node: Node, style: Style, outer: _Place) -> _Place:
+    def _enter(self, node: Node, style: Style, outer: Place) -> Place:
         if self.document.target(style("filter"), "filter") is not None:
             self._unsupported("a filter")
         if self.document.target(style("mask"), "mask") is not None:
@@ -194,7 +217,7 @@ class _Reader:
             if clip_path not in self.regions:
                 self.regions[clip_path] = region(self.document, clip_path)
             clip = _both(clip, paths.transformed(self.regions[clip_path], frame))
-        return _Place(transform, style, outer.opacity * style.fraction("opacity"), clip, outer.clones, outer.depth + 1)
+        return Place(transform, style, outer.opacity * style.fraction("opacity"), clip, outer.clones, outer.depth + 1)
 
     def _bounds(self, node: Node, style: Style) -> paths.Bounds:
         if local_name(node) in SHAPE_TAGS and (figure := figure_of(self.document, node, style)):
@@ -204,7 +227,7 @@ class _Reader:
         x, y, width, height = (self.document.coordinate(node, name, style) for name in ("x", "y", "width", "height"))
         return x, y, width, height
 
-    def _draw(self, node: Node, place: _Place) -> None:
+    def _draw(self, node: Node, place: Place) -> None:
         tag = local_name(node)
         if not geometry.determinant(place.transform):
             return
@@ -223,12 +246,12 @@ class _Reader:
                 )
             else:
                 self._visit(source, replace(place, clones=(*place.clones, node)))
-        elif tag in (*_GROUPS, "symbol"):
+        elif tag in (*GROUPS, "symbol"):
             self._draw_group(node, place)
         elif place.style("visibility", "visible") == "visible":
             (self._draw_image if tag == "image" else self._draw_shape)(node, place)
 
-    def _draw_group(self, node: Node, place: _Place) -> None:
+    def _draw_group(self, node: Node, place: Place) -> None:
         children, viewport = list(node), self.document.viewport
         if local_name(node) == "switch":
             children = [
@@ -247,6 +270,9 @@ class _Reader:
                 height = self.document.coordinate(sized, "height", place.style, height)
             view = values.view_box(node.get("viewBox")) or [0, 0, width, height]
             inner = values.fit(view, width, height, node.get("preserveAspectRatio"))
+            if self.clips_viewports and node.get("overflow") == "hidden":
+                frame = paths.transformed(paths.rect(x, y, width, height), place.transform)
+                place = replace(place, clip=_both(place.clip, frame))
             place = replace(place, transform=place.transform.translate(x, y).transform(inner))
             self.document.viewport = view[2], view[3]
         first = len(self.built.items)
@@ -255,16 +281,22 @@ class _Reader:
                 self._visit(child, place)
         finally:
             self.document.viewport = viewport
-        if place.style.fraction("opacity") < 1 and self._overlap(self.built.items[first:]):
-            self.built.warn("a group's opacity was given to each of its members, which differs where they overlap")
+        if place.style.fraction("opacity") < 1 and len(self.built.items) > first + 1:
+            self._fade_as_one(first, place.opacity)
 
-    def _overlap(self, items: list[Element | PendingRaster]) -> bool:
-        if len(items) > _MOST_COMPARED or any(isinstance(item, PendingRaster) for item in items):
-            return len(items) > 1
-        inks = (render.canvas_ink(item, self.context.fonts) for item in items if not isinstance(item, PendingRaster))
-        return any(a.intersects(b) for a, b in combinations([skia.Rect.MakeXYWH(*ink) for ink in inks], 2))
+    def _fade_as_one(self, first: int, opacity: float) -> None:
+        """For the members of a translucent group, which are the items from `first` on."""
+        items, faded = self.built.items[first:], None
+        members = [item for item in items if not isinstance(item, PendingRaster)]
+        if len(members) == len(items):
+            with suppress(paths.TooIntricate):
+                faded = faded_as_one(members, opacity, self.built.assets.uris, self.context.fonts)
+        if faded is None:
+            self._unsupported("a translucent group whose members overlap")
+        else:
+            self.built.items[first:] = faded
 
-    def _draw_shape(self, node: Node, place: _Place) -> None:
+    def _draw_shape(self, node: Node, place: Place) -> None:
         style = place.style
         if not (figure := figure_of(self.document, node, style)):
             return
@@ -282,7 +314,7 @@ class _Reader:
             raise InvalidDesign(f"the link {link!r:.80} is not followed; embed the picture")
         return assets.read_linked(unquote(link), self.context.folder)
 
-    def _draw_image(self, node: Node, place: _Place) -> None:
+    def _draw_image(self, node: Node, place: Place) -> None:
         if geometry.is_skewed(place.transform):
             self._unsupported("a skewed picture")
         if node not in self.pictures:
@@ -292,20 +324,24 @@ class _Reader:
         name = self.pictures[node]
         picture = assets.load(self.built.assets.uris[name])
         x, y, width, height = self._bounds(node, place.style)
+        if self.document.as_browser and bool(width) != bool(height):
+            ratio = picture.width() / picture.height()
+            width, height = width or height * ratio, height or width / ratio
         width, height = width or picture.width(), height or picture.height()
         natural = [0, 0, picture.width(), picture.height()]
         frame = place.transform.translate(x, y)
         # Releases before 0.91 stretched every picture.
         aspect = node.get("preserveAspectRatio", "none" if self.document.release < 0.91 else "")
         inner = values.fit(natural, width, height, aspect)
-        if min(natural[2] * inner.xx / width, natural[3] * inner.yy / height) < 0.98:
+        filled = min(natural[2] * inner.xx / width, natural[3] * inner.yy / height)
+        if filled < 0.98 and not self.document.as_browser:
             self.built.warn("a picture does not fill its frame; the rest is left clear, where Inkscape smears its edge")
         image = Image(asset=name, **geometry.box_under(frame.transform(inner), (0, 0, natural[2], natural[3])))
         self._add(
             image, replace(place, clip=_both(place.clip, paths.transformed(paths.rect(0, 0, width, height), frame)))
         )
 
-    def _add(self, element: Element, place: _Place) -> None:
+    def _add(self, element: Element, place: Place) -> None:
         element = element.but(opacity=round(place.opacity, 6))
         if place.clip is None:
             self.built.add(element)

@@ -116,10 +116,13 @@ class TextReader:
         run = (line.characters or [self._strut])[0].run
         face = self._fonts.face(run.font, run.weight, run.italic)
         ascent = face.typo_extents[0] / sum(face.typo_extents)
+        descent = 1 - ascent
+        if self._document.as_browser:
+            ascent, descent, _ = face.extents
         drops = {
-            "hanging": 0.8 * ascent, "central": ascent - 0.5, "middle": face.x_height / 2,
+            "hanging": 0.8 * ascent, "central": (ascent - descent) / 2, "middle": face.x_height / 2,
             "mathematical": 0.6 * face.x_height, "text-before-edge": ascent,
-            "text-after-edge": ascent - 1, "ideographic": ascent - 1,
+            "text-after-edge": -descent, "ideographic": -descent,
         }  # fmt: skip
         return run.size * drops.get(self._blocks[0].style("dominant-baseline"), 0)
 

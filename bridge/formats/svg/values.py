@@ -12,21 +12,22 @@ XLINK = "http://www.w3.org/1999/xlink"
 INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
 SODIPODI = "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd"
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+HREF = f"{{{XLINK}}}href"
 ROLE = f"{{{SODIPODI}}}role"
 
-_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_LENGTH = re.compile(rf"\s*({_NUMBER})\s*([a-zA-Z%]*)")
-_PX_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6}
+NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_LENGTH = re.compile(rf"\s*({NUMBER})\s*([a-zA-Z%]*)")
+PX_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6}
 
 
 def numbers(text: str | None) -> list[float]:
-    return [float(found) for found in re.findall(_NUMBER, text or "")]
+    return [float(found) for found in re.findall(NUMBER, text or "")]
 
 
 def length(text: str | None, whole: float = 0, em: float = 12, default: float = 0) -> float:
     """In user units. `whole` is what 100% means."""
     found = _LENGTH.match(text or "")
-    unit = {"%": whole / 100, "em": em, "ex": em / 2, "rem": 16, **_PX_PER}.get(found[2].lower()) if found else None
+    unit = {"%": whole / 100, "em": em, "ex": em / 2, "rem": 16, **PX_PER}.get(found[2].lower()) if found else None
     return default if found is None or unit is None else float(found[1]) * unit
 
 

@@ -71,7 +71,13 @@ def import_pack(
         path.parent.mkdir(exist_ok=True)
         with closing(PackWriter(unfinished, job)) as writer:
             _fill(writer, parts, typefaces.fonts, limit, progress)
-            about = writer.finish(typefaces.files, source=place.origin, unreadable_fonts=typefaces.unreadable)
+            about = writer.finish(
+                typefaces.files,
+                every_skip=isinstance(place, Folder),
+                source=place.label,
+                unreadable_fonts=typefaces.unreadable,
+                passed_over=place.passed_over,
+            )
             if not about["splits"]:
                 unfinished.unlink()
                 causes = "; ".join("{item}: {reason} ({detail})".format(**skip) for skip in about["first_skipped"][:5])

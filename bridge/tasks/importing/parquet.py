@@ -16,7 +16,7 @@ from bridge import extras
 from bridge.errors import BridgeError, InvalidInput, ServiceUnavailable, describe_problems
 from bridge.tasks.importing import crello
 from bridge.tasks.importing.fonts import CRELLO_FONTS, Typefaces
-from bridge.tasks.importing.source import Item, Part, Skip, files_below, split_of, stamps
+from bridge.tasks.importing.source import Item, Part, Skip, files_below, split_of, stamps, unused_below
 
 with extras.needed("data", "reading Parquet"):
     import huggingface_hub
@@ -106,7 +106,8 @@ class LocalShards(_Shards):
         # The last place is where a download of the data set has it, seen from its folder of shards.
         places = (self._folder, self._folder / "resources", self._folder.parent / "resources")
         self._fonts = [place / CRELLO_FONTS for place in places if (place / CRELLO_FONTS).is_file()][:1]
-        self.name, self.origin = "crello", str(path)
+        self.name, self.origin, self.label = "crello", str(path), path.name
+        self.passed_over = unused_below(path, files + self._fonts) if path.is_dir() else []
         self.fingerprint: object = stamps(files + self._fonts)
 
     def _open(self, shard: str) -> IO[bytes]:
@@ -122,7 +123,8 @@ class HubShards(_Shards):
 
     def __init__(self, repository: str, revision: str | None) -> None:
         self.name = repository.rpartition("/")[2]
-        self.origin = f"hf:{repository}@{revision or 'main'}"
+        self.origin = self.label = f"hf:{repository}@{revision or 'main'}"
+        self.passed_over: list[str] = []
         self._endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None  # the library reads it only once
         with self._asking():
             info = huggingface_hub.HfApi(self._endpoint).dataset_info(repository, revision=revision, timeout=60)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Protocol
@@ -37,7 +37,9 @@ class Part:
 
 class Source(Protocol):
     name: str  # the pack's, unless the user gives one
-    origin: str
+    origin: str  # for messages
+    label: str  # for the pack, which is shared, and so holds no path of this machine
+    passed_over: list[str]  # files that are neither designs nor fonts
     fingerprint: object  # JSON that changes when the content does
 
     def add_fonts(self, typefaces: Typefaces) -> None: ...
@@ -58,6 +60,17 @@ def files_below(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if path.is_file() and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
+
+
+def unused_below(folder: Path, used: Iterable[Path]) -> list[str]:
+    """The names of all other files. A hidden folder is named as one."""
+    names = set()
+    for path in set(folder.rglob("*")) - set(used):
+        parts = path.relative_to(folder).parts
+        hidden = [index for index, part in enumerate(parts[:-1]) if part.startswith(".")]
+        if hidden or not path.is_dir() or path.is_symlink():
+            names.add("/".join([*parts[: hidden[0] + 1], ""] if hidden else parts))
+    return sorted(name.encode(errors="replace").decode() for name in names)
 
 
 def stamps(files: list[Path]) -> list[tuple[str, int, int]]:

@@ -77,7 +77,7 @@ class PackWriter:
             self._run("SELECT subject, count(*) FROM notes WHERE kind = ? GROUP BY 1 ORDER BY 2 DESC, 1", (kind,))
         )
 
-    def finish(self, fonts: Mapping[Path, list[str]], **more: Any) -> dict[str, Any]:
+    def finish(self, fonts: Mapping[Path, list[str]], every_skip: bool = False, **more: Any) -> dict[str, Any]:
         """Takes in the font files whose families are used, and returns what the pack says of itself."""
         used = self._counted("font").keys()
         fonts = {file: families for file, families in sorted(fonts.items()) if used & set(families)}
@@ -86,7 +86,8 @@ class PackWriter:
             self._run("INSERT OR IGNORE INTO fonts VALUES (?, ?)", (file.name, file.read_bytes()))
         for row in self._run("SELECT id, split, json FROM tasks JOIN designs USING (id) ORDER BY split, position"):
             content.update(json.dumps(row).encode())
-        skips = self._run("SELECT item, subject, detail FROM notes WHERE kind = 'skip' LIMIT ?", (_LISTED_SKIPS,))
+        most = -1 if every_skip else _LISTED_SKIPS
+        skips = self._run("SELECT item, subject, detail FROM notes WHERE kind = 'skip' LIMIT ?", (most,))
         about = {
             "version": content.hexdigest()[:12],
             **more,

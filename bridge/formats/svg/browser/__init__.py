@@ -1,0 +1,5 @@
+"""SVG files from any tool, read as a browser shows them."""
+
+from bridge.formats.svg.browser.importer import import_svg
+
+__all__ = ["import_svg"]

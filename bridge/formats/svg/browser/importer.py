@@ -1,0 +1,262 @@
+"""Reads a plain SVG, then compares our render with resvg's and keeps what differs as pixels."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import skia
+from fontTools.misc.transform import Transform
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from bridge.design import Design, Element, Image, Raster, Text, assets, color, paths, render
+from bridge.design.assets import Pixels
+from bridge.design.itemize import starts_right_to_left
+from bridge.errors import InvalidDesign
+from bridge.formats.context import PendingRaster, ReadContext
+from bridge.formats.svg.browser.plain import INKSCAPES_OWN, Plain
+from bridge.formats.svg.browser.resvg import Drawn, Resvg
+from bridge.formats.svg.document import Style
+from bridge.formats.svg.reader import GROUPS, Place, Reader
+from bridge.formats.xml import Node, local_name
+from bridge.scoring import fidelity
+
+Mask = NDArray[np.bool_]
+
+_DIFFERS = "what a browser draws differently"
+_COMPARED_SIDE = 1000
+_MOST_COMPARED = 200  # objects, one by one; what is still wrong after them is covered from the picture of the page
+_REACH = 4  # px of the compared page
+_MOST_PATCHES = 20
+
+
+def import_svg(data: bytes, context: ReadContext | None = None) -> Design:
+    context = context or ReadContext()
+    return _Importer(Plain(data, context), context).read()
+
+
+@dataclass
+class _Object:
+    """A shape, text or picture, or a group that is kept as pixels, and what was read of it."""
+
+    node: Node
+    start: int
+    elements: Sequence[Element] = ()
+    is_pixels: bool = False
+
+
+class _Importer(Reader):
+    clips_viewports = True
+
+    def __init__(self, plain: Plain, context: ReadContext) -> None:
+        super().__init__(plain.root, context)
+        self.document.as_browser = not plain.by_inkscape
+        self.objects: list[_Object] = []
+        self._current = plain.root
+        for warning in plain.warnings:
+            self.built.warn(warning)
+        scale = min(2, _COMPARED_SIDE / max(self.built.width, self.built.height))
+        self._size = max(1, round(self.built.width * scale)), max(1, round(self.built.height * scale))
+        self._scale = Transform().scale(self._size[0] / self.built.width, self._size[1] / self.built.height)
+
+    def _is_inkscapes(self, node: Node) -> bool:
+        """Whether an object holds something that Inkscape made and alone can draw: its text, or a mesh."""
+        if self.document.as_browser:
+            return False
+        styles = (self.document.style_in_place(part) for part in node.iter())
+        return next(node.iter("{*}text", "{*}flowRoot"), None) is not None or any(
+            self.document.target(style(name), *INKSCAPES_OWN) is not None
+            for style in styles
+            for name in ("fill", "stroke")
+        )
+
+    def _can_draw(self) -> bool:
+        return not self._is_inkscapes(self._current) or self.context.can_borrow("inkscape")
+
+    def _enter(self, node: Node, style: Style, outer: Place) -> Place:
+        self._current = node
+        if local_name(node) not in GROUPS and not outer.clones:
+            self.objects.append(_Object(node, len(self.built.items)))
+        if style("filter", "none") != "none":
+            self._unsupported("a filter")
+        return super()._enter(node, style, outer)
+
+    def _draw_image(self, node: Node, place: Place) -> None:
+        if not any(name.endswith("href") for name in node.attrib):  # `Plain` has said why
+            return
+        super()._draw_image(node, place)
+
+    def _leave_to_app(self, node: Node, style: Style, reason: str) -> None:
+        self._current, inside = node, set(node.iter())
+        while self.objects and self.objects[-1].node in inside:
+            self.objects.pop()
+        self.objects.append(_Object(node, len(self.built.items), is_pixels=True))
+        super()._leave_to_app(node, style, reason)
+
+    def _fade_as_one(self, first: int, opacity: float) -> None:
+        """Members stay whole, and the comparison covers where they overlap."""
+
+    def _finish(self) -> Design:
+        built = self.built
+        self._resvg = Resvg(self.document, self.view, (built.width, built.height), self.context.fonts)
+        pending = {item.key: item for item in built.items if isinstance(item, PendingRaster)}
+        rasters = self._draw_pending({node: pending[key] for node, key in self.left_to_app.items() if key in pending})
+        ends = [one.start for one in self.objects[1:]] + [len(built.items)]
+        for one, end in zip(self.objects, ends, strict=False):
+            items = (
+                rasters[one.node] if isinstance(item, PendingRaster) else item for item in built.items[one.start : end]
+            )
+            one.elements = [item for item in items if item is not None]
+        patches: list[Raster] = []
+        try:
+            patches = self._compare()
+        except InvalidDesign as error:
+            built.warn(f"what was read could not be compared with another renderer's picture: {error}")
+        built.items = [*(element for one in self.objects for element in one.elements), *patches]
+        return built.finish()
+
+    def _draw_pending(self, pending: dict[Node, PendingRaster]) -> dict[Node, Raster | None]:
+        built, size = self.built, self.built.raster_size()
+        others = [node for node in pending if not self._is_inkscapes(node)]
+        drawn = zip(others, self._resvg.objects(others, size), strict=True)
+        rasters = {node: built.raster(pending[node], *picture) for node, picture in drawn}
+        if rest := {item.key: node for node, item in pending.items() if node not in rasters}:
+            places, *pictures = self._drawn_by_inkscape(list(rest))
+            corners = json.loads(places)
+            for (key, node), picture in zip(rest.items(), pictures, strict=True):
+                rasters[node] = built.raster(pending[node], assets.decode(picture), corners.get(key))
+        return rasters
+
+    def _compare(self) -> list[Raster]:
+        """Replaces the objects that differ, and returns pixels to lay over what still does."""
+        backdrop = [255 * channel for channel in color.to_rgba(self.built.background)[:3]]
+        theirs = _on(self._resvg.page(self._size), backdrop)
+        judged = np.ones(theirs.shape[:2], bool)
+        checked = []
+        for one in self.objects:
+            if self._can_be_compared(one):
+                checked.append(one)
+            else:
+                judged[self._window(one.elements)] = False
+        if not (wrong := self._wrong(theirs, None)).any():
+            return []
+        suspects = [
+            one
+            for one in checked
+            if not one.is_pixels and (not one.elements or wrong[self._window(one.elements)].any())
+        ]
+        suspects = sorted(suspects, key=lambda one: not one.elements)[:_MOST_COMPARED]
+        alone = self._resvg.objects([one.node for one in suspects], self._size)
+        differing = [one for one, drawn in zip(suspects, alone, strict=True) if self._differs(one, drawn)]
+        redrawn = self._resvg.objects([one.node for one in differing], self.built.raster_size())
+        for one, drawn in zip(differing, redrawn, strict=True):
+            words = "\n".join(element.text for element in one.elements if isinstance(element, Text))
+            if raster := self.built.raster(PendingRaster("", _DIFFERS, words), *drawn):
+                one.elements = [raster]
+            else:  # an object is never dropped on resvg's word alone
+                judged[self._window(one.elements)] = False
+        for one in checked:  # these two renderers resample pictures and smooth letters each in its own way
+            if any(isinstance(element, Text | Raster) for element in one.elements):
+                judged[self._window(one.elements)] &= self._shows_through(one)
+        return self._patches(self._wrong(theirs, judged), backdrop)
+
+    def _shows_through(self, one: _Object) -> bool:
+        """Whether a group's opacity or isolation changes how an object mixes with others."""
+        styles = map(self.document.style_in_place, one.node.iterancestors())
+        return any(style.fraction("opacity") < 1 or style("isolation") == "isolate" for style in styles)
+
+    def _can_be_compared(self, one: _Object) -> bool:
+        """resvg has its own fallback fonts, underlines, order of two-way text and way to enlarge a picture."""
+        if self._is_inkscapes(one.node):
+            return False
+        style = self.document.style_in_place(one.node)
+        for element in one.elements:
+            if isinstance(element, Image) and style("image-rendering") not in (
+                "pixelated",
+                "crisp-edges",
+                "optimizespeed",
+            ):
+                return False
+            if isinstance(element, Text):
+                if element.direction == "rtl" or any(map(starts_right_to_left, set(element.text))):
+                    return False
+                for run in element.runs:
+                    face = self.context.fonts.face(run.font, run.weight, run.italic)
+                    if run.underline or run.strike or not all(map(face.covers, set(run.text) - {"\n"})):
+                        return False
+        return True
+
+    def _window(self, elements: Sequence[Element]) -> tuple[slice, slice]:
+        inks = np.array([render.canvas_ink(element, self.context.fonts) for element in elements] or [(0, 0, 0, 0)])
+        left, top = self._scale.transformPoint(inks[:, :2].min(axis=0))
+        right, bottom = self._scale.transformPoint((inks[:, :2] + inks[:, 2:]).max(axis=0))
+        rows, columns = (
+            slice(max(0, int(low) - _REACH), max(0, math.ceil(high) + _REACH))
+            for low, high in ((top, bottom), (left, right))
+        )
+        return rows, columns
+
+    def _render(self, elements: Sequence[Element], background: str, size: tuple[int, int]) -> Pixels:
+        page = Design(width=self.built.width, height=self.built.height, background=background)
+        return render.render(
+            page.but(elements=tuple(elements), assets=self.built.assets.uris), size, self.context.fonts
+        )
+
+    def _wrong(self, theirs: Pixels, judged: Mask | None) -> Mask:
+        ours = self._render([each for one in self.objects for each in one.elements], self.built.background, self._size)
+        score, blame = fidelity.compare(
+            ours, theirs if judged is None else np.where(judged[..., None], theirs, ours[..., :3])
+        )
+        return np.asarray((blame > 0.3) & (score < fidelity.TRUSTED))
+
+    def _differs(self, one: _Object, drawn: Drawn) -> bool:
+        """On white and on black, since either hides its own colour."""
+        (pixels, (left, top)), (width, height) = drawn, self._size
+        theirs = np.zeros((height, width, 4), np.uint8)
+        theirs[top : top + pixels.shape[0], left : left + pixels.shape[1]] = pixels
+
+        def paint(canvas: skia.Canvas) -> None:
+            canvas.concat(paths.to_matrix(self._scale))
+            for element in one.elements:
+                render.draw(canvas, element, self.built.assets.uris, self.context.fonts)
+
+        ours = render.unpremultiplied(render.painted(width, height, paint))
+        if not (inked := assets.trim(np.maximum(ours, theirs))):
+            return False
+        left, top, ink = inked
+        window = np.s_[
+            max(0, top - _REACH) : top + ink.shape[0] + _REACH, max(0, left - _REACH) : left + ink.shape[1] + _REACH
+        ]
+        return any(
+            fidelity.compare(_on(ours[window], shade), _on(theirs[window], shade))[0] < fidelity.TRUSTED
+            for shade in ([255] * 3, [0] * 3)
+        )
+
+    def _patches(self, wrong: Mask, backdrop: Sequence[float]) -> list[Raster]:
+        if not wrong.any():
+            return []
+        size = self.built.raster_size()
+        labels, count = ndimage.label(ndimage.maximum_filter(wrong, 2 * _REACH + 1))
+        labels = labels if count <= _MOST_PATCHES else np.minimum(labels, 1)
+        rows, columns = (
+            np.arange(fine) * coarse // fine for fine, coarse in zip(size[::-1], labels.shape, strict=True)
+        )
+        labels, page = labels[np.ix_(rows, columns)], _on(self._resvg.page(size), backdrop)
+        patches = []
+        for number, window in enumerate(ndimage.find_objects(labels), 1):
+            if window is not None:
+                pixels = np.dstack([page[window], (labels[window] == number) * np.uint8(255)])
+                patches.append(
+                    self.built.raster(PendingRaster("", _DIFFERS), pixels, (window[1].start, window[0].start))
+                )
+        return [patch for patch in patches if patch]
+
+
+def _on(pixels: Pixels, backdrop: Sequence[float]) -> Pixels:
+    """RGB."""
+    alpha = pixels[..., 3:] / np.float32(255)
+    return np.asarray(pixels[..., :3] * alpha + np.array(backdrop, np.float32) * (1 - alpha) + 0.5, np.uint8)

@@ -1,0 +1,126 @@
+"""Files as their apps save them: compressed, as templates, and with fonts under their PostScript names."""
+
+import bz2
+import gzip
+import lzma
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bridge import conversion, limits
+from bridge.design import Design, Run, Shape, Text, render
+from bridge.design.fonts import default_fonts
+from bridge.errors import InvalidDesign, TooLarge
+from bridge.formats import archive
+from bridge.formats.svg import read_svg
+from tests.inkscape.other_tools import GREEN, box, page, words
+from tests.support.needs import require_app
+from tests.tasks.test_packs import run
+
+BOX = Design(width=200, height=100, elements=(Shape(x=20, y=20, width=160, height=60, fill=GREEN),))
+
+
+def saved(folder, suffix, design=BOX):
+    conversion.save(design, path := folder / f"plain{suffix}")
+    return path.read_bytes()
+
+
+def loaded(path, data):
+    path.write_bytes(data)
+    return conversion.load(path)
+
+
+def is_the_box(design):
+    return abs(render.render(design).astype(int) - render.render(BOX)).mean() < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "inner", "packer"),
+    [("a.svgz", ".svg", gzip), ("a.b.XCF.gz", ".xcf", gzip), ("a.xcf.bz2", ".xcf", bz2), ("a.xcf.xz", ".xcf", lzma)],
+)
+def test_a_compressed_file_is_read_within_the_limit(tmp_path, monkeypatch, name, inner, packer):
+    packed = packer.compress(saved(tmp_path, inner))
+    assert is_the_box(loaded(tmp_path / name, packed))
+    with pytest.raises(InvalidDesign, match="cut short"):
+        loaded(tmp_path / name, packed[:-20])
+    monkeypatch.setattr(limits, "FILE_BYTES", 50_000)
+    with pytest.raises(TooLarge, match="unpacks to more"):
+        loaded(tmp_path / name, packer.compress(bytes(50_001)))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "inner", "member", "old", "new"),
+    [
+        (".potx", ".pptx", "[Content_Types].xml", b"presentation.main", b"template.main"),
+        (".ppsx", ".pptx", "[Content_Types].xml", b"presentation.main", b"slideshow.main"),
+        (".otp", ".odp", "mimetype", b"presentation", b"presentation-template"),
+    ],
+)
+def test_a_template_or_a_show_is_read(tmp_path, suffix, inner, member, old, new):
+    require_app("impress")
+    members = dict(archive.Archive(saved(tmp_path, inner), "it"))
+    assert old in members[member]
+    members[member] = members[member].replace(old, new)
+    assert is_the_box(loaded(tmp_path / f"a{suffix}", archive.pack(members)))
+
+
+def test_an_old_powerpoint_file_is_read(test_data):
+    require_app("impress")
+    design = conversion.load(test_data / "faults/field/saved/slide.ppt")
+    assert [element.fill for element in design.elements if isinstance(element, Shape)] == [GREEN]
+
+
+def test_utf_8_that_is_declared_as_utf_16_is_read(tmp_path):
+    declared = b'<?xml version="1.0" encoding="utf-16"?>\n'
+    assert is_the_box(loaded(tmp_path / "a.svg", declared + page(box())))
+    assert loaded(tmp_path / "a.svg", declared + page(words(content="été"))).elements[0].text == "été"
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("Poppins-SemiBoldItalic", ("Poppins", 600, True)),
+        ("ABCDEF+Lato-Black", ("Lato", 900, False)),
+        ("Arial-BoldMT", ("Arimo", 700, False)),
+        ("TimesNewRomanPS-ItalicMT", ("PT Serif", 400, True)),
+        ("TimesNewRomanPSMT", ("PT Serif", 400, False)),
+        ("BebasNeue-Regular", ("Bebas Neue", 400, False)),
+        ("NotoSans-Bold", ("Noto Sans", 700, False)),
+        ("Unheard-Bold", ("Unheard-Bold", 400, False)),
+    ],
+)
+def test_what_a_postscript_name_means(name, meant):
+    assert default_fonts().by_postscript_name(name) == meant
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".json", ".fodp"])
+def test_a_postscript_name_finds_its_face(tmp_path, suffix):
+    text = Text(x=9, y=9, width=180, height=40, runs=(Run(text="Open", font="Pacifico", size=24),))
+    data = saved(tmp_path, suffix, BOX.but(elements=(text,))).replace(b"Pacifico", b"Poppins-Bold")
+    design = loaded(tmp_path / f"a{suffix}", data)
+    assert [(run.font, run.weight) for run in design.elements[0].runs] == [("Poppins", 700)] and not design.warnings
+
+
+def test_in_an_episode_a_postscript_name_is_unknown_as_it_is_to_the_app():
+    assert "not available" in read_svg(page(words().replace("Lato", "Poppins-Bold"))).warnings[0]
+
+
+def test_an_import_names_what_it_passes_over_and_keeps_no_path(catalog, tmp_path):
+    (folder := tmp_path / "private" / "brand").mkdir(parents=True)
+    (folder / ".git").mkdir()
+    files = {
+        "a.svgz": gzip.compress(page(box() + '<image href="gone.png"/>')),
+        "b.xcf.gz": gzip.compress(saved(tmp_path, ".xcf")),
+        **dict.fromkeys(["logo.ai", "notes.tar.gz", ".old.svg", ".git/a", ".git/b"], b"x"),
+        **{f"broken{number}.svg": b"<" for number in range(12)},
+    }
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    said = " ".join(run("import", folder).stderr.split())
+    assert ".git/, .old.svg, logo.ai, notes.tar.gz" in said
+    assert all(f"skipped broken{number}:" in said for number in range(12))
+    assert [task["id"] for task in catalog.summaries("train")] == ["brand:a", "brand:b"]
+    with closing(sqlite3.connect(catalog.home / "packs/brand.pack")) as database:
+        content = "".join(database.iterdump())
+    assert "gone.png" in content and "private" not in content
