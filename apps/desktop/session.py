@@ -7,6 +7,7 @@ import os
 import threading
 import time
 from contextlib import nullcontext, suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -167,12 +168,15 @@ class Session:
         desktop = self.desktop
         desktop.check()
         try:
-            for action in actions:
+            for action, following in zip_longest(actions, actions[1:]):
                 if not self._settled and action["kind"] != "wait":
                     desktop.wait_out_last_action()
                 self._had_input |= action["kind"] != "wait"
                 desktop.perform(action)
                 self._settled = desktop.settle_after(action)
+                # It would close itself after 5 s, so the next key's effect would depend on when that key came.
+                if not (following and following["kind"] in ("type", "keys")) and desktop.windows.close_search_box():
+                    self._settled = desktop.settle()
         except Exception:
             with suppress(Exception):
                 desktop.release_all()

@@ -25,6 +25,7 @@ class Windows:
         self.root.change_attributes(event_mask=X.SubstructureNotifyMask)  # answers to pings come this way
         self._atom = self.display.get_atom
         self._last_ping = self._last_pong = 0
+        self._popups: set[int] = set()  # shown since the last look for a search box
 
     def _property(self, window_id: int, name: str) -> list[int]:
         with suppress(error.XError):
@@ -69,6 +70,14 @@ class Windows:
     def close(self, window_id: int) -> None:
         self._send(window_id, "_NET_CLOSE_WINDOW", [0, _FROM_PAGER], to_manager=True)
 
+    def close_search_box(self) -> bool:
+        """Closes the box that GTK shows when one types into a list, if there is one. The row found stays selected."""
+        utility, popups, self._popups = self._atom("_NET_WM_WINDOW_TYPE_UTILITY"), self._popups, set()
+        boxes = [popup for popup in popups if utility in self._property(popup, "_NET_WM_WINDOW_TYPE")]
+        for box in boxes:
+            self._send(box, "WM_PROTOCOLS", [self._atom("WM_DELETE_WINDOW")], to_manager=False)
+        return bool(boxes)
+
     def ping(self, window_id: int) -> None:
         """The app answers once it has taken every event sent before."""
         self._last_ping += 1
@@ -81,4 +90,8 @@ class Windows:
             event = self.display.next_event()
             if event.type == X.ClientMessage and event.data[1][0] == self._atom("_NET_WM_PING"):
                 self._last_pong = event.data[1][1]
+            elif event.type == X.MapNotify and event.override:
+                self._popups.add(event.window.id)
+            elif event.type == X.UnmapNotify:
+                self._popups.discard(event.window.id)
         return self._last_pong == self._last_ping
