@@ -36,7 +36,7 @@ class DesktopDriver:
         provider = await provider.choose(app.programs)
         driver = cls(app, await provider.start(fonts.files), fonts, screen or Screen(0, 0))
         try:
-            allowed = asdict(provider.allowance) | {"reply_bytes": limits.FILE_BYTES}
+            allowed: dict[str, Any] = asdict(provider.allowance) | {"reply_bytes": limits.FILE_BYTES}
             await driver._request("prepare", app=app.name, font_rules=fonts.fontconfig_rules(), **allowed)
             if screen:
                 blank = app.write(Design(width=800, height=600), fonts)

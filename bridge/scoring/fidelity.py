@@ -52,7 +52,7 @@ def on_white(png: bytes) -> Pixels:
     if pixels[..., 3].min() == 255:
         return pixels
     opaque = np.full_like(pixels, 255)
-    for rows, _, _ in _bands(*pixels.shape[:2], reach=0):
+    for rows, _, _ in _bands(pixels.shape[0], pixels.shape[1], reach=0):
         alpha = pixels[rows, :, 3:] / np.float32(255)
         opaque[rows, :, :3] = (pixels[rows, :, :3] * alpha + 255 * (1 - alpha)).round()
     return opaque

@@ -6,7 +6,8 @@ import pytest
 from bridge import resources
 from bridge.errors import SandboxLost
 from bridge.sandboxes import channel
-from bridge.sandboxes.local import LocalProvider
+from bridge.sandboxes.local import LocalProvider, LocalSettings
+from bridge.sandboxes.provider import Allowance
 from tests.providers.crash import check_that_no_desktop_survives, still_running
 from tests.providers.suite import ProviderSuite, act, empty, key, probe, running
 from tests.providers.waiting import until
@@ -63,6 +64,21 @@ class TestLocal(ProviderSuite):
             await probe(driver.sandbox, "os.kill(named('Xvfb')[0], signal.SIGSTOP)")
             with pytest.raises(SandboxLost, match="Xvfb has been frozen"):
                 await act(driver, key("r"))
+
+    @pytest.mark.parametrize(
+        ("scratch_mib", "memory_mib", "cause"), [(64, 2048, "scratch space in /home/user"), (2048, 256, "256 MiB")]
+    )
+    async def test_files_count_against_the_limits(self, provider, settings, scratch_mib, memory_mib, cause):
+        small = LocalProvider(settings.system_root, LocalSettings(scratch_mib=scratch_mib), Allowance(memory_mib))
+        async with running(small) as driver:
+            await act(driver, key("r"))
+            with pytest.raises(channel.AppFailed, match=cause) as failure:
+                await probe(driver.sandbox, "os.system('head -c 300M /dev/zero > /home/user/big'); signal.pause()")
+            assert failure.value.ending == "limit"
+            for call in (driver.read, driver.check, driver.release, driver.pending):
+                with pytest.raises(channel.AppFailed, match=cause):
+                    await call()
+            assert await driver.screenshot("png")
 
     async def test_a_frozen_sandbox_is_noticed_and_can_be_destroyed(self, provider, monkeypatch):
         monkeypatch.setattr(channel, "_PULSE_EVERY_S", 0.1)

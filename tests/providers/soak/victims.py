@@ -13,9 +13,10 @@ PARTS = {
     "app": ("inkscape", "soffice.bin", "gimp"),
     "display": ("Xvfb",),
     "window manager": ("openbox",),
+    "bus": ("dbus-daemon",),
     "sandbox": ("python3",),
 }
-HARMS = {"killed": signal.SIGKILL, "terminated": signal.SIGTERM, "frozen": signal.SIGSTOP}
+HARMS = {"killed": signal.SIGKILL, "terminated": signal.SIGTERM, "interrupted": signal.SIGINT, "frozen": signal.SIGSTOP}
 
 _SIGNAL_BY_NAME = """
 import os, sys
