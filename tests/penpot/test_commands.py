@@ -15,6 +15,7 @@ import pytest
 from bridge.design import Design, Run, Text
 from bridge.drivers.penpot.rpc import last_event
 from bridge.formats.penpot import read_archive, write_archive
+from bridge.formats.penpot.file import from_archive
 from bridge.tasks import get_task
 from tests.penpot.fake import node
 from tests.support.service import COMMAND, environment, eventually, run_bridge
@@ -29,6 +30,13 @@ print(opener.open(os.environ["PENPOT_MCP_URL"], json.dumps(body).encode()).read(
 print(os.environ["PENPOT_MCP_URL"], "BRIDGE_PENPOT_PASSWORD" in os.environ, flush=True)
 time.sleep(float(sys.argv[2]))
 sys.exit(7)
+"""
+KILL_BROWSER = """
+import psutil
+for process in [one for one in psutil.Process().parent().children(recursive=True) if "chrom" in one.name()]:
+    try: process.kill()
+    except psutil.Error: pass
+time.sleep(1)
 """
 
 
@@ -170,3 +178,34 @@ def test_a_long_lived_pin_keeps_its_url_and_down_cleans_up_after_a_crash(bridge,
 def test_bad_input_is_named(bridge, words, settings, message):
     done = bridge("penpot", *words, **settings)
     assert done.returncode == 2 and message in done.stderr and "wrong one" not in done.stderr
+
+
+def test_a_pin_that_is_killed_has_copied_its_file_already(bridge, tmp_path):
+    pin = json.loads(bridge("penpot", "pin", "--out", "out", "--json", penpot_copy_every_s=0.5).stdout)
+    call(pin["url"], DRAW)
+    copy = tmp_path / "out" / "file.penpot"
+    eventually(lambda: copy.exists() and from_archive(copy.read_bytes()).pages[0].top_level)
+    os.kill(pin["pid"], signal.SIGKILL)
+    assert len(read_archive(copy.read_bytes()).elements) == 1
+
+
+def test_a_file_that_cannot_be_exported_is_not_destroyed(bridge, penpot, tmp_path):
+    url = bridge("penpot", "pin", "--out", "out", penpot_copy_every_s=1000).stdout.strip()
+    call(url, DRAW)
+    with penpot.failing("export-binfile", "get-file"):
+        done = bridge("penpot", "unpin")
+    (record,) = (tmp_path / "home" / "penpot" / "kept").iterdir()
+    assert done.returncode == 1 and str(record) in done.stderr and bridge("down").returncode == 0
+    kept = json.loads(record.read_text())
+    assert record.stem in penpot.state()["files"] and kept["password"] not in done.stderr
+    login = {"email": kept["email"], "password": kept["password"]}
+    address = f"{penpot.url}/api/main/methods/login-with-password"
+    assert httpx.post(address, json=login, headers={"Accept": "application/json"}, trust_env=False).is_success
+
+
+def test_a_run_whose_edits_died_with_the_page_fails(bridge, tmp_path):
+    # The command ends the browser of the run that started it, right after an edit.
+    caller = CALLER.replace("time.sleep(float(sys.argv[2]))\nsys.exit(7)", KILL_BROWSER)
+    done = bridge("penpot", "run", "--json", "--", sys.executable, "-c", caller, DRAW)
+    report = json.loads(done.stdout[done.stdout.index("{\n") :])
+    assert (done.returncode, report["command_status"]) == (1, 0) and "lost" in report["problems"][0]

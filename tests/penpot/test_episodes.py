@@ -104,6 +104,9 @@ async def test_input_reaches_the_page_as_a_keyboard_and_mouse_would_send_it(laun
         assert ["keydown", "!", "Digit1", True] in seen and ["dblclick", 50, 60, False] in seen
         assert seen[-2:] == [["mouseup", 0, 65, True], ["keyup", "Shift", "ShiftLeft", False]]
 
+        await driver.act([Keys((keys.chord(["x"]),), hold_s=0.7)])
+        assert (await driver.page.evaluate("seen")).count(["keydown", "x", "KeyX", False]) == 6
+
         await driver.act([Click((600, 400)), press("Delete")])
         with pytest.raises(DocumentClosed):
             await driver.read()

@@ -145,10 +145,19 @@ async def test_a_repair_saves_pending_edits_first(penpot, session):
 async def test_edits_that_die_with_the_browser_are_owned_up_to(penpot, session):
     before = session.pin.repair_count
     await run_code(session, "penpot.createRectangle().name = 'doomed'")
+    await until(lambda: session.pin.workspace.edits.fate != "at_risk")
     await kill_browser(penpot, session.pin)
     repair = await repaired(session.pin, before)
     assert repair.action == "new_browser"
-    assert repair.edits == "at_risk" or "doomed" in shapes_of(penpot, session)
+    assert (repair.edits == "saved") == ("doomed" in shapes_of(penpot, session)) or repair.edits == "at_risk"
+
+
+async def test_a_call_that_edited_nothing_puts_nothing_at_risk(penpot, session):
+    before = session.pin.repair_count
+    await run_code(session, "return penpot.currentFile.id")
+    await until(lambda: session.pin.workspace.edits.fate != "at_risk")
+    await kill_browser(penpot, session.pin)
+    assert (await repaired(session.pin, before)).edits == "saved"
 
 
 async def test_a_save_that_fails_is_reported_as_lost(penpot, session):

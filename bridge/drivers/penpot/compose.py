@@ -90,6 +90,7 @@ class ComposeStack:
         self._penpot, self._folder = penpot, state.folder(settings)
         self._path = self._folder / "stack.json"
         self._project = "bridge-penpot-" + hashlib.sha256(bytes(settings.home.resolve())).hexdigest()[:10]
+        self._kept = state.kept_folder(settings)
         self._in_use: IO[str] | None = None
 
     def describe(self) -> dict[str, Any] | None:
@@ -137,13 +138,19 @@ class ComposeStack:
         async with self._alone():
             self._in_use.close()
             self._in_use = None
-            if last := state.lock(self._folder / "stack.users"):
+            if not self._only_copies() and (last := state.lock(self._folder / "stack.users")):
                 with last:
                     await asyncio.to_thread(self.remove)
+
+    def _only_copies(self) -> list[str]:
+        url = (self.describe() or {}).get("url")
+        return [str(path) for path in sorted(self._kept.glob("*.json")) if (state.read(path) or {}).get("url") == url]
 
     def remove(self) -> None:
         if not (record := state.read(self._path)):
             return
+        if kept := self._only_copies():
+            raise SetupError(f"the Penpot stack holds the only copy of a file; fetch it, then delete {', '.join(kept)}")
         command = self._command(record, "down", "--volumes", "--remove-orphans", "--timeout", "2")
         if failure := _failure(*command, timeout_s=180, environment=_environment(record)):
             raise SetupError(f"the Penpot stack {self._project} was not removed: {failure}")

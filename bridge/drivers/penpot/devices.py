@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Literal
@@ -28,6 +29,7 @@ _KEY_NAMES = {
     "Print": "PrintScreen", "Menu": "ContextMenu", "Caps_Lock": "CapsLock", "Num_Lock": "NumLock",
     "Scroll_Lock": "ScrollLock", "KP_Enter": "NumpadEnter", "KP_Add": "NumpadAdd", "KP_Subtract": "NumpadSubtract",
     "KP_Multiply": "NumpadMultiply", "KP_Divide": "NumpadDivide", "KP_Decimal": ".",
+    "KP_Separator": ",", "KP_Equal": "=",
     **{way: f"Arrow{way}" for way in ("Left", "Right", "Up", "Down")},
     **{f"F{number}": f"F{number}" for number in range(1, 13)},
     **{f"KP_{digit}": str(digit) for digit in range(10)},
@@ -38,6 +40,8 @@ _KEY_NAMES = {
     },
 }  # fmt: skip
 _KEYS = {getattr(miscellany, f"XK_{name}"): key for name, key in _KEY_NAMES.items()} | {xkb.XK_ISO_Left_Tab: "Tab"}
+_NEVER_REPEATED = ("Shift", "Control", "Alt", "Meta", "CapsLock", "NumLock", "ScrollLock")
+_REPEAT_DELAY_MS, _REPEAT_INTERVAL_MS = 500, 40
 _UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./", strict=True))
 _CODES = dict(
     zip(
@@ -78,8 +82,7 @@ class Devices:
                 await self._type(text)
             case types.Keys(chords, hold_s):
                 for chord in chords:
-                    async with self._holding(chord):
-                        await asyncio.sleep(hold_s)
+                    await self._hold(chord, hold_s)
                     await self._catch_up()
             case types.KeyState(keys, True):
                 await self._press(keys)
@@ -154,6 +157,16 @@ class Devices:
         pressed = await self._press(chord)
         yield
         await self._lift(pressed)
+
+    async def _hold(self, chord: Chord, duration_s: float) -> None:
+        """The last key repeats, as on a desktop. Repeats are counted, so a busy machine gives as many."""
+        began = time.monotonic()
+        async with self._holding(chord):
+            if self._keys and not self._keys[-1].startswith(_NEVER_REPEATED):
+                for due_ms in range(_REPEAT_DELAY_MS, round(duration_s * 1000), _REPEAT_INTERVAL_MS):
+                    await asyncio.sleep(began + due_ms / 1000 - time.monotonic())
+                    await self._page.keyboard.down(self._keys[-1])
+            await asyncio.sleep(began + duration_s - time.monotonic())
 
     async def _type(self, text: str) -> None:
         for char in text.replace("\r\n", "\n"):

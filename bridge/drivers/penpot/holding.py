@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from bridge.design import Design
-from bridge.drivers.penpot import outputs, state
+from bridge.drivers.penpot import copies, outputs, state
 from bridge.drivers.penpot.pin import Pin
 from bridge.drivers.penpot.pins import PinRecord
 from bridge.drivers.penpot.session import Session, pinned
@@ -81,6 +81,16 @@ async def _held(
             record.lock.unlink(missing_ok=True)
 
 
+@asynccontextmanager
+async def _copied(session: Session, out: Path) -> AsyncIterator[None]:
+    copying = asyncio.create_task(copies.copy_while_edited(session, out, PenpotSettings.load().copy_every_s))
+    try:
+        yield
+    finally:
+        copying.cancel()
+        await asyncio.wait([copying])
+
+
 async def run(
     settings: Settings,
     command: Sequence[str],
@@ -93,8 +103,9 @@ async def run(
     if not shutil.which(command[0]):
         raise InvalidInput(f"cannot run {command[0]!r:.80}: no such program")
     async with _held(settings, PinRecord(settings, f"run-{os.getpid()}"), out, archive=archive) as (session, stop):
-        status = await _run_command(command, session.url, timeout_s, stop)
-        report = await outputs.collect(session, out)
+        async with _copied(session, out):
+            status = await _run_command(command, session.url, timeout_s, stop)
+        report = await outputs.collect(session, out, settings)
         if status == TIMED_OUT and timeout_s:
             report.warnings.append(f"the command was ended after {timeout_s:g} s")
         for board, design in zip(report.boards, report.designs, strict=True) if audit else ():
@@ -143,6 +154,7 @@ async def hold(
     options = {"archive": archive, "port": known["port"] if port is None else port, "secret": known["secret"]}
     async with _held(settings, record, out, **options) as (session, stop):
         on_ready(session.url)
-        await stop
-        report = await outputs.collect(session, out)
+        async with _copied(session, out):
+            await stop
+        report = await outputs.collect(session, out, settings)
         return outputs.write_report(session, out, report, exit_status=int(bool(report.problems)))

@@ -12,7 +12,7 @@ from bridge.drivers.penpot import state
 from bridge.drivers.penpot.rpc import Account, Login, Refused
 from bridge.drivers.penpot.settings import PenpotSettings
 from bridge.drivers.penpot.site import Site
-from bridge.errors import BridgeError
+from bridge.errors import BridgeError, SetupError
 from bridge.settings import Settings
 
 
@@ -29,9 +29,13 @@ class Ledger:
         self._record["undo"].append([method, parameters])
         state.write(self._path, self._record)
 
-    def forgive(self, method: str) -> None:
-        self._record["undo"] = [entry for entry in self._record["undo"] if entry[0] != method]
-        state.write(self._path, self._record)
+    def forgive(self, method: str) -> bool:
+        """Says whether it was owed."""
+        owed = self._record["undo"]
+        self._record["undo"] = [entry for entry in owed if entry[0] != method]
+        with suppress(SetupError):  # on a full disk, this process still knows
+            state.write(self._path, self._record)
+        return len(self._record["undo"]) < len(owed)
 
     async def settle(self) -> None:
         """What cannot be undone now is left for `bridge down`."""

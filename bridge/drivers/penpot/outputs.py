@@ -12,17 +12,18 @@ from typing import Any
 from playwright.async_api import Error as BrowserError
 
 from bridge.design import Design, files, render
+from bridge.drivers.penpot import copies
 from bridge.drivers.penpot.browser import first_line
-from bridge.drivers.penpot.documents import Documents
 from bridge.drivers.penpot.export import export_board
 from bridge.drivers.penpot.session import Session
 from bridge.errors import BridgeError, InvalidInput
 from bridge.formats.context import ReadContext
-from bridge.formats.penpot.file import Page, PenpotFile, from_archive, to_archive
+from bridge.formats.penpot.file import Page, PenpotFile, from_archive
 from bridge.formats.penpot.reader import read_board
 from bridge.scoring.fidelity import export_size
+from bridge.settings import Settings
 
-ARCHIVE, CALL_LOG, REPORT, BOARDS = "file.penpot", "calls.jsonl", "report.json", "boards"
+CALL_LOG, REPORT, BOARDS = "calls.jsonl", "report.json", "boards"
 VERSION = 1
 
 
@@ -44,7 +45,7 @@ def prepare(folder: Path) -> None:
         raise InvalidInput(f"cannot write to {folder}: {error.strerror}") from None
 
 
-async def collect(session: Session, folder: Path) -> Report:
+async def collect(session: Session, folder: Path, settings: Settings) -> Report:
     """Waits for the save, then keeps as much as can be had."""
     report = Report()
     try:
@@ -55,14 +56,16 @@ async def collect(session: Session, folder: Path) -> Report:
         if repair.edits == "lost":
             report.problems.append(f"edits made before {repair.at} were lost: {repair.cause}")
         else:
-            report.warnings.append(f"edits made in the seconds before {repair.at} may be lost: {repair.cause}")
+            report.problems.append(f"edits made in the seconds before {repair.at} may be lost: {repair.cause}")
     try:
-        archive = await _archive(session, report)
-        (folder / ARCHIVE).write_bytes(archive)
+        archive, warning = await copies.fetch_archive(session)
+        copies.write_archive(folder, archive)
     except (BridgeError, OSError) as error:
-        session.ledger.forgive("delete-file")  # in a user's own account, it can still be had
-        report.problems.append(f"the file was not saved to {folder}: {error}")
+        report.problems.append(
+            f"the file was not saved to {folder} ({error}); {copies.keep_in_penpot(session, settings)}"
+        )
         return report
+    report.warnings += [warning] if warning else []
     for stale in (folder / BOARDS).glob("page*-board*"):
         if stale.suffix in (".json", ".png"):
             stale.unlink()
@@ -74,16 +77,6 @@ async def collect(session: Session, folder: Path) -> Report:
     except (BridgeError, OSError) as error:
         report.problems.append(f"the boards were not written: {error}")
     return report
-
-
-async def _archive(session: Session, report: Report) -> bytes:
-    file_id = session.pin.address.file_id
-    try:
-        return await session.account.export_archive(file_id)
-    except BridgeError as error:
-        archive = to_archive(await Documents(session.account).fetch(file_id))
-        report.warnings.append(f"{ARCHIVE} holds pages and pictures but no components or tokens: {error}")
-        return archive
 
 
 async def _board(session: Session, file: PenpotFile, number: int, index: int, folder: Path, report: Report) -> None:

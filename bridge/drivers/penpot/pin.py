@@ -17,6 +17,7 @@ from typing import Any, Literal
 from playwright.async_api import Error as BrowserError
 
 from bridge.drivers.penpot.browser import Chromium, first_line
+from bridge.drivers.penpot.edits import Edits
 from bridge.drivers.penpot.replies import Reply
 from bridge.drivers.penpot.rpc import Json
 from bridge.drivers.penpot.settings import PenpotSettings
@@ -25,6 +26,7 @@ from bridge.drivers.penpot.workspace import SAVE_QUIET_S, Address, Workspace
 from bridge.errors import BridgeError, ReadFailed, SandboxLost, SetupError
 
 _PROBE = {"name": "execute_code", "arguments": {"code": "return penpot.currentFile?.id;\n"}}
+_READ_ONLY = ("export_shape", "high_level_overview", "penpot_api_info")
 _TRUSTED_S = 0.5  # a call that comes later than this after the last round trip is preceded by one
 _CONNECT_S = 30
 _ATTEMPT_S = 180
@@ -36,9 +38,6 @@ _REPAIRS_KEPT = 50
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
-
-
-Edits = Literal["saved", "at_risk", "lost"]
 
 
 @dataclass
@@ -74,7 +73,8 @@ class Pin:
         self._open_for_calls, self._wake = asyncio.Event(), asyncio.Event()
         self._fault: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self._in_flight: set[asyncio.Task[Reply]] = set()
-        self._answered_at = -math.inf
+        self._answered_at = self.called_at = -math.inf
+        self._look: asyncio.Task[None] | None = None
         self._supervisor: asyncio.Task[None] | None = None
 
     def describe(self) -> dict[str, Any]:
@@ -101,7 +101,7 @@ class Pin:
 
     async def close(self) -> None:
         self._open_for_calls.clear()
-        for task in (self._supervisor, *self._in_flight):
+        for task in (self._supervisor, self._look, *self._in_flight):
             if task:
                 task.cancel()
                 await asyncio.wait([task])
@@ -140,8 +140,12 @@ class Pin:
         workspace = self.workspace
         assert workspace
         reply = await self._unless_fault(params, self._fault)
-        if reply.outcome != "not_sent":
+        if reply.outcome != "not_sent" and params.get("name") not in _READ_ONLY:
+            self.called_at = time.monotonic()
             workspace.touch()
+            if self._look:
+                self._look.cancel()
+            self._look = asyncio.create_task(workspace.look_for_edits())
         if reply.outcome == "ok":
             self._answered_at = time.monotonic()
         elif reply.outcome != "failed":
@@ -235,8 +239,8 @@ class Pin:
                 return "saved"
         if workspace.save_error:
             return "lost"
-        outlived_buffer = self._answered_at - workspace.touched_at > SAVE_QUIET_S
-        return "saved" if outlived_buffer and not workspace.is_saving else "at_risk"
+        outlived_buffer = self._answered_at - workspace.edits.touched_at > SAVE_QUIET_S
+        return "saved" if outlived_buffer and not workspace.is_saving else workspace.edits.fate
 
     async def _try_to_open(self, new_browser: bool) -> str | None:
         try:

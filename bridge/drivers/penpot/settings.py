@@ -26,6 +26,7 @@ class PenpotSettings(BaseSettings):
     chromium: str | None = None
     start_timeout_s: float = Field(600, gt=0)
     repair_wait_s: float = Field(120, gt=0)
+    copy_every_s: float = Field(10, gt=0)
     probe_every_s: float = Field(5, gt=0)
     probe_timeout_s: float = Field(15, gt=0)
 

@@ -18,6 +18,11 @@ def folder(settings: Settings) -> Path:
     return settings.home / "penpot"
 
 
+def kept_folder(settings: Settings) -> Path:
+    """Has a record for each file whose only copy is in a profile of ours."""
+    return folder(settings) / "kept"
+
+
 def open_private(path: Path, mode: str) -> IO[str]:
     try:
         for parent in reversed([parent for parent in path.parents if not parent.exists()]):
@@ -29,9 +34,12 @@ def open_private(path: Path, mode: str) -> IO[str]:
 
 def write(path: Path, record: dict[str, Any]) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    with open_private(partial, "w") as file:
-        json.dump({"version": VERSION, **record}, file)
-    partial.replace(path)
+    try:
+        with open_private(partial, "w") as file:
+            json.dump({"version": VERSION, **record}, file)
+        partial.replace(path)
+    except OSError as error:
+        raise SetupError(f"cannot write {path}: {error.strerror}") from None
 
 
 def read(path: Path) -> dict[str, Any] | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Request, Response, WebSocket
 
 from bridge.drivers.penpot.browser import Chromium, script
+from bridge.drivers.penpot.edits import MARK_LAG_S, EditTracker
 from bridge.drivers.penpot.site import Site
 from bridge.errors import ReadFailed, SandboxLost
 
@@ -56,7 +56,7 @@ class Workspace:
     def __init__(self, page: Page, address: Address, on_fault: Callable[[str], None] | None = None) -> None:
         self.page, self.address, self._on_fault = page, address, on_fault
         self.dead = self.reloaded = False
-        self.touched_at = -math.inf
+        self.edits = EditTracker()
         self.save_error: str | None = None
         self._loaded = False
         self._requests: dict[Request, float] = {}  # under way, with the time at which each began
@@ -135,10 +135,15 @@ class Workspace:
     def _began(self, request: Request) -> None:
         if request.url.startswith(self.address.site.url):
             self._requests[request] = time.monotonic()
+            if _method(request) == "update-file":
+                self.edits.save_began()
             self._network_events += 1
 
     def _answered(self, response: Response) -> None:
-        if _method(response.request) == "update-file" and not response.ok:
+        if _method(response.request) != "update-file":
+            return
+        self.edits.save_ended(response.ok)
+        if not response.ok:
             self.save_error = f"Penpot answered {response.status} to a save"
 
     def _ended(self, request: Request) -> None:
@@ -155,7 +160,16 @@ class Workspace:
 
     def touch(self) -> None:
         """Something may have edited the file just now."""
-        self.touched_at = time.monotonic()
+        self.edits.touch()
+
+    async def look_for_edits(self) -> None:
+        """Asks the page whether the last touch left it with unsaved edits."""
+        touched_at = self.edits.touched_at
+        await asyncio.sleep(MARK_LAG_S)
+        with suppress(BrowserError):
+            unsaved = await self._shows(_UNSAVED)
+            if not (self.reloaded or self.is_saving) and self.shows_file:
+                self.edits.saw_mark(unsaved, touched_at)
 
     async def settle(self, quiet_ms: int = _QUIET_MS, deadline_s: float = SETTLE_DEADLINE_S) -> bool:
         """Waits until the page neither changes nor loads anything. False if the deadline came first."""
@@ -190,12 +204,12 @@ class Workspace:
         while True:
             if self.save_error or await self._shows(_SAVE_FAILED):
                 raise ReadFailed(f"edits were lost: {self.save_error or 'Penpot could not save them'}")
-            quiet = time.monotonic() - self.touched_at >= SAVE_QUIET_S and not await self._shows(_UNSAVED)
+            quiet = time.monotonic() - self.edits.touched_at >= SAVE_QUIET_S and not await self._shows(_UNSAVED)
             if quiet and not self.is_saving:
                 return
             if time.monotonic() > deadline:
                 raise ReadFailed(f"Penpot has not saved the last edits after {_SAVE_S} s")
-            await asyncio.sleep(max(0.05, min(1, self.touched_at + SAVE_QUIET_S - time.monotonic())))
+            await asyncio.sleep(max(0.05, min(1, self.edits.touched_at + SAVE_QUIET_S - time.monotonic())))
 
     async def responds(self, within_s: float) -> bool:
         with suppress(BrowserError, TimeoutError):
