@@ -59,7 +59,7 @@ def prepare(target: Target, app_name: str | None) -> Materials:
         content, extension = (app.asset_file if app else assets.portable)(uri)
         name = names[asset] = _file_name(asset, extension, files)
         files[name], sizes[name] = content, (assets.load(uri).width(), assets.load(uri).height())
-    description = describe(design, names, target.fonts) if target.mode == "description" else None
+    description = describe(design, names, target.fonts, target.reward_version) if target.mode == "description" else None
     where = (app.title, app.hint, app.advice) if app else None
     brief = briefs.brief(where, (design.width, design.height), sizes, target.fonts, description)
     reference = None if description else render.render_png(design, fidelity.export_size(design), target.fonts)

@@ -1,6 +1,5 @@
 import json
 
-import huggingface_hub.constants  # noqa: F401  (`loopback_only` needs it loaded)
 import pytest
 import typer
 from typer.testing import CliRunner

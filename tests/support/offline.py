@@ -1,7 +1,7 @@
 import os
 import socket
 
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 
 
