@@ -92,6 +92,7 @@ ELEMENTS = {
     "angular fill": f'<foreignObject {AT}><div {XHTML} style="background:conic-gradient(from 90deg,rgba(255, 0, 0, 1) 0deg,gold,blue 360deg);height:100%;width:100%"/></foreignObject>',
     "CSS gradient": f'<foreignObject {AT}><div {XHTML} style="background:linear-gradient(to top right,red 20%,transparent);height:100%"/></foreignObject>',
     "SVG picture": f'<image width="200" height="100" href="data:image/svg+xml;base64,{base64.b64encode(page(BOXES["escaped id"] + words())).decode()}"/>',
+    "faded group": f'<g opacity=".5">{box()}<circle cx="60" cy="50" r="45" fill="blue"/></g>',
     "round clip": whole('style="clip-path:circle(40px at 30% 50%)"'),
     "one radius of 0": box('rx="0" ry="30"'),
     "picture with a width": f'<image x="20" y="10" width="160" href="{HALVES}"/>',
@@ -114,7 +115,7 @@ PIXELS = {
     "picture fill": box(fill="url(#p)") + f'<defs><pattern id="p" patternContentUnits="objectBoundingBox" width="1" height="1"><use xlink:href="#i" transform="scale(0.025 0.05)"/></pattern><image id="i" width="40" height="20" xlink:href="{HALVES}"/></defs>',
     "pixelated picture": f'<image {AT} preserveAspectRatio="none" style="image-rendering:pixelated" href="{DOTS}"/>',
     "arrows": '<marker id="m" orient="auto-start-reverse" overflow="visible"><path d="M0-2L4 0L0 2z" fill="context-stroke"/></marker>' + "".join(f'<path d="M30 {y}H170" stroke="teal" stroke-width="2" style="marker:url(#m)"/>' for y in range(10, 99, 11)),
-    "faded group": f'<g opacity=".5">{box()}<circle cx="60" cy="50" r="45" fill="blue"/></g>',
+    "faded group of translucent shapes": f'<g opacity=".5">{box()}<circle cx="60" cy="50" r="45" fill="#00f8"/></g>',
     "isolated blend": whole() + '<g style="isolation:isolate">' + box('style="mix-blend-mode:multiply"', "orange") + "</g>",
     "clip by a group's bounds": '<clipPath id="c" clipPathUnits="objectBoundingBox"><circle cx=".5" cy=".5" r=".5"/></clipPath>' + f'<g clip-path="url(#c)">{box()}</g>',
 }  # fmt: skip

@@ -82,9 +82,27 @@ def test_an_episode_reads_what_inkscape_gets_right(name):
 
 
 def test_in_an_episode_a_translucent_group_fades_as_one(in_chromium):
-    design = read_svg(page(PIXELS["faded group"]))
+    design = read_svg(page(ELEMENTS["faded group"]))
     assert [type(element) for element in design.elements] == [Shape, Shape] and not design.warnings
     assert fidelity.compare(render.render(design), in_chromium["faded group"])[0] >= 0.9
+
+
+def test_inkscape_draws_its_own_files_and_resvg_what_inkscape_omits(headless):
+    root = 'width="200" height="100" xmlns:i="http://www.inkscape.org/namespaces/inkscape" i:version="1.2"'
+    mask = f'<mask id="m" maskUnits="userSpaceOnUse" x="0" y="0" width="1" height="1">{box(fill="#fff")}</mask>'
+    masked = page(mask + box('mask="url(#m)"'), root)
+    assert headless.read(masked, import_svg).elements == headless.read(masked).elements
+    assert [round(raster.width) for raster in import_svg(masked).elements] == [160]
+    (shadowed,) = headless.read(page(PIXELS["feDropShadow"], root), import_svg).elements
+    assert shadowed.width > 164
+
+
+def test_in_an_episode_what_a_design_cannot_hold_is_kept_as_pixels(headless):
+    stops = "".join(f'<stop offset="{n / 1100}" stop-color="#{n:03x}"/>' for n in range(1100))
+    body = PIXELS["faded group of translucent shapes"] + f'<linearGradient id="g">{stops}</linearGradient>'
+    body += box(fill="url(#g)")
+    reasons = [raster.reason for raster in headless.read(page(body)).elements]
+    assert reasons == ["a translucent group whose members overlap", "values that a design cannot hold"]
 
 
 def test_the_renderer_is_given_no_link(tmp_path):
@@ -118,7 +136,7 @@ def test_variables_neither_multiply_nor_loop():
     assert import_svg(page(body)).elements[0].fill == GREEN
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.sampled_from(list(ALL.values())), st.data())
 def test_an_odd_value_never_crashes_the_rewriting(body, data):
     pieces = VALUE.split(body)

@@ -26,6 +26,7 @@ from bridge.formats.svg.paints import painted
 from bridge.formats.svg.text import TextReader, words_of
 from bridge.formats.xml import Node, local_name
 
+OVERLAP = "a translucent group whose members overlap"
 GROUPS = ("g", "a", "switch", "svg")
 _TEXTS = ("text", "flowRoot")
 _DRAWN = (*GROUPS, *_TEXTS, *SHAPE_TAGS, "use", "image")
@@ -286,15 +287,17 @@ class Reader:
 
     def _fade_as_one(self, first: int, opacity: float) -> None:
         """For the members of a translucent group, which are the items from `first` on."""
-        items, faded = self.built.items[first:], None
-        members = [item for item in items if not isinstance(item, PendingRaster)]
-        if len(members) == len(items):
-            with suppress(paths.TooIntricate):
-                faded = faded_as_one(members, opacity, self.built.assets.uris, self.context.fonts)
-        if faded is None:
-            self._unsupported("a translucent group whose members overlap")
+        if (faded := self._faded(first, opacity)) is None:
+            self._unsupported(OVERLAP)
         else:
             self.built.items[first:] = faded
+
+    def _faded(self, first: int, opacity: float) -> list[Element] | None:
+        members = [item for item in self.built.items[first:] if not isinstance(item, PendingRaster)]
+        if first + len(members) == len(self.built.items):
+            with suppress(paths.TooIntricate):
+                return faded_as_one(members, opacity, self.built.assets.uris, self.context.fonts)
+        return None
 
     def _draw_shape(self, node: Node, place: Place) -> None:
         style = place.style

@@ -51,7 +51,8 @@ def gradient_picture(value: str, width: float, height: float) -> str:
 
 def _stops(groups: list[list[Token]], units: quantities.Units) -> tuple[np.ndarray, np.ndarray]:
     """Offsets and colours. A stop without a place lies evenly between its neighbours."""
-    shades, given = [], {}
+    shades: list[color.Rgba] = []
+    given = {}
     for shade, *places in groups:
         for place in places or [None]:
             if place is not None:

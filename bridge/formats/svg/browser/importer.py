@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import PIL.Image
 import skia
 from fontTools.misc.transform import Transform
 from numpy.typing import NDArray
@@ -17,11 +18,11 @@ from bridge.design import Design, Element, Image, Raster, Text, assets, color, p
 from bridge.design.assets import Pixels
 from bridge.design.itemize import starts_right_to_left
 from bridge.errors import InvalidDesign
-from bridge.formats.context import PendingRaster, ReadContext
+from bridge.formats.context import NeedsPixels, PendingRaster, ReadContext
 from bridge.formats.svg.browser.plain import INKSCAPES_OWN, Plain
 from bridge.formats.svg.browser.resvg import Drawn, Resvg
 from bridge.formats.svg.document import Style
-from bridge.formats.svg.reader import GROUPS, Place, Reader
+from bridge.formats.svg.reader import GROUPS, OVERLAP, Place, Reader
 from bridge.formats.xml import Node, local_name
 from bridge.scoring import fidelity
 
@@ -31,6 +32,7 @@ _DIFFERS = "what a browser draws differently"
 _COMPARED_SIDE = 1000
 _MOST_COMPARED = 200  # objects, one by one; what is still wrong after them is covered from the picture of the page
 _REACH = 4  # px of the compared page
+_COMPARED_EM = 14  # px to which text is shrunk, so that it is not lost to pixels over its kerning
 _MOST_PATCHES = 20
 
 
@@ -98,7 +100,16 @@ class _Importer(Reader):
         super()._leave_to_app(node, style, reason)
 
     def _fade_as_one(self, first: int, opacity: float) -> None:
-        """Members stay whole, and the comparison covers where they overlap."""
+        """Where members cannot be cut to fit, they stay whole, and the comparison covers their overlap."""
+        faded = self._faded(first, opacity)
+        if faded is not None and first + len(faded) == len(self.built.items):
+            self.built.items[first:] = faded
+        elif faded is None and self._inkscape_draws():
+            raise NeedsPixels(OVERLAP)
+
+    def _inkscape_draws(self) -> bool:
+        """Its own files' pixels are its to draw, as in an episode."""
+        return not self.document.as_browser and self.context.can_borrow("inkscape")
 
     def _finish(self) -> Design:
         built = self.built
@@ -120,29 +131,29 @@ class _Importer(Reader):
         return built.finish()
 
     def _draw_pending(self, pending: dict[Node, PendingRaster]) -> dict[Node, Raster | None]:
-        built, size = self.built, self.built.raster_size()
-        others = [node for node in pending if not self._is_inkscapes(node)]
-        drawn = zip(others, self._resvg.objects(others, size), strict=True)
-        rasters = {node: built.raster(pending[node], *picture) for node, picture in drawn}
-        if rest := {item.key: node for node, item in pending.items() if node not in rasters}:
-            places, *pictures = self._drawn_by_inkscape(list(rest))
+        rasters: dict[Node, Raster | None] = dict.fromkeys(pending)
+        if pending and self._inkscape_draws():
+            places, *pictures = self._drawn_by_inkscape([item.key for item in pending.values()])
             corners = json.loads(places)
-            for (key, node), picture in zip(rest.items(), pictures, strict=True):
-                rasters[node] = built.raster(pending[node], assets.decode(picture), corners.get(key))
+            for (node, item), picture in zip(pending.items(), pictures, strict=True):
+                rasters[node] = self.built.raster(item, assets.decode(picture), corners.get(item.key))
+        rest = [node for node, raster in rasters.items() if raster is None]  # Inkscape omits what it does not know
+        for node, drawn in zip(rest, self._resvg.objects(rest, self.built.raster_size()), strict=True):
+            rasters[node] = self.built.raster(pending[node], *drawn)
         return rasters
 
     def _compare(self) -> list[Raster]:
         """Replaces the objects that differ, and returns pixels to lay over what still does."""
         backdrop = [255 * channel for channel in color.to_rgba(self.built.background)[:3]]
-        theirs = _on(self._resvg.page(self._size), backdrop)
-        judged = np.ones(theirs.shape[:2], bool)
-        checked = []
+        judged, checked = np.ones(self._size[::-1], bool), []
         for one in self.objects:
             if self._can_be_compared(one):
                 checked.append(one)
-            else:
+            else:  # it is in neither picture, and nothing is laid over it
+                self._resvg.hide(one.node)
                 judged[self._window(one.elements)] = False
-        if not (wrong := self._wrong(theirs, None)).any():
+        theirs = _on(self._resvg.page(self._size), backdrop)
+        if not (wrong := self._wrong(checked, theirs, None)).any():
             return []
         suspects = [
             one
@@ -161,8 +172,8 @@ class _Importer(Reader):
                 judged[self._window(one.elements)] = False
         for one in checked:  # these two renderers resample pictures and smooth letters each in its own way
             if any(isinstance(element, Text | Raster) for element in one.elements):
-                judged[self._window(one.elements)] &= self._shows_through(one)
-        return self._patches(self._wrong(theirs, judged), backdrop)
+                judged[self._window(one.elements, margin=0.3)] &= self._shows_through(one)
+        return self._patches(self._wrong(checked, theirs, judged), judged, backdrop)
 
     def _shows_through(self, one: _Object) -> bool:
         """Whether a group's opacity or isolation changes how an object mixes with others."""
@@ -171,7 +182,7 @@ class _Importer(Reader):
 
     def _can_be_compared(self, one: _Object) -> bool:
         """resvg has its own fallback fonts, underlines, order of two-way text and way to enlarge a picture."""
-        if self._is_inkscapes(one.node):
+        if not self.document.as_browser and (one.is_pixels or self._is_inkscapes(one.node)):
             return False
         style = self.document.style_in_place(one.node)
         for element in one.elements:
@@ -190,12 +201,15 @@ class _Importer(Reader):
                         return False
         return True
 
-    def _window(self, elements: Sequence[Element]) -> tuple[slice, slice]:
+    def _window(self, elements: Sequence[Element], margin: float = 0) -> tuple[slice, slice]:
+        """`margin` is in ems of any text."""
+        sizes = [run.size for text in elements if isinstance(text, Text) for run in text.runs]
+        reach = _REACH + round(margin * max(sizes, default=0) * self._scale.xx)
         inks = np.array([render.canvas_ink(element, self.context.fonts) for element in elements] or [(0, 0, 0, 0)])
         left, top = self._scale.transformPoint(inks[:, :2].min(axis=0))
         right, bottom = self._scale.transformPoint((inks[:, :2] + inks[:, 2:]).max(axis=0))
         rows, columns = (
-            slice(max(0, int(low) - _REACH), max(0, math.ceil(high) + _REACH))
+            slice(max(0, int(low) - reach), max(0, math.ceil(high) + reach))
             for low, high in ((top, bottom), (left, right))
         )
         return rows, columns
@@ -206,8 +220,8 @@ class _Importer(Reader):
             page.but(elements=tuple(elements), assets=self.built.assets.uris), size, self.context.fonts
         )
 
-    def _wrong(self, theirs: Pixels, judged: Mask | None) -> Mask:
-        ours = self._render([each for one in self.objects for each in one.elements], self.built.background, self._size)
+    def _wrong(self, objects: list[_Object], theirs: Pixels, judged: Mask | None) -> Mask:
+        ours = self._render([each for one in objects for each in one.elements], self.built.background, self._size)
         score, blame = fidelity.compare(
             ours, theirs if judged is None else np.where(judged[..., None], theirs, ours[..., :3])
         )
@@ -231,16 +245,19 @@ class _Importer(Reader):
         window = np.s_[
             max(0, top - _REACH) : top + ink.shape[0] + _REACH, max(0, left - _REACH) : left + ink.shape[1] + _REACH
         ]
-        return any(
-            fidelity.compare(_on(ours[window], shade), _on(theirs[window], shade))[0] < fidelity.TRUSTED
-            for shade in ([255] * 3, [0] * 3)
-        )
+        sizes = [run.size for text in one.elements if isinstance(text, Text) for run in text.runs]
+        factor = max(1, round(max(sizes, default=0) * self._scale.xx / _COMPARED_EM))
+        for shade in ([255] * 3, [0] * 3):
+            both = (np.asarray(PIL.Image.fromarray(_on(each[window], shade)).reduce(factor)) for each in (ours, theirs))
+            if fidelity.compare(*both)[0] < fidelity.TRUSTED:
+                return True
+        return False
 
-    def _patches(self, wrong: Mask, backdrop: Sequence[float]) -> list[Raster]:
+    def _patches(self, wrong: Mask, judged: Mask, backdrop: Sequence[float]) -> list[Raster]:
         if not wrong.any():
             return []
         size = self.built.raster_size()
-        labels, count = ndimage.label(ndimage.maximum_filter(wrong, 2 * _REACH + 1))
+        labels, count = ndimage.label(ndimage.maximum_filter(wrong, 2 * _REACH + 1) & judged)
         labels = labels if count <= _MOST_PATCHES else np.minimum(labels, 1)
         rows, columns = (
             np.arange(fine) * coarse // fine for fine, coarse in zip(size[::-1], labels.shape, strict=True)

@@ -111,7 +111,7 @@ class Plain:
         self._names: dict[tuple[Node, str], str] = {}
         self._waiting: list[tuple[Node, str, str]] = []
         self._measured: list[tuple[Node, _Place, str | None, Transform]] = []
-        self.root = etree.Element(f"{{{values.SVG}}}svg", nsmap={None: values.SVG, "xlink": values.XLINK})  # type: ignore[dict-item]
+        self.root = etree.Element(f"{{{values.SVG}}}svg", nsmap={None: values.SVG, "xlink": values.XLINK})
         self._defs = markup.add(self.root, "defs")
         self._write_page(source)
         self._write_references()
@@ -263,6 +263,8 @@ class Plain:
                     made.set(name, str(self._length(node, name, place)))
             if tag == "rect" and "0.0" in (made.get("rx"), made.get("ry")) and not self.by_inkscape:
                 made.attrib.update({"rx": "0", "ry": "0"})
+        elif tag == "mask" and self.by_inkscape:  # it ignores a mask's region, and writes one of a pixel
+            made.attrib.update({"maskUnits": "objectBoundingBox", "x": "-2", "y": "-2", "width": "5", "height": "5"})
         elif tag == "path" and (data := re.fullmatch(r"""path\(\s*["'](.*)["']\s*\)|none""", own.get("d", ""), re.S)):
             made.set("d", data[1] or "")
 

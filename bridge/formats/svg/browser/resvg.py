@@ -101,6 +101,9 @@ class Resvg:
             shape.set("d", paths.to_data(paths.transformed(figure.path, frame)))
             shape.set("transform", markup.matrix(values.transform(shape.get("transform")).transform(frame.inverse())))
 
+    def hide(self, node: Node) -> None:
+        self._twins[node].set("display", "none")
+
     def page(self, size: Size) -> assets.Pixels:
         return next(self._run([self._svg(None, size, (0, 0, *size))]))
 
@@ -132,7 +135,7 @@ class Resvg:
         for outer in reversed(list(self._twins[node].iterancestors())[:-1]):
             holder = etree.SubElement(holder, outer.tag, outer.attrib)
         holder.append(copy.deepcopy(self._twins[node]))
-        defs, unread, taken = markup.add(root, "defs"), [group], set()
+        defs, unread, taken = markup.add(root, "defs"), [group], set[str]()
         while unread:
             links = (value for part in unread.pop().iter() for value in part.values() if not value.startswith("data:"))
             for name in {name for value in links for name in _LINK.findall(value)} - taken:
