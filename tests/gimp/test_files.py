@@ -4,11 +4,13 @@ import struct
 from dataclasses import replace
 
 import numpy as np
+import PIL.Image
+import PIL.ImageFilter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge.design import Design, Image, Raster, Run, Shape, Stroke, Text, render
+from bridge.design import Design, Image, Raster, Run, Shape, Stroke, Text, assets, render
 from bridge.design.fonts import default_fonts
 from bridge.design.model import PAINT
 from bridge.errors import InvalidDesign, InvalidInput, TooLarge
@@ -225,3 +227,13 @@ def test_the_layers_of_a_faded_group_do_not_show_through_each_other():
     pixels = render.render(design)[..., :3]
     assert [element.type for element in design.elements] == ["shape", "shape"] and not design.warnings
     assert [*pixels[2, 2], *pixels[12, 15]] == pytest.approx([255, 127, 127, 127, 127, 255], abs=1)
+
+
+def test_a_slightly_blurred_picture_is_kept_as_it_shows():
+    known = get_task("postcard").design.assets
+    sharp = assets.decode(assets.from_uri(known["sunset"]))
+    soft = np.asarray(PIL.Image.fromarray(sharp).filter(PIL.ImageFilter.GaussianBlur(2.5)))
+    for pixels, kind in ((sharp, Image), (soft, Raster)):
+        layer = Layer("picture", 20, 20, *pixels.shape[1::-1], pixels.copy)
+        design = read_xcf(encode(Picture(1000, 500, [layer])), ReadContext(assets=known))
+        assert [type(element) for element in design.elements] == [kind]

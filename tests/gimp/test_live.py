@@ -10,6 +10,7 @@ import pytest
 from bridge.design import Design, Image, assets, render
 from bridge.design.fonts import default_fonts
 from bridge.drivers import get_app
+from bridge.errors import ReadFailed
 from bridge.formats.context import ReadContext
 from bridge.formats.xcf.decode import decode
 from bridge.scoring import VERSIONS, fidelity, score
@@ -139,6 +140,17 @@ def test_a_second_document_is_not_read_and_a_closed_one_scores_0(client):
         if not step.done:  # it asks about the copy
             step = episode.act(keys("ctrl+d"))
         assert (step.done, step.reward) == (True, 0)
+
+
+@pytest.mark.anyio
+async def test_an_error_in_the_script_is_returned_and_it_answers_again():
+    async with running_gimp() as gimp:
+        await gimp.write(PICTURE)
+        native = (await gimp.read()).data
+        for document, hidden in ((native, [99]), (native[:40], [])):
+            with pytest.raises(ReadFailed, match="GIMP could not draw"):
+                await gimp.convert(document, {"hidden": [hidden]})
+        assert len(decode((await gimp.read()).data).layers) == 2
 
 
 @pytest.mark.anyio

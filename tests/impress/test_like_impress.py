@@ -86,6 +86,14 @@ def test_bullets_are_as_high_as_impress_draws_them(headless, family):
     assert len(design.elements) == 6 and fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
 
 
+def test_a_hairline_on_the_slides_edge_shows_whole(headless):
+    slide = handmade.Slide()
+    style = slide.style("graphic", graphic='svg:stroke-width="0pt"')
+    slide.body.append(f'<draw:rect draw:style-name="{style}" svg:width="500pt" svg:height="200pt"/>')
+    design = headless.read(data := slide.bytes())
+    assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
+
+
 def ink_of(pixels):
     """Left, right and bottom. The lines below have no descenders, so the last is their baseline."""
     rows, columns = np.nonzero(pixels[..., 0] < 128)

@@ -70,6 +70,10 @@ class Sheet:
             return made + [
                 shape.but(opacity=opacity) for shape in figures.shapes_of(outlines.figure_of(path), frame, fill, None)
             ]
+        if self.as_drawn and not style.length("svg:stroke-width"):
+            # Impress draws a hairline half a pixel further on, so on the slide's first row or column all of it shows.
+            left, top, *_ = paths.bounds(paths.transformed(path, frame))
+            frame = Transform().translate(0.5 * (abs(left) < 0.5), 0.5 * (abs(top) < 0.5)).transform(frame)
         heads: list[skia.Path] = []
         if not fill:
             path, heads = outlines.with_arrowheads(path, style, self.styles)

@@ -31,7 +31,7 @@ _ROUNDING = 0.03  # of a page's side, in Impress's own unit
 def read_odf(
     data: bytes, context: ReadContext | None = None, px_per_pt: float = values.PX_PER_PT, as_drawn: bool = False
 ) -> Design:
-    """Takes a flat file or an archive. With `as_drawn`, what Impress shows other than it was asked is kept as pixels."""
+    """Takes a flat file or an archive. With `as_drawn`, what Impress draws its own way is kept as pixels."""
     context = context or ReadContext()
     return _Reader(Document(data, context.folder), context, px_per_pt).read(as_drawn)
 

@@ -11,7 +11,7 @@ import numpy as np
 import skia
 from scipy import ndimage
 
-from bridge.design import Element, Image, Raster, Shape, assets, color, geometry, paths, render
+from bridge.design import Design, Element, Image, Raster, Shape, assets, color, geometry, paths, render
 from bridge.design.assets import Pixels
 from bridge.design.model import PAINT
 from bridge.formats.context import Builder
@@ -22,6 +22,7 @@ from bridge.formats.xcf.merged.separation import Separated, separate
 from bridge.formats.xcf.outlines import canvas_outline, coverage_of, grown
 from bridge.formats.xcf.pictures import Finder, Match
 from bridge.formats.xcf.registration import Flags, Ink
+from bridge.scoring import fidelity
 
 _ALTERED = "a picture that was filtered or distorted"
 _LARGEST_STUDIED = 25_000_000  # pixels; a larger layer is taken as it is
@@ -33,6 +34,7 @@ _MOST_STUDIED_PIECES = 24  # where not all are shapes
 _MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
 _STRAY = 40  # pixels, as are left where edges cross
 _NEAR_GROUND, _STEEP = 8, 16  # 8-bit levels
+_MARGIN = 6  # pixels around a layer, so that a blur that runs to its edge shows
 _GROUND_SHARE = 0.1  # of the border
 
 
@@ -70,7 +72,13 @@ class Recovery:
         return [Raster(asset=asset, x=x, y=y, width=pixels.shape[1], height=pixels.shape[0], reason=reason, text=text)]
 
     def layer(self, pixels: Pixels, cut: Sides) -> list[Element]:
-        return list(self._remembered(pixels, cut, lambda: _Reading(None, self._layer(pixels, cut))).elements)
+        def read() -> _Reading:
+            match found := self._layer(pixels, cut):
+                case [Image() as image] if image.asset in self._known and self._is_filtered(image, pixels):
+                    found = self.raster(pixels, _ALTERED)
+            return _Reading(None, found)
+
+        return list(self._remembered(pixels, cut, read).elements)
 
     def background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:
         """The colour of a layer that fills the canvas, and what was put into it; None if it has no such colour."""
@@ -120,6 +128,20 @@ class Recovery:
         if whole and whole.painted_over is not None:
             return [self._used(whole.image), *self.raster(_only(pixels, whole.painted_over), PAINT)]
         return self.raster(pixels, _ALTERED) if self._finder.altered(ink) else self._paint(pixels, visible, cut)
+
+    def _is_filtered(self, image: Image, pixels: Pixels) -> bool:
+        """A picture that was neither scaled nor turned has no resampling to explain a slight blur or grain."""
+        asset, (height, width) = assets.load(self._known[image.asset]), pixels.shape[:2]
+        if image.rotation or max(abs(image.width - asset.width()), abs(image.height - asset.height())) > 1:
+            return False
+        fonts = self._builder.context.fonts
+        drawn = render.painted(width, height, lambda canvas: render.draw(canvas, image, self._known, fonts))
+        if distance(drawn, registration.premultiplied(pixels)).max() <= _NEAR_GROUND:
+            return False
+        alone = Design(width=width + 2 * _MARGIN, height=height + 2 * _MARGIN)
+        alone = alone.but(assets=dict(self._known), elements=(moved(image, _MARGIN, _MARGIN),))
+        shown = np.pad(pixels, ((_MARGIN, _MARGIN), (_MARGIN, _MARGIN), (0, 0)))
+        return fidelity.measure(alone, assets.encode_png(shown), fonts)[0] < fidelity.TRUSTED
 
     def _background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:
         values, cut = flats.packed(pixels), (True, True, True, True)

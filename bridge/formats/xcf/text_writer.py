@@ -42,7 +42,8 @@ _Rows = list[list[_Cell]]  # one for each line
 def set_text(text: Text, fonts: FontSet) -> tuple[Typeset, Transform, float]:
     """The layer's lines, the transform from the layer to the canvas, and the layer's opacity."""
     alpha = max(color.alpha_of(run.color) for run in text.runs) or 1
-    words, styles = text.text, styles_of(run.but(color=color.faded(run.color, 1 / alpha)) for run in text.runs)
+    words = text.text.replace("\t", " ")  # as a design draws it; GIMP has tab stops
+    styles = styles_of(run.but(color=color.faded(run.color, 1 / alpha)) for run in text.runs)
     placed, rows = layout.lay_out(text, fonts), []
     for line, end in zip(placed, [*(line.start for line in placed[1:]), len(styles)], strict=True):
         faces = {line.paragraph_start + index: face for index, (_, face) in line.shaped.chars.items()}
