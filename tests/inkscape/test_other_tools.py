@@ -20,7 +20,7 @@ from bridge.formats.svg.browser.plain import Plain
 from bridge.scoring import fidelity, score
 from bridge.tasks.random_designs import random_design
 from tests.inkscape import specimens
-from tests.inkscape.other_tools import BOXES, ELEMENTS, GREEN, HALVES, PIXELS, box, page, words
+from tests.inkscape.other_tools import BLUR, BOXES, ELEMENTS, GREEN, HALVES, PIXELS, box, page, words
 from tests.inkscape.test_svg_files import ODD_VALUES, VALUE, clones, huge_picture
 from tests.support.needs import require_program
 
@@ -122,6 +122,12 @@ def test_the_renderer_is_bounded(monkeypatch):
     slow = '<filter id="f"><feTurbulence baseFrequency=".1" numOctaves="100000"/></filter>' + box('filter="url(#f)"')
     with pytest.raises(InvalidDesign, match="needs more than 1 s"):
         import_svg(page(slow))
+
+
+def test_inkscape_stands_in_where_resvg_fails(headless, monkeypatch):
+    monkeypatch.setattr(resvg, "_MEMORY", 1)
+    design = headless.read(page(BLUR + box('filter="url(#f)"')), import_svg)
+    assert design.elements[0].width > 160 and "Inkscape drew the pixels" in design.warnings[0]
 
 
 @pytest.mark.parametrize("body", [clones(12, 10), clones(100, 1), huge_picture()], ids=["clones", "chain", "picture"])

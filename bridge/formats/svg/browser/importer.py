@@ -85,6 +85,9 @@ class _Importer(Reader):
             self.objects.append(_Object(node, len(self.built.items)))
         if style("filter", "none") != "none":
             self._unsupported("a filter")
+        clip = self.document.target(style("clip-path"), "clipPath")
+        if clip is not None and clip.get("clip-path", "none") != "none":
+            self._unsupported("a clip made of text or of other clips")
         return super()._enter(node, style, outer)
 
     def _draw_image(self, node: Node, place: Place) -> None:
@@ -131,16 +134,25 @@ class _Importer(Reader):
         return built.finish()
 
     def _draw_pending(self, pending: dict[Node, PendingRaster]) -> dict[Node, Raster | None]:
-        rasters: dict[Node, Raster | None] = dict.fromkeys(pending)
-        if pending and self._inkscape_draws():
-            places, *pictures = self._drawn_by_inkscape([item.key for item in pending.values()])
-            corners = json.loads(places)
-            for (node, item), picture in zip(pending.items(), pictures, strict=True):
-                rasters[node] = self.built.raster(item, assets.decode(picture), corners.get(item.key))
+        rasters = self._by_inkscape(pending) if pending and self._inkscape_draws() else dict.fromkeys(pending)
         rest = [node for node, raster in rasters.items() if raster is None]  # Inkscape omits what it does not know
-        for node, drawn in zip(rest, self._resvg.objects(rest, self.built.raster_size()), strict=True):
-            rasters[node] = self.built.raster(pending[node], *drawn)
+        try:
+            for node, drawn in zip(rest, self._resvg.objects(rest, self.built.raster_size()), strict=True):
+                rasters[node] = self.built.raster(pending[node], *drawn)
+        except InvalidDesign as error:
+            if not self.context.can_borrow("inkscape"):
+                raise
+            self.built.warn(f"Inkscape drew the pixels, and may differ from a browser, because in resvg {error}")
+            return self._by_inkscape(pending) if self.document.as_browser else rasters
         return rasters
+
+    def _by_inkscape(self, pending: dict[Node, PendingRaster]) -> dict[Node, Raster | None]:
+        places, *pictures = self._drawn_by_inkscape([item.key for item in pending.values()])
+        corners = json.loads(places)
+        return {
+            node: self.built.raster(item, assets.decode(picture), corners.get(item.key))
+            for (node, item), picture in zip(pending.items(), pictures, strict=True)
+        }
 
     def _compare(self) -> list[Raster]:
         """Replaces the objects that differ, and returns pixels to lay over what still does."""

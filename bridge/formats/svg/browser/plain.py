@@ -192,7 +192,8 @@ class Plain:
         for child in node:
             if child in chosen and local_name(child) not in ("style", "script", "title", "desc", "metadata"):
                 style = self._cascade.compute(child, place.style)
-                if style("display") != "none" or tag == "flowRegion":
+                is_void = tag == "clipPath" and style("visibility", "visible") != "visible" and not self.by_inkscape
+                if (style("display") != "none" and not is_void) or tag == "flowRegion":
                     self._write(child, made, replace(place, style=style, depth=place.depth + 1))
             if has_words:
                 _append_words(made, child.tail, place.style)
