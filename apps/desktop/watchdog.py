@@ -12,7 +12,8 @@ from . import processes
 from .faults import AppFailed, Hung, OverLimit
 from .usage import Usage, memory_there_is
 
-_LOOK_EVERY_S = 0.1
+_LOOK_EVERY_S, _LOOK_AT_REST_EVERY_S = 0.1, 1
+_RESTING_CPU_SHARE = 0.03
 _SHARE_OF_CONTAINER = 0.8  # the kernel's own kill would look like one from outside
 _RESERVED_BYTES = 4 << 30  # threads' stacks and the like, which the kernel counts though they are never used
 _WAITS_IN_A_REQUEST = 15
@@ -25,7 +26,7 @@ class Watchdog:
         self.busy_s = busy_s
         self._name, self._on_failure, self._usage = name, on_failure, Usage()
         self._memory = min(memory_mib << 20, int(memory_there_is() * _SHARE_OF_CONTAINER))
-        self._timing = False
+        self._timing = threading.Event()
         self._since_rest_s = self._in_request_s = 0.0
         # For an app that grows while this thread gets no core.
         if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
@@ -35,11 +36,12 @@ class Watchdog:
     @contextmanager
     def timing(self) -> Iterator[None]:
         """Work counts only while a request waits for it."""
-        self._timing, self._in_request_s = True, 0.0
+        self._in_request_s = 0.0
+        self._timing.set()
         try:
             yield
         finally:
-            self._timing = False
+            self._timing.clear()
 
     def renew(self) -> None:
         """The app has come to rest, so its next piece of work gets the whole time."""
@@ -65,10 +67,11 @@ class Watchdog:
             time.sleep(_LOOK_EVERY_S)
             now, cpu = time.monotonic(), processes.cpu_seconds()
             try:
-                if cpu != cpu_then:  # nothing grows while nothing runs
-                    self.check_space()
-                if self._timing:  # work on many cores counts once
+                self.check_space()
+                if self._timing.is_set():  # work on many cores counts once
                     self._check_time(max(0, min(cpu - cpu_then, now - then)))
             except AppFailed as failure:
                 self._on_failure(failure)
+            if cpu - cpu_then < _RESTING_CPU_SHARE * (now - then):
+                self._timing.wait(_LOOK_AT_REST_EVERY_S)
             then, cpu_then = now, cpu

@@ -80,6 +80,14 @@ class TestLocal(ProviderSuite):
                     await call()
             assert await driver.screenshot("png")
 
+    async def test_an_app_that_blocks_for_ever_is_hung_though_it_uses_no_cpu(self, provider, settings):
+        async with running(LocalProvider(settings.system_root, allowance=Allowance(busy_s=4))) as driver:
+            await probe(driver.sandbox, "os.mkfifo('/tmp/endless.svg')")
+            with pytest.raises(channel.AppFailed, match="neither answered nor asked for a core") as failure:
+                await act(driver, key("ctrl+i"), {"action": "type", "text": "/tmp/endless.svg\n"})
+                await driver.read()
+            assert failure.value.ending == "hung"
+
     async def test_a_frozen_sandbox_is_noticed_and_can_be_destroyed(self, provider, monkeypatch):
         monkeypatch.setattr(channel, "_PULSE_EVERY_S", 0.1)
         async with empty(provider) as sandbox:
