@@ -237,3 +237,13 @@ def test_a_slightly_blurred_picture_is_kept_as_it_shows():
         layer = Layer("picture", 20, 20, *pixels.shape[1::-1], pixels.copy)
         design = read_xcf(encode(Picture(1000, 500, [layer])), ReadContext(assets=known))
         assert [type(element) for element in design.elements] == [kind]
+
+
+def test_a_small_smudge_is_paint_over_its_picture():
+    known = get_task("postcard").design.assets
+    pixels = assets.decode(assets.from_uri(known["sunset"])).copy()
+    pixels[227:267, 296:362] = pixels[226:266, 295:361].copy()
+    layers = [flat((255, 255, 255, 255), 900, 420), Layer("picture", 0, 0, 900, 420, pixels.copy)]
+    design = read_xcf(encode(Picture(900, 420, layers)), ReadContext(assets=known))
+    assert [type(element) for element in design.elements] == [Image, Raster] and not design.warnings
+    assert np.abs(render.render(design).astype(int) - pixels).max() <= 2

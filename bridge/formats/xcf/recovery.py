@@ -35,6 +35,7 @@ _MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
 _STRAY = 40  # pixels, as are left where edges cross
 _NEAR_GROUND, _STEEP = 8, 16  # 8-bit levels
 _MARGIN = 6  # pixels around a layer, so that a blur that runs to its edge shows
+_MOST_RETOUCHED = 0.05  # of a picture
 _GROUND_SHARE = 0.1  # of the border
 
 
@@ -74,6 +75,8 @@ class Recovery:
     def layer(self, pixels: Pixels, cut: Sides) -> list[Element]:
         def read() -> _Reading:
             match found := self._layer(pixels, cut):
+                case [Image() as image] if image.asset in self._known and (patch := self._retouching(image, pixels)):
+                    found = [image, *patch]
                 case [Image() as image] if image.asset in self._known and self._is_filtered(image, pixels):
                     found = self.raster(pixels, _ALTERED)
             return _Reading(None, found)
@@ -128,6 +131,17 @@ class Recovery:
         if whole and whole.painted_over is not None:
             return [self._used(whole.image), *self.raster(_only(pixels, whole.painted_over), PAINT)]
         return self.raster(pixels, _ALTERED) if self._finder.altered(ink) else self._paint(pixels, visible, cut)
+
+    def _retouching(self, image: Image, pixels: Pixels) -> list[Element]:
+        """A small smudge on a layer that is otherwise the asset, pixel for pixel."""
+        asset = assets.load(self._known[image.asset])
+        if (asset.height(), asset.width()) != pixels.shape[:2]:
+            return []
+        apart = distance(assets.decode(assets.from_uri(self._known[image.asset])), pixels)
+        changed = apart > 0
+        if apart.max() <= _NEAR_GROUND or changed.mean() > _MOST_RETOUCHED or pixels[changed, 3].min() < 255:
+            return []
+        return self.raster(_only(pixels, changed), PAINT)
 
     def _is_filtered(self, image: Image, pixels: Pixels) -> bool:
         """A picture that was neither scaled nor turned has no resampling to explain a slight blur or grain."""
