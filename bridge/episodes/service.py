@@ -42,7 +42,7 @@ class Episodes:
 
     def __init__(self, settings: Settings, provider: Provider | None = None) -> None:
         self.settings, self.provider = settings, provider or make_provider(settings)
-        self.fleet, self.workers = Fleet(settings, self.provider), Workers(settings.workers)
+        self.fleet, self.workers = Fleet(settings, self.provider), Workers(settings.workers, settings.worker_memory_mib)
         self.stagehand = Stagehand(settings, self.fleet, self.workers, self.provider)
         self.metrics = Metrics(self.fleet)
         self._store = Store(settings.make_home() / "results.sqlite")

@@ -71,7 +71,7 @@ def test_results_survive_a_kill_and_running_episodes_are_lost(tmp_path):
 
         idle = client.episode(design=CARD, surface="tools")
         eventually(lambda: client.status()["episodes"] == 0)
-        with pytest.raises(EpisodeOver, match="reclaimed"):
+        with pytest.raises(EpisodeOver, match="idle"):
             idle.act(LIST)
 
     with sqlite3.connect(tmp_path / "results.sqlite") as database:

@@ -91,9 +91,7 @@ class _Reader:
     def design(self) -> Design:
         self._builder.background = _CLEAR
         self._add(self._picture.layers, 1, ())
-        design = self._builder.finish()
-        # Paint is what GIMP is for, and nothing of it is lost.
-        return design.but(warnings=tuple(each for each in design.warnings if each != f"kept as pixels: {PAINT}"))
+        return self._builder.finish()
 
     def _add(self, layers: Sequence[Layer], opacity: float, masks: tuple[_Mask, ...]) -> None:
         for layer in layers:

@@ -227,14 +227,17 @@ class _Followed:
         growth = self._extents[1] - drift.scale * self._extents[0]
         offset = unexplained(complex((self._found - drift.apply(self._point))[0]), growth)
         size = self._size - math.log(drift.scale)
+        spilt = max(0, -math.expm1(-2 * size))  # what a picture that is too large may lose for that alone
+        outside = max(0, 1 - self._inside - spilt)
+        hidden = max(0, self._hidden - max(0, spilt - (1 - self._inside)))
         terms = {
             "position": tolerance.near(np.array([offset / self._leeway])),
             "size": tolerance.size(size),
             "stretch": tolerance.size(_STRETCH * self._stretch),
             "angle": tolerance.angle(self._angle),
             "mirror": np.array(_MIRRORED if self._mirrored else 1),
-            "canvas": np.array(self._inside),
-            "visibility": 1 - spoiled(ramp(self._hidden, 0.15 * tolerance.described, 1)),
+            "canvas": np.array(1 - outside),
+            "visibility": 1 - spoiled(ramp(hidden, 0.15 * tolerance.described, 1)),
         }
         phrases = {
             "position": "{} is " + verdict.moved(offset, tolerance.grid),

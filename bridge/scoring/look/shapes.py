@@ -163,10 +163,9 @@ def _best_moves(normals: Points, outwards: Floats, weights: Floats, owners: Indi
     """For each shape, the one move that best explains how far its borders lie off, by least squares."""
     x, y = normals.real, normals.imag
     total, xx, xy, yy, across, down = (
-        np.bincount(owners, weights * term) for term in (1, x * x, x * y, y * y, x * outwards, y * outwards)
+        np.asarray(np.bincount(owners, weights * term), float)
+        for term in (1, x * x, x * y, y * y, x * outwards, y * outwards)
     )
-    xx, yy = (
-        xx + 0.01 * total + 1e-6,
-        yy + 0.01 * total + 1e-6,
-    )  # a straight band says nothing of its place along itself
+    damping = 0.01 * total + 1e-6  # a straight band says nothing of its place along itself
+    xx, yy = xx + damping, yy + damping
     return np.asarray((yy * across - xy * down + 1j * (xx * down - xy * across)) / (xx * yy - xy * xy))

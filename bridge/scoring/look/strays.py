@@ -28,9 +28,9 @@ from bridge.scoring.look.verdict import Junk
 _PROBES = 1500
 _STANDS_OUT = 2.5, 35  # colour differences
 _ASTRAY = 0.008, 0.04  # of the canvas's side, from the nearest like border of the target
-_CELL = 0.026  # of the canvas's side: a stray border spoils a strip this wide
+_CELL = 0.03  # of the canvas's side: a stray border spoils a strip this wide
 _EXCUSED = 2.0  # pixels around an outline that the target has
-_STRAY_TEXT = 0.75  # of the area of its letters
+_STRAY_TEXT = 0.62  # of the area of its letters
 _MOST_NAMED = 8
 
 
@@ -108,7 +108,7 @@ class Strays:
         spoilt = np.minimum(1, ndimage.uniform_filter(density, 3) * 3 / cell) * cell**2 / grid.area
         labels, count = ndimage.label(ndimage.maximum_filter(density > 0, 3))
         areas = np.bincount(labels.ravel(), spoilt.ravel(), count + 1)[1:]
-        areas *= np.minimum(1, areas / (2 * _CELL) ** 2)  # the strips around a speck are far larger than it is
+        areas *= np.minimum(1, areas / (1.8 * _CELL) ** 2)  # the strips around a speck are far larger than it is
         order = np.argsort(-areas, kind="stable") + 1
         for group in [*order[: _MOST_NAMED - 1, None], order[_MOST_NAMED - 1 :]]:
             if (area := float(areas[group - 1].sum())) > 0:

@@ -24,9 +24,9 @@ from bridge.scoring.look.tolerance import Tolerance, falloff, unexplained
 from bridge.scoring.look.typefaces import unlikeness
 from bridge.scoring.look.verdict import Phrase, Thing, Verdict
 
-WEIGHT = 1.3  # of text, against a picture of the same area
-_NUMBER_WEIGHT = 2.5  # of a word with a digit, within its text
-_TYPO, _WRONG_NUMBER, _WRONG_WORD = 0.75, 0.2, 0.2  # the most that each earns, and the least for the last
+WEIGHT = 1.45  # of text, against a picture of the same area
+_NUMBER_WEIGHT = 3  # of a word with a digit, within its text
+_TYPO, _WRONG_NUMBER, _WRONG_WORD = 0.7, 0.15, 0.15  # the most that each earns, and the least for the last
 _WRONG_CASE = 0.35  # of a wrong letter
 _OTHER_FONT = 0.29  # the most that it costs
 _MIRRORED = 0.3

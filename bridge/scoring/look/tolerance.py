@@ -15,12 +15,12 @@ from bridge.scoring.modes import BRIEF_STEP, Mode
 PLACE = 0.11, 0.05  # of the canvas's side
 SIZE = 0.43, 0.05  # natural log of the ratio
 ANGLE = 25.0, 0.2  # degrees
-COLOR = 30.0, 0.3
+COLOR = 33.0, 0.3
 
 
 def falloff(error: ArrayLike, curve: tuple[float, float], free: float = 0) -> Floats:
     half, floor = curve
-    return np.asarray(floor + (1 - floor) / (1 + (np.maximum(np.abs(error) - free, 0) / half) ** 1.5))
+    return np.asarray(floor + (1 - floor) / (1 + (np.maximum(np.abs(error) - free, 0) / half) ** 1.7))
 
 
 def unexplained(offset: complex, growth: complex) -> complex:

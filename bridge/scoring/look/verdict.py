@@ -93,7 +93,7 @@ class Junk:
 
 def weight_of(area: float) -> float:
     """Of a thing that takes up this share of the canvas. Small things are missed more than their area says."""
-    return float(area**0.4)
+    return float(area**0.44)
 
 
 def quoted(words: str) -> str:
