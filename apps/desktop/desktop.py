@@ -203,8 +203,7 @@ class Desktop:
             for index, chord in enumerate(action["chords"]):
                 if index and chord != action["chords"][index - 1]:
                     self.catch_up()
-                with keyboard.holding(chord):
-                    self._pause(action["hold_s"])
+                keyboard.hold(chord, action["hold_s"], self._pause)
         elif kind == "key_state":
             (keyboard.keep_down if action["down"] else keyboard.let_go)(action["keys"])
         elif kind == "nudge":

@@ -260,6 +260,21 @@ async def test_keypad_keys_type_their_characters_without_shift(window, locks):
     assert [(event.what, event.state & SHIFT) for event in presses] == [(name, 0) for name in names]
 
 
+@pytest.mark.parametrize(
+    ("chord", "duration", "pressed"),
+    [
+        ("BackSpace", 1.5, ["BackSpace"] * 26),
+        ("BackSpace", 0.4, ["BackSpace"]),
+        ("shift+Left", 0.6, ["Shift_L", *["Left"] * 4]),
+        ("ctrl+shift", 0.6, ["Control_L", "Shift_L"]),
+    ],
+)
+async def test_a_held_key_repeats_a_fixed_number_of_times_and_a_modifier_never(window, chord, duration, pressed):
+    events = await window.send("anthropic", {"action": "hold_key", "text": chord, "duration": duration})
+    assert [event.what for event in of_kind("KeyPress", events)] == pressed
+    assert await window.held() == 0
+
+
 async def test_caps_lock_changes_no_typed_text(window):
     events = await window.send("pyautogui", "press('capslock'); write('aBé'); press('capslock')")
     assert "".join(event.text for event in of_kind("KeyPress", events)) == "aBé"
