@@ -42,6 +42,9 @@ def parts_of(area: skia.Path, ramp: Ramp) -> Iterator[tuple[skia.Path, Ink]]:
                 zone.setFillType(skia.PathFillType.kEvenOdd)
         else:
             start -= start <= least
+            if not areas.overlap(alpha) and min(abs(inverse.xx), abs(inverse.yx)) < 1e-6 * pixel:
+                # Level bands that only touch leave a seam, unless they meet between two rows of pixels.
+                start, end = (inverse.dx + round((at - inverse.dx) / pixel) * pixel for at in (start, end))
             zone = paths.rect(start, y - 1, end - start, height + 2)
         zone = paths.transformed(zone, ramp.frame)
         # Bands that only touch must share their very edge, and a curve is drawn a little differently each way round.

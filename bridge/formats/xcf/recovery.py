@@ -32,6 +32,7 @@ _WHITE = 0xFFFFFFFF
 _MOST_PIECES, _MOST_CROPS = 200, 4
 _MOST_STUDIED_PIECES = 24  # where not all are shapes
 _MOST_UNDER_PAINT = 3  # shapes in a piece that has other paint too
+_FRINGE = 300  # pixels
 _STRAY = 40  # pixels, as are left where edges cross
 _NEAR_GROUND, _STEEP = 8, 16  # 8-bit levels
 _MARGIN = 6  # pixels around a layer, so that a blur that runs to its edge shows
@@ -203,9 +204,23 @@ class Recovery:
         # Where translucent things lie on each other, a guess at what is under one may show.
         drawn = self._drawn(found, pixels, ground)
         wrong = differing(drawn, registration.premultiplied(pixels)) & (pixels[..., 3] == 255)
-        return found + (
-            self.raster(_only(pixels, without_specks(wrong, smooth_in(drawn))), PAINT) if wrong.any() else []
-        )
+        if wrong.any():
+            found += self.raster(_only(pixels, without_specks(wrong, smooth_in(drawn))), PAINT)
+        return [element for element in found if not self._is_fringe(element, found, pixels, ground)]
+
+    def _is_fringe(self, element: Element, found: Sequence[Element], pixels: Pixels, ground: int | None) -> bool:
+        """A few pixels of paint that only make up for how a picture's edge was resampled."""
+        if not isinstance(element, Raster):
+            return False
+        ink = assets.decode(assets.from_uri(self._builder.assets.uris[element.asset]))[..., 3]
+        if np.count_nonzero(ink) > _FRINGE:
+            return False
+        x, y = max(0, int(element.x) - _MARGIN), max(0, int(element.y) - _MARGIN)
+        seen = registration.premultiplied(pixels)[
+            y : y + ink.shape[0] + 2 * _MARGIN, x : x + ink.shape[1] + 2 * _MARGIN
+        ]
+        without = self._drawn([moved(other, -x, -y) for other in found if other is not element], seen, ground)
+        return fidelity.compare(without, seen)[0] > 0.98
 
     def _shows(self, elements: Sequence[Element], pixels: Pixels, ground: int | None = None) -> bool:
         wrong = differing(self._drawn(elements, pixels, ground), registration.premultiplied(pixels))
