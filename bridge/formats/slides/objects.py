@@ -157,7 +157,15 @@ class SlideObject:
             return "a glow or a soft edge"
         if self.kind == "table:table":
             return self._cells_need_pixels()
-        return self.sheet.text_needs_pixels(self.passages, self.style, self.frame)
+        if reason := self.sheet.text_needs_pixels(self.passages, self.style, self.frame):
+            return reason
+        setting = self.setting() if self.sheet.as_drawn and "\t" in self.words else None
+        # Impress wraps such a tab by rules of its own.
+        wrapped = setting and any(
+            line.text.startswith("\t") and not line.ends_paragraph and not line.text.strip()
+            for line in setting.column.lines
+        )
+        return "a tab that is wider than its box" if wrapped else ""
 
     def _cells_need_pixels(self) -> str:
         cells = tables.cells_of(self.content, self.sheet.styles, lambda _: 0)
