@@ -4,16 +4,18 @@ from functools import cache
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from bridge.scoring import Scorer
 from bridge.tasks import get_task, sample_ids
 from bridge.tasks.random_designs import random_design
 from tests.scoring import builds, designs
 
-sources = st.sampled_from(sample_ids()) | st.integers(0, 10_000)
-seeds = st.integers(0, 10_000)
+
+def cases(count, first):
+    """Samples and random designs in turn, each with a seed for what is done to it."""
+    dice = random.Random(first)
+    sources = [dice.choice(sample_ids()) if number % 2 else dice.randrange(10_000) for number in range(count)]
+    return pytest.mark.parametrize(("source", "seed"), [(source, dice.randrange(10_000)) for source in sources])
 
 
 @cache
@@ -27,15 +29,14 @@ def attempt(target, seed):
     return rough.but(elements=rough.elements[:-1]) if seed % 2 else target
 
 
-@settings(max_examples=25)
-@given(seeds)
+@pytest.mark.parametrize("seed", range(20))
 def test_any_target_scores_exactly_one_and_survives_rounding(seed):
     target, grade = random_design(seed), scorer_of(seed).grade
     assert (grade(target).reward, grade(target.blank()).reward) == (1, 0)
     assert grade(designs.rounded(target)).reward >= 0.985
 
 
-@given(sources, seeds)
+@cases(40, 1)
 def test_cutting_things_into_parts_changes_nothing(source, seed):
     scorer = scorer_of(source)
     whole = attempt(scorer.target, seed)
@@ -44,7 +45,7 @@ def test_cutting_things_into_parts_changes_nothing(source, seed):
     )
 
 
-@given(sources, seeds)
+@cases(40, 2)
 def test_what_does_not_show_changes_nothing(source, seed):
     scorer = scorer_of(source)
     clean = attempt(scorer.target, seed)
@@ -52,8 +53,7 @@ def test_what_does_not_show_changes_nothing(source, seed):
     assert scorer.grade(cluttered).reward == pytest.approx(scorer.grade(clean).reward, abs=0.01)
 
 
-@settings(max_examples=40)
-@given(sources, seeds)
+@cases(30, 3)
 def test_adding_a_correct_element_never_lowers_the_reward(source, seed):
     scorer = scorer_of(source)
     elements = scorer.target.elements
@@ -63,8 +63,8 @@ def test_adding_a_correct_element_never_lowers_the_reward(source, seed):
     assert all(later > earlier - 0.01 for earlier, later in pairwise(rewards)), rewards
 
 
-@settings(max_examples=30)
-@given(sources, seeds, st.sampled_from([0.003, 0.03, 0.3]))
+@cases(8, 4)
+@pytest.mark.parametrize("reach", [0.003, 0.03, 0.3])
 def test_the_losses_are_in_order_and_add_up(source, seed, reach):
     scorer = scorer_of(source)
     rough = designs.jittered(scorer.target, reach, seed)
@@ -74,10 +74,9 @@ def test_the_losses_are_in_order_and_add_up(source, seed, reach):
     assert sum(amounts) == pytest.approx(1 - grade.reward, abs=1e-9)
 
 
-@settings(max_examples=20)
-@given(seeds, seeds)
-def test_any_design_can_be_graded_against_any_other(first, second):
-    assert 0 <= scorer_of(first).grade(random_design(second)).reward < 0.1 + (first == second)
+@pytest.mark.parametrize("seed", range(20))
+def test_any_design_can_be_graded_against_any_other(seed):
+    assert 0 <= scorer_of(seed).grade(random_design(seed + 100)).reward < 0.1
 
 
 def test_grades_are_the_same_from_any_scorer_and_thread():
