@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import importlib.util
 import re
 import struct
@@ -184,7 +183,8 @@ class FontSet:
     @cached_property
     def with_postscript_names(self) -> FontSet:
         """The same fonts, for reading files. The apps know no such names, so their documents are not read with it."""
-        fonts = copy.copy(self)
+        fonts = object.__new__(FontSet)  # `copy` follows the rule for pickling, which gives the very same set
+        vars(fonts).update(vars(self))
         fonts._knows_postscript_names, fonts.chain = True, lru_cache(maxsize=1024)(fonts._chain)
         return fonts
 

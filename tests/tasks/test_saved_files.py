@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import importlib
 import lzma
 import sqlite3
 from contextlib import closing
@@ -10,7 +11,7 @@ import pytest
 
 from bridge import conversion, limits
 from bridge.design import Design, Run, Shape, Text, render
-from bridge.design.fonts import default_fonts
+from bridge.design.fonts import FontSet, default_fonts
 from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats import archive
 from bridge.formats.svg import read_svg
@@ -103,6 +104,10 @@ def test_a_postscript_name_finds_its_face(tmp_path, suffix):
 
 
 def test_in_an_episode_a_postscript_name_is_unknown_as_it_is_to_the_app():
+    importlib.import_module("bridge.episodes.workers")  # it sets how font sets are pickled, and so copied
+    fonts = FontSet(default_fonts().files)
+    assert fonts.with_postscript_names.has("Poppins-Bold") and not fonts.has("Poppins-Bold")
+    assert not default_fonts().has("Poppins-Bold")
     assert "not available" in read_svg(page(words().replace("Lato", "Poppins-Bold"))).warnings[0]
 
 
