@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support.service import running_service
 
@@ -19,6 +20,8 @@ os.environ |= {"BRIDGE_HOME": f"{_scratch.name}/home", "DOCKER_HOST": f"unix://{
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever modules are loaded, so cases would depend on the order of tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(scope="session")

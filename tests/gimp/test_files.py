@@ -71,6 +71,12 @@ def test_a_shape_is_measured_to_a_fraction_of_a_pixel(kind, width, height, rotat
     assert np.abs(render.render(design).astype(int) - render.render(target)).max() < 128
 
 
+def test_a_shape_that_is_turned_too_little_to_measure_still_looks_the_same():
+    shape = Shape(fill="#000", x=30.75, y=30, width=70.9, height=60, rotation=-0.25)
+    target = Design(width=220, height=220, elements=(shape,))
+    assert score(round_trip(target), target).reward >= 0.999
+
+
 @settings(max_examples=20)
 @given(st.floats(40, 200), st.floats(40, 200), st.floats(-180, 180), st.booleans())
 def test_a_pictures_box_angle_and_flip_come_back(width, height, rotation, flip):
