@@ -176,14 +176,13 @@ class Episode:
         return self.equipment.materials.reference or b""
 
     async def read(self) -> Reading:
-        """What submit would score."""
+        """What submit would score, but for the app's export, which would disturb the app."""
         if self.result and self.last_reading:
             return self.last_reading
         if self.result:
             return Reading(self.result.design, self.result.grade, tuple(self.result.warnings))
         async with self._alone():
-            reading = await self.equipment.judge.read()
-            return await self.equipment.judge.checked(reading) if self.equipment.check_fidelity else reading
+            return await self.equipment.judge.read()
 
     async def native(self) -> bytes:
         if self.result and self.last_reading and self.last_reading.native:

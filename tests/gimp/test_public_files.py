@@ -35,7 +35,7 @@ async def test_every_file_looks_as_it_does_in_gimp(converted):
             if not (reference := path.with_suffix(".xcf.png")).exists():
                 continue
             picture = reference.read_bytes()
-            if entry["texts"]:  # redrawn with our fonts
+            if any(isinstance(each, Text) for each in design.elements):  # redrawn with our fonts
                 gimp.app = replace(gimp.app, write=lambda *_, path=path: path.read_bytes())
                 await gimp.write(design)
                 picture = await gimp.export(entry["width"], entry["height"])
