@@ -45,7 +45,7 @@ class Judge:
                 return await self._graded(native.data)
             reading, pending = await asyncio.gather(self._graded(native.data), self._surface.pending())
         except DocumentClosed as error:
-            return await self.nothing(str(error), ending_of(error))
+            return await self._nothing(str(error), ending_of(error))
         warnings = tuple(dict.fromkeys((*native.warnings, *pending, *reading.warnings)))
         return replace(reading, design=reading.design.but(warnings=warnings), warnings=warnings)
 
@@ -63,13 +63,13 @@ class Judge:
         self._last = Reading(design, grade, design.warnings, native)
         return self._last
 
-    async def nothing(self, why: str, ending: Ending) -> Reading:
+    async def _nothing(self, why: str, ending: Ending) -> Reading:
         blank = self.target.design.blank().but(warnings=(f"{why}, which scores 0",))
         grade = await self._workers.run(jobs.grade, self.target, blank)
         return Reading(blank, grade, blank.warnings, ending=ending)
 
     async def _over_limit(self, error: TooLarge) -> Reading:
-        return await self.nothing(f"the document is over a limit ({error})", "limit")
+        return await self._nothing(f"the document is over a limit ({error})", "limit")
 
     async def checked(self, reading: Reading) -> Reading:
         """With the likeness of the read-back to the app's own export, and graded as that shows it."""
@@ -80,7 +80,7 @@ class Judge:
                 return reading
             fidelity, grade = await self._workers.run(jobs.check, self.target, reading.design, reading.grade, export)
         except AppFailed as error:  # were this merely untrusted, a document that cannot be drawn would dodge its score
-            return replace(await self.nothing(str(error), error.ending), native=reading.native, trusted=True)
+            return replace(await self._nothing(str(error), error.ending), native=reading.native, trusted=True)
         except TooLarge as error:
             return replace(await self._over_limit(error), native=reading.native, trusted=True)
         except (ReadFailed, SandboxLost, DocumentClosed, InvalidInput) as error:  # the grade itself stands

@@ -49,9 +49,8 @@ async def copy_while_edited(session: Session, folder: Path, every_s: float) -> N
             continue
         began = time.monotonic()
         try:
-            write_archive(
-                folder, (await fetch_archive(session))[0]
-            )  # not in a thread, which could outlast the last copy
+            archive, _ = await fetch_archive(session)
+            write_archive(folder, archive)  # not in a thread, which could outlast the last copy
             copied_at = began
         except (BridgeError, OSError) as error:
             log.warning("the file was not copied to %s: %s", folder, session.log.redacted(str(error)))
