@@ -24,12 +24,16 @@ class EpisodeOptions(RequestModel):
     """A task's id."""
     design: DesignJson | None = None
     """A target of your own, with its assets as data: URIs."""
+    start: DesignJson | None = None
+    """Makes it an edit: the episode opens on this design, and `design` is the goal."""
+    instruction: str | None = Field(None, max_length=limits.INSTRUCTION_CHARS)
+    """What to change in `start`. Without one, the agent gets the goal's picture."""
     split: str | None = None
     """Takes the task at `index`, or else one drawn with `seed`."""
     index: int | None = Field(None, ge=0)
     seed: int | None = None
     kind: str | None = None
-    """The kind of task. By default, the task's own, which is `rebuild`."""
+    """The kind of task. By default, the task's own: `rebuild` or `edit`."""
     mode: Mode = "reference"
     """Whether the target is given as a picture or in words."""
     surface: str = "gui"
@@ -56,4 +60,8 @@ class EpisodeOptions(RequestModel):
             raise ValueError(f"give one of `task`, `design` and `split`, not {' and '.join(given) or 'none'}")
         if self.index is not None and self.split is None:
             raise ValueError("`index` goes with `split`")
+        if self.start is not None and self.design is None:
+            raise ValueError("`start` goes with `design`, which is the goal of the edit")
+        if self.instruction is not None and self.start is None:
+            raise ValueError("`instruction` goes with `start` and `design`")
         return self

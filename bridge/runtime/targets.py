@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from bridge.design.files import parse_design
 from bridge.errors import NotFound
+from bridge.protocol.base import DesignJson
 from bridge.protocol.episodes import LEAST_CEILING
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.ceiling import Ceilings
@@ -19,6 +20,7 @@ from bridge.scoring import DEFAULT_VERSION
 from bridge.tasks import Catalog, Task
 from bridge.tasks.grading import Target
 from bridge.tasks.kinds import KINDS
+from bridge.tasks.kinds.edit.pairs import as_edit
 
 
 def target_for(options: EpisodeOptions, task: Task) -> Target:
@@ -39,8 +41,7 @@ class TargetFinder:
 
     async def find(self, options: EpisodeOptions, app: str | None) -> Target:
         if options.design is not None:
-            digest = await asyncio.to_thread(lambda: hashlib.sha256(json.dumps(options.design).encode()).hexdigest())
-            task = Task(f"inline-{digest[:16]}", await self._workers.run(parse_design, options.design))
+            task = await self._inline(options.design, options.start, options.instruction)
         elif options.split is None:
             task = await asyncio.to_thread(self._catalog.get, options.task or "")
         elif options.index is not None:
@@ -48,6 +49,14 @@ class TargetFinder:
         else:
             return await self._draw(options, options.split, app)
         return target_for(options, task)
+
+    async def _inline(self, design: DesignJson, start: DesignJson | None, instruction: str | None) -> Task:
+        given = design if start is None else [design, start, instruction]
+        digest = await asyncio.to_thread(lambda: hashlib.sha256(json.dumps(given).encode()).hexdigest())
+        task = Task(f"inline-{digest[:16]}", await self._workers.run(parse_design, design))
+        if start is None:
+            return task
+        return await self._workers.run(as_edit, task, await self._workers.run(parse_design, start), instruction)
 
     async def _draw(self, options: EpisodeOptions, split: str, app: str | None) -> Target:
         if not (count := await asyncio.to_thread(self._catalog.count, split)):

@@ -9,6 +9,7 @@ from typing import Any
 from bridge.design import Design
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.errors import NotFound
+from bridge.tasks.edit import Edit
 from bridge.tasks.samples import SAMPLES
 
 SAMPLES_SPLIT = "samples"
@@ -23,6 +24,8 @@ class Task:
     fonts: FontSet = field(default_factory=default_fonts)  # equal sets are one object, since pools are keyed by it
     kind: str = "rebuild"
     split: str | None = None
+    edit: Edit | None = None  # for the kind `edit`, whose goal is `design`
+    tags: tuple[str, ...] = ()  # beyond those that are measured from the design
 
 
 def sample_ids() -> list[str]:

@@ -1,0 +1,1 @@
+"""Changes a start document as an instruction says."""
