@@ -1,4 +1,4 @@
-"""The mouse and keyboard. Actions queue up, and go out as one step when the expert next looks at the screen."""
+"""The mouse and keyboard. Actions queue up until the expert next looks. Each is one step, as in a rollout."""
 
 from __future__ import annotations
 
@@ -15,8 +15,6 @@ from bridge.errors import BridgeError
 Act = Callable[[list[dict[str, Any]]], Awaitable[bytes]]
 Seen = TypeVar("Seen")
 
-_STEP_ACTIONS = 12
-_TYPED_AT_ONCE = limits.TYPED_CHARS // _STEP_ACTIONS
 _MENU_BAR = Area(0, 0, 900, 26)
 _WAITS_S = (0.3, 0.5, 1, 2, 4, 8, 15)
 
@@ -39,25 +37,34 @@ class Hands:
         self._queue.append({"action": action, **fields})
 
     def press(self, *chords: str) -> None:
-        for chord in chords:
-            self._add("key", text=chord)
+        """One step, in which the app does not come to rest between the chords."""
+        for start in range(0, len(chords), limits.KEY_PRESSES):
+            self._add("key", text=" ".join(chords[start : start + limits.KEY_PRESSES]))
 
     def repeat(self, chord: str, times: int) -> None:
         for done in range(0, times, limits.KEY_PRESSES):
             self._add("key", text=chord, repeat=min(times - done, limits.KEY_PRESSES))
 
     def type(self, text: str) -> None:
-        for start in range(0, len(text), _TYPED_AT_ONCE):
-            self._add("type", text=text[start : start + _TYPED_AT_ONCE])
+        for start in range(0, len(text), limits.TYPED_CHARS):
+            self._add("type", text=text[start : start + limits.TYPED_CHARS])
 
-    def click(self, at: Point, holding: str = "") -> None:
-        self._add("left_click", coordinate=list(at), **({"text": holding} if holding else {}))
+    def write(self, words: str) -> None:
+        """Types a text's own words, where BackSpace takes back one letter."""
+        self.type(words)
 
-    def right_click(self, at: Point) -> None:
-        self._add("right_click", coordinate=list(at))
+    def _point(self, at: Point | Area) -> list[int]:
+        """An area stands for any point in it."""
+        return list(at.centre if isinstance(at, Area) else at)
 
-    def double_click(self, at: Point) -> None:
-        self._add("double_click", coordinate=list(at))
+    def click(self, at: Point | Area, holding: str = "") -> None:
+        self._add("left_click", coordinate=self._point(at), **({"text": holding} if holding else {}))
+
+    def right_click(self, at: Point | Area) -> None:
+        self._add("right_click", coordinate=self._point(at))
+
+    def double_click(self, at: Point | Area) -> None:
+        self._add("double_click", coordinate=self._point(at))
 
     def drag(self, start: Point, end: Point) -> None:
         self._add("left_click_drag", start_coordinate=list(start), coordinate=list(end))
@@ -66,20 +73,19 @@ class Hands:
         """Types into the field that has the focus, and into those that Tab leads to."""
         self.type("\t".join(value if isinstance(value, str) else number(value, 3) for value in values) + end)
 
-    def select_field(self, field: Point) -> None:
+    def select_field(self, field: Point | Area) -> None:
         """Not by a triple click, which a busy app can take for two separate ones."""
         self.click(field)
         self.press("ctrl+a")
 
-    def fill(self, field: Point, *values: str | float, end: str = "\n") -> None:
+    def fill(self, field: Point | Area, *values: str | float, end: str = "\n") -> None:
         self.select_field(field)
         self.enter(*values, end=end)
 
     async def send(self) -> None:
-        """Ends the step. The app has come to rest when this returns."""
+        """Sends what is queued. The app has come to rest when this returns."""
         while self._queue:
-            step, self._queue = self._queue[:_STEP_ACTIONS], self._queue[_STEP_ACTIONS:]
-            self._frame, self._pixels = await self._act(step), None
+            self._frame, self._pixels = await self._act([self._queue.pop(0)]), None
 
     async def look(self, see: Callable[[Pixels], Seen]) -> Seen:
         await self.send()
@@ -109,7 +115,7 @@ class Hands:
         return await self.until(lambda pixels: self._locate(pixels, label, within, bold), f"the label {label!r}")
 
     async def choose(self, label: str, within: Area = SCREEN) -> None:
-        self.click((await self.find(label, within)).centre)
+        self.click(await self.find(label, within))
 
     async def until_gone(self, label: str, place: Area) -> None:
         await self.until(lambda pixels: not sight.find_label(pixels, label, place), f"{label!r} to go away")
@@ -121,7 +127,7 @@ class Hands:
             if path[:depth] not in self._menu_entries:
                 self._menu_entries[path[:depth]] = await self.find(label, within)
             entry = self._menu_entries[path[:depth]]
-            self.click(entry.centre)
+            self.click(entry)
             left = max(0, entry.left - 20) if depth == 1 else entry.right + 20
             within = Area(left, _MENU_BAR.bottom, left + (260 if depth == 1 else 480), SCREEN.bottom)
         await self.send()
