@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from bridge.errors import BridgeError
 Act = Callable[[list[dict[str, Any]]], Awaitable[bytes]]
 Seen = TypeVar("Seen")
 
+_ARROW_THEN_MODIFIER = re.compile(r"^(Left|Right) (?=ctrl|shift|alt)")  # "Left ctrl" would name one key
 _MENU_BAR = Area(0, 0, 900, 26)
 _WAITS_S = (0.3, 0.5, 1, 2, 4, 8, 15)
 
@@ -39,7 +41,8 @@ class Hands:
     def press(self, *chords: str) -> None:
         """One step, in which the app does not come to rest between the chords."""
         for start in range(0, len(chords), limits.KEY_PRESSES):
-            self._add("key", text=" ".join(chords[start : start + limits.KEY_PRESSES]))
+            text = " ".join(chords[start : start + limits.KEY_PRESSES])
+            self._add("key", text=_ARROW_THEN_MODIFIER.sub(r"Arrow\g<0>", text))
 
     def repeat(self, chord: str, times: int) -> None:
         for done in range(0, times, limits.KEY_PRESSES):
