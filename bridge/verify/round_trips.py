@@ -116,4 +116,7 @@ async def _play(episode: ServedEpisode) -> list[str]:
 
     episode.info.expert = True
     names, task = episode.parts.materials.names, episode.parts.judge.target.task
-    return await gui_expert.rebuild(episode.info.app, task.design, names, task.fonts, episode.picture, act)
+    app, frame = episode.info.app, episode.picture
+    if task.edit:
+        return await gui_expert.edit(app, task.edit.start, task.design, names, task.fonts, frame, act)
+    return await gui_expert.rebuild(app, task.design, names, task.fonts, frame, act)

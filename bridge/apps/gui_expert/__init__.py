@@ -1,4 +1,4 @@
-"""Rebuilds a design in a desktop app by mouse and keyboard alone. docs/gui-expert.md describes it."""
+"""Rebuilds or edits a design in a desktop app by mouse and keyboard alone. docs/gui-expert.md describes it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from bridge.design import Design
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidInput
 
-__all__ = ["Expert", "ExpertStuck", "expert_of", "rebuild"]
+__all__ = ["Expert", "ExpertStuck", "edit", "expert_of", "rebuild"]
 
 
 def expert_of(app: str) -> GuiExpert:
@@ -31,8 +31,19 @@ async def rebuild(
     `files` gives each asset's name in the assets folder. `act` sends one step of Anthropic's actions and returns the
     settled screen as a PNG. Raises `ExpertStuck` if the screen does not show what should come next.
     """
+    return await _expert(app, target, files, fonts, first_frame, act).build()
+
+
+async def edit(
+    app: str, start: Design, goal: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act
+) -> list[str]:
+    """Changes `start`, which `first_frame` shows, into `goal`. All else is as for `rebuild`."""
+    return await _expert(app, goal, files, fonts, first_frame, act).editor(start).edit()
+
+
+def _expert(app: str, target: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act) -> Expert:
     expert: type[Expert] = resolve_name(expert_of(app).where)
     height, width, _ = sight.decode(first_frame).shape
     if (width, height) != (sight.SCREEN.right, sight.SCREEN.bottom):
         raise InvalidInput(f"the GUI expert needs the default 1280x800 screen, not {width}x{height}")
-    return await expert(ExpertJob(target, files, fonts, Hands(first_frame, act))).build()
+    return expert(ExpertJob(target, files, fonts, Hands(first_frame, act)))

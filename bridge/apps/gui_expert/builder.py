@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import skia
 
@@ -13,6 +14,10 @@ from bridge.apps.gui_expert.hands import Hands
 from bridge.design import Design, Element, Gradient, Image, Raster, Shape, Text, color, geometry, render
 from bridge.design.fonts import FontSet
 from bridge.design.model import Paint
+from bridge.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from bridge.apps.gui_expert.editor import Editor
 
 
 @dataclass
@@ -36,13 +41,19 @@ class Expert(ABC):
         if (background := color.over(self.target.background)) != "#ffffff":
             await self.set_background(background)
         for index, element in enumerate(self.target.elements):
-            self._working_on = f"elements.{index} ({element.type})"
-            if self._shows(element):
-                await self._add(element)
-                await self.hands.send()
+            self.work_on(index)
+            await self.add(element)
         await self.finish()
         await self.hands.send()
+        return self.left_out
+
+    @property
+    def left_out(self) -> list[str]:
         return list(dict.fromkeys(self._left_out))
+
+    def work_on(self, index: int) -> None:
+        """Names the target's element that `leave_out` speaks of."""
+        self._working_on = f"elements.{index} ({self.target.elements[index].type})"
 
     def _shows(self, element: Element) -> bool:
         _, _, width, height = ink = render.own_ink(element, self.fonts)
@@ -53,18 +64,24 @@ class Expert(ABC):
         unclipped = not element.clip or geometry.clipped(element.but(clip=None), geometry.canvas_clip(element), ink)
         return bool(width and height and element.opacity and unclipped)
 
-    async def _add(self, element: Element) -> None:
+    async def add(self, element: Element) -> bool:
+        """Whether anything was made."""
+        if not self._shows(element):
+            return False
         if isinstance(element, Text):
             await self.add_text(element)
         elif isinstance(element, Shape):
             if element.shape == "path" and not outlines.can_trace(element):
                 self.leave_out("all of it, as its parts are too small to trace")
-            else:
-                await self.add_shape(element)
+                return False
+            await self.add_shape(element)
         elif element.asset in self.job.files:
             await self.add_image(self._as_image(element), self.job.files[element.asset])
         else:
             self.leave_out("all of it, as its picture is not in the assets folder")
+            return False
+        await self.hands.send()
+        return True
 
     def _as_image(self, picture: Image | Raster) -> Image:
         if isinstance(picture, Image):
@@ -95,6 +112,10 @@ class Expert(ABC):
         self.leave_out("the gradient, for which its mean colour stands")
         stops = [color.to_rgba(stop.color) for stop in paint.stops]
         return color.to_hex(*(sum(channel) / len(stops) for channel in zip(*stops, strict=True)))
+
+    def editor(self, start: Design) -> Editor:
+        """The expert that changes `start` into the target, and has this one make what is new."""
+        raise InvalidInput("this app's GUI expert can rebuild a design, but not edit one")
 
     @abstractmethod
     async def prepare(self) -> None:
