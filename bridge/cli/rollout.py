@@ -47,7 +47,7 @@ def rollout(
     surface: Annotated[str, _of_episode("gui or tools.")] = "gui",
     coordinates: Annotated[str, _of_episode("pixels or normalized.")] = "pixels",
     screenshot_size: Annotated[str | None, _of_episode("Such as 1288x812. By default, the screen's.")] = None,
-    max_steps: Annotated[int, _of_episode("After these, the work is submitted.")] = 200,
+    max_steps: Annotated[int | None, _of_episode("Then the work is submitted. By default, by the task.")] = None,
     reward: RewardVersion = None,
     as_json: AsJson = False,
 ) -> None:

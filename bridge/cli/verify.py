@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bridge.cli import common
 from bridge.cli.common import FELL_SHORT, AsJson, ProviderName, RewardVersion
+from bridge.errors import InvalidInput
+from bridge.limits import STEPS
 
 if TYPE_CHECKING:
     from bridge.runtime.node import Node
@@ -25,6 +29,8 @@ class _Plan:
     threshold: float | None
     report: Path | None
     jobs: int
+    seed: int | None = None
+    max_steps: int | None = None
 
     def threshold_for(self, app: str) -> float:
         from bridge.apps import get_app
@@ -37,9 +43,15 @@ class _Plan:
 def verify(
     apps: Annotated[list[str] | None, typer.Option("--app", help="Default: every desktop app that can run.")] = None,
     tasks: Annotated[list[str] | None, typer.Option("--task", help="An id or a file. Default: the samples.")] = None,
-    split: Annotated[str | None, typer.Option(help="Every task of this split.")] = None,
+    split: Annotated[str | None, typer.Option(help="The tasks of this split.")] = None,
+    start: Annotated[int, typer.Option(min=0, help="The index in the split to begin at.")] = 0,
+    limit: Annotated[int | None, typer.Option(min=1, help="The most tasks to take from the split.")] = None,
     random: Annotated[int, typer.Option(min=0, help="This many seeded random designs.")] = 0,
     gui: Annotated[bool, typer.Option("--gui", help="Build by mouse and keyboard, and record it.")] = False,
+    seed: Annotated[int | None, typer.Option(help="With --gui: vary the work, and make and repair mistakes.")] = None,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, max=STEPS, help="With --gui: the budget. By default, each task's own.")
+    ] = None,
     threshold: Annotated[
         float | None, typer.Option(min=0, help="The least share of the ceiling; with --gui, on average.")
     ] = None,
@@ -53,17 +65,16 @@ def verify(
     import asyncio
 
     from bridge.settings import Settings
-    from bridge.tasks import Catalog, Task
-    from bridge.tasks.random_designs import random_design
-    from bridge.verify.round_trips import task_from
 
+    if not gui and (seed is not None or max_steps):
+        raise InvalidInput("--seed and --max-steps go with --gui")
+    split = split or (None if tasks or random else "samples")
+    if not split and (start or limit):
+        raise InvalidInput("--start and --limit go with --split")
     common.show_log()
     settings = Settings.load(provider=provider, warm=0, max=jobs + 1, sizes=())
-    split = split or (None if tasks or random else "samples")
-    names = [*(tasks or ()), *(task["id"] for task in (Catalog(settings.home).summaries(split) if split else ()))]
-    chosen = [task_from(name, settings) for name in names]
-    chosen += [Task(f"random-{seed}", random_design(seed)) for seed in range(random)]
-    plan = _Plan(gui, reward, threshold, report and common.make_folder(report), jobs)
+    chosen = _chosen(settings, tasks or [], split, slice(start, limit and start + limit), random)
+    plan = _Plan(gui, reward, threshold, report and common.make_folder(report), jobs, seed, max_steps)
     results = asyncio.run(_run(settings, apps, chosen, plan))
     summaries = [_summary(app, results, plan) for app in dict.fromkeys(result["app"] for result in results)]
     passed = all(summary["passed"] for summary in summaries)
@@ -73,6 +84,26 @@ def verify(
         _show(results, summaries, plan)
     if not passed:
         raise typer.Exit(FELL_SHORT)
+
+
+def _chosen(
+    settings: Settings, names: list[str], split: str | None, part: slice, random: int
+) -> list[Callable[[], Task]]:
+    """A split's tasks are loaded as their turn comes, since it may hold too many for the memory."""
+    from bridge.tasks import Catalog, Task
+    from bridge.tasks.random_designs import random_design
+    from bridge.verify.round_trips import task_from
+
+    def loaded(task: Task) -> Callable[[], Task]:
+        return lambda: task
+
+    chosen = [loaded(task_from(name, settings)) for name in names]
+    if split:
+        count = (catalog := Catalog(settings.home)).count(split)
+        if not (indices := range(count)[part]):
+            raise InvalidInput(f"there is no index {part.start} in {split}, whose {count} tasks are numbered from 0")
+        chosen += [partial(catalog.at, split, index) for index in indices]
+    return chosen + [loaded(Task(f"random-{seed}", random_design(seed))) for seed in range(random)]
 
 
 async def _usable_apps(node: Node) -> list[str]:
@@ -87,7 +118,9 @@ async def _usable_apps(node: Node) -> list[str]:
     return usable or ["inkscape"]  # whose start then names the fix
 
 
-async def _run(settings: Settings, apps: list[str] | None, tasks: list[Task], plan: _Plan) -> list[dict[str, Any]]:
+async def _run(
+    settings: Settings, apps: list[str] | None, tasks: list[Callable[[], Task]], plan: _Plan
+) -> list[dict[str, Any]]:
     import asyncio
 
     from bridge.runtime.node import Node
@@ -97,9 +130,12 @@ async def _run(settings: Settings, apps: list[str] | None, tasks: list[Task], pl
     report, turns = plan.report and TripReport(plan.report), asyncio.Semaphore(plan.jobs)
     results: list[dict[str, Any]] = []
 
-    async def one(app: str, task: Task) -> dict[str, Any]:
+    async def one(app: str, load: Callable[[], Task]) -> dict[str, Any]:
         async with turns:
-            trip = await round_trip(node, app, task, gui=plan.gui, reward_version=plan.reward)
+            task = await asyncio.to_thread(load)
+            trip = await round_trip(
+                node, app, task, gui=plan.gui, reward_version=plan.reward, seed=plan.seed, max_steps=plan.max_steps
+            )
             if report:
                 report.add(trip, trip.passes(thresholds[app]), await node.workers.run(pictures_of, trip))
             progress.advance(bar)
@@ -112,7 +148,7 @@ async def _run(settings: Settings, apps: list[str] | None, tasks: list[Task], pl
             for app in thresholds:
                 bar = progress.add_task(app, total=len(tasks))
                 await node.pools.warm_up(app, int(len(tasks) > 1))
-                results += await asyncio.gather(*(one(app, task) for task in tasks))
+                results += await asyncio.gather(*(one(app, load) for load in tasks))
                 await node.pools.warm_up(app, 0)
     return results
 
@@ -125,6 +161,10 @@ def _summary(app: str, results: list[dict[str, Any]], plan: _Plan) -> dict[str, 
     faults = {"errors": len(own) - len(rewards), "untrusted": sum(result["trusted"] is False for result in own)}
     enough = (mean or 0) >= threshold * ceiling if plan.gui else all(result["passed"] for result in own)
     figures = {"mean": mean, "least": min(rewards, default=None), "mean_ceiling": ceiling, **faults}
+    if plan.gui:
+        steps = [result["steps"] for result in own if result["reward"] is not None]
+        figures["median_steps"] = median(steps) if steps else None
+        figures["out_of_steps"] = sum(result["ended_by"] == "max_steps" for result in own)
     passed = enough and not any(faults.values())
     return {"app": app, "trips": len(own), **figures, "threshold": threshold, "passed": passed}
 
@@ -134,13 +174,19 @@ def _show(results: list[dict[str, Any]], summaries: list[dict[str, Any]], plan: 
         return "-" if number is None else f"{number:.4f}"
 
     def note(result: dict[str, Any]) -> str:
-        causes = [result["error"], "untrusted" * (result["trusted"] is False), *result["drift"], *result["warnings"]]
+        causes = [result["error"], "untrusted" * (result["trusted"] is False)]
+        causes += ["out of steps" * (result["ended_by"] == "max_steps"), *result["drift"], *result["warnings"]]
         fault = None if result["passed"] else next(filter(None, causes), "below the threshold")
         return "; ".join(filter(None, [fault, result["ceiling_cause"]]))
 
+    def steps(result: dict[str, Any]) -> list[str]:
+        return ["-" if result["error"] else "{steps} of {max_steps}".format(**result)] if plan.gui else []
+
     figures = ["reward", "ceiling", "fidelity"]
-    rows = [[one["app"], one["task"], *(figure(one[name]) for name in figures), note(one)] for one in results]
-    common.print_table(["app", "task", *figures, ""], rows)
+    rows = [
+        [one["app"], one["task"], *(figure(one[name]) for name in figures), *steps(one), note(one)] for one in results
+    ]
+    common.print_table(["app", "task", *figures, *["steps"] * plan.gui, ""], rows)
     for one in summaries:
         common.console().print(
             f"{one['app']}: {'passed' if one['passed'] else 'fell short'} (mean {figure(one['mean'])}, "

@@ -73,7 +73,8 @@ tags:
 # Design episodes
 
 {rows} rows from {episodes} episodes, each with a reward of at least {min_reward:g}. {layout}
-Nothing is trainable in the {scored_zero} episodes that scored 0. Test and validation tasks are left out.
+Nothing is trainable in the {scored_zero} episodes that scored 0, and nor are the expert's deliberate mistakes.
+Test and validation tasks are left out.
 Written by bridge {bridge} in export format {version}.
 
 | Column | Holds |
@@ -149,7 +150,9 @@ def _counted_rows(
         if reason := reason_to_skip(recording, min_reward, splits):
             report["skipped"][reason] += 1
             return
-        first = next(rows := rows_of(recording, window))
+        if not (first := next(rows := rows_of(recording, window), None)):
+            report["skipped"]["only mistakes"] += 1
+            return
     except (InvalidInput, NotFound, OSError) as error:
         report["skipped"][f"unreadable: {error}"] += 1
         return

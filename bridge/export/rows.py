@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from bridge.actions.fields import decoded
@@ -43,7 +44,8 @@ def reason_to_skip(recording: Recording, min_reward: float, splits: Splits) -> s
 def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
     """One row; or, with a window, one for each reply of the model, which alone is trainable there.
 
-    Nothing is trainable in an episode that scored 0. A damaged recording raises before the first row.
+    Nothing is trainable in an episode that scored 0, and nor is a deliberate mistake, which with a window gets no
+    row. A damaged recording raises before the first row.
     """
     info, result, steps = recording.head.episode, recording.head.result or {}, recording.steps()
     if [step.step for step in steps] != list(range(1, info.step + 1)):
@@ -66,13 +68,13 @@ def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
         "expert": info.expert,
         "tools": json.dumps(function_tools(info.surface) if dialects == ["anthropic"] else _tools_used(whole)),
     }
-    for end in range(1, len(whole.turns) + 1) if window else [len(whole.turns)]:
+    turns, mistakes = range(1, len(whole.turns) + 1), {step.step for step in steps if step.mistake}
+    sound = [turn for turn in turns if turn not in mistakes]
+    for end in sound if window else turns[-1:]:
         *earlier, last = whole.turns[:end]
-        yield {
-            **shared,
-            "turn": end,
-            **_messages(system, replace(whole, turns=[*earlier, Turn(last.reply, ())]), window, result["reward"] > 0),
-        }
+        trainable = set([end] if window else sound) if result["reward"] > 0 else set()
+        so_far = replace(whole, turns=[*earlier, Turn(last.reply, ())])
+        yield {**shared, "turn": end, **_messages(system, so_far, window, trainable)}
 
 
 def _outcome(recording: Recording) -> Outcome | None:
@@ -137,7 +139,7 @@ def _tools_used(conversation: Conversation) -> list[dict[str, Any]]:
     return [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in names]
 
 
-def _messages(system: str, conversation: Conversation, window: int | None, earned: bool) -> Row:
+def _messages(system: str, conversation: Conversation, window: int | None, trainable_turns: set[int]) -> Row:
     images = []
 
     def picture(png: bytes) -> dict[str, Any]:
@@ -145,7 +147,8 @@ def _messages(system: str, conversation: Conversation, window: int | None, earne
         return {"type": "image"}
 
     messages = chat_messages(system, conversation, ScreenshotWindow(window) if window else None, picture)
-    trainable = [earned and one["role"] == "assistant" and (not window or one is messages[-1]) for one in messages]
+    turn = count(1)
+    trainable = [one["role"] == "assistant" and next(turn) in trainable_turns for one in messages]
     return {"messages": list(map(_uniform, messages, trainable)), "images": images}
 
 

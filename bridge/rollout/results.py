@@ -109,7 +109,9 @@ class Results:
         if stored := _read(self.folder / "rollout.json"):
             stored.setdefault("screenshot_batch", 1)  # how it was played, if it does not say
         batch = setup.screenshot_batch or (stored["screenshot_batch"] if stored and scored else setup.window.batch)
-        self.setup = setup.model_copy(update={"reward_version": self.versions.reward, "screenshot_batch": batch})
+        max_steps = stored.get("max_steps") if scored and setup.max_steps is None else setup.max_steps
+        left_to_folder = {"reward_version": self.versions.reward, "screenshot_batch": batch, "max_steps": max_steps}
+        self.setup = setup.model_copy(update=left_to_folder)
         wanted = {"version": VERSION, **self.setup.model_dump(mode="json")}
         changed = [name for name in wanted if name != "reward_version" and stored.get(name) != wanted[name]]
         if stored and changed and scored:

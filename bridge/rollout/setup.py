@@ -35,7 +35,7 @@ class Setup(BaseModel):
     surface: str = "gui"
     coordinates: Coordinates = "pixels"
     screenshot_size: tuple[int, int] | None = None
-    max_steps: int = 200
+    max_steps: int | None = None  # by default, each task's own
     reward_version: int | None = None
 
     @classmethod

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,14 @@ from bridge.apps import gui_expert
 from bridge.conversion.formats import READERS
 from bridge.episodes.episode import ServedEpisode
 from bridge.episodes.judge import Reading
-from bridge.errors import BridgeError, InvalidInput, SetupError
-from bridge.limits import STEPS
+from bridge.errors import BridgeError, EpisodeOver, InvalidInput, SetupError
 from bridge.protocol.grade import Grade
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.ceiling import Ceiling
 from bridge.runtime.node import Node
 from bridge.settings import Settings
 from bridge.tasks import Catalog, Task
+from bridge.tasks.budget import default_steps
 
 _EXACT = 0.9995
 
@@ -35,6 +36,9 @@ class Trip:
     screen: bytes = field(default=b"", repr=False)
     left_out: tuple[str, ...] = ()  # by the GUI expert
     ceiling: Ceiling = field(default_factory=Ceiling)
+    max_steps: int = 0
+    mistakes: int = 0  # steps on which the GUI expert went wrong on purpose
+    ended_by: str | None = None
 
     @property
     def reward(self) -> float | None:
@@ -61,6 +65,9 @@ class Trip:
             "error": self.error,
             "episode": self.episode,
             "steps": self.steps,
+            "max_steps": self.max_steps,
+            "mistakes": self.mistakes,
+            "ended_by": self.ended_by,
         }
 
 
@@ -86,19 +93,26 @@ def task_from(name: str, settings: Settings) -> Task:
     return Catalog(settings.home).get(name)
 
 
-async def round_trip(node: Node, app: str, task: Task, *, gui: bool = False, reward_version: int | None = None) -> Trip:
-    """A fault during the episode is part of the result. A task or a machine that cannot work raises."""
-    options = EpisodeOptions(app=app, task=task.id, max_steps=STEPS, reward_version=reward_version, record=gui)
-    episode, left_out, ceiling = None, list[str](), Ceiling()
+async def round_trip(
+    node: Node, app: str, task: Task,
+    *, gui: bool = False, reward_version: int | None = None, seed: int | None = None, max_steps: int | None = None,
+) -> Trip:  # fmt: skip
+    """A fault during the episode is part of the result. A task or a machine that cannot work raises.
+
+    The GUI expert has an agent's budget, and is scored on what it has made when that runs out.
+    """
+    max_steps = max_steps or default_steps(task)
+    options = EpisodeOptions(app=app, task=task.id, max_steps=max_steps, reward_version=reward_version, record=gui)
+    episode, left_out, mistakes, ceiling = None, list[str](), 0, Ceiling()
     try:
         episode = await node.create(options, task=task)
         if episode.info.ceiling is not None:
             ceiling = Ceiling(episode.info.ceiling, episode.info.ceiling_cause)
         if gui:
-            left_out = await _play(episode)
+            left_out, mistakes = await _play(episode, seed)
         else:
             await episode.write_target()
-        await episode.submit()
+        result = await episode.submit()
     except BridgeError as error:
         if not episode and isinstance(error, InvalidInput | SetupError):
             raise type(error)(f"{task.id}: {error}") from None
@@ -107,16 +121,31 @@ async def round_trip(node: Node, app: str, task: Task, *, gui: bool = False, rew
         if episode:
             await asyncio.shield(episode.give_up())
     info = episode.info
-    return Trip(app, task, episode.last_reading, None, info.id, info.step, episode.picture, tuple(left_out), ceiling)
+    return Trip(
+        app, task, episode.last_reading, None, info.id, info.step, episode.picture, tuple(left_out), ceiling,
+        info.max_steps, mistakes, result.ended_by,
+    )  # fmt: skip
 
 
-async def _play(episode: ServedEpisode) -> list[str]:
-    async def act(actions: list[dict[str, Any]]) -> bytes:
-        return (await episode.act(actions)).screenshot
+async def _play(episode: ServedEpisode, seed: int | None) -> tuple[list[str], int]:
+    """What the GUI expert left out, and on how many steps it went wrong on purpose."""
+    mistakes = 0
+
+    async def act(actions: list[dict[str, Any]], mistake: bool = False) -> bytes:
+        nonlocal mistakes
+        step = await episode.act(actions, mistake=mistake)
+        mistakes += mistake
+        return step.screenshot
 
     episode.info.expert = True
-    names, task = episode.parts.materials.names, episode.parts.judge.target.task
-    app, frame = episode.info.app, episode.picture
-    if task.edit:
-        return await gui_expert.edit(app, task.edit.start, task.design, names, task.fonts, frame, act)
-    return await gui_expert.rebuild(app, task.design, names, task.fonts, frame, act)
+    app, names, task = episode.info.app, episode.parts.materials.names, episode.parts.judge.target.task
+    solve = partial(gui_expert.edit, app, task.edit.start) if task.edit else partial(gui_expert.rebuild, app)
+    try:
+        left_out = await solve(
+            task.design, names, task.fonts, episode.picture, act, seed=seed, act_wrongly=partial(act, mistake=True)
+        )
+    except EpisodeOver:
+        if episode.info.step < episode.info.max_steps:
+            raise
+        left_out = [f"the GUI expert used all {episode.info.max_steps} steps before it was done"]
+    return left_out, mistakes

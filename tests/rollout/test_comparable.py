@@ -86,7 +86,8 @@ def test_a_released_rollout_goes_on_under_its_reward(roll_out, model, test_data,
         results = {one["task"]: one for one in roll_out(f"{TOOLS} {words}")[1]["results"]}
         assert [one["versions"]["reward"] for one in results.values()] == [3, 3]
         assert results["postcard"]["reward"] == 0.044291
-    assert json.loads((tmp_path / "run/rollout.json").read_text())["screenshot_batch"] == 1
+    setup = json.loads((tmp_path / "run/rollout.json").read_text())
+    assert (setup["screenshot_batch"], setup["max_steps"]) == (1, 200)
     with pytest.raises(InvalidInput, match="another screenshot_batch"):
         roll_out(f"{TOOLS} --task postcard --screenshot-batch 3")
     assert "postcard" in {row["task"] for row in exported(tmp_path / "run", tmp_path / "set")[1]}

@@ -9,6 +9,7 @@ from bridge.apps import APPS, GuiExpert, get_app
 from bridge.apps.gui_expert import sight
 from bridge.apps.gui_expert.builder import Expert, ExpertJob
 from bridge.apps.gui_expert.hands import Act, ExpertStuck, Hands
+from bridge.apps.gui_expert.variation import Variation
 from bridge.design import Design
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidInput
@@ -24,26 +25,32 @@ def expert_of(app: str) -> GuiExpert:
 
 
 async def rebuild(
-    app: str, target: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act
-) -> list[str]:
+    app: str, target: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act,
+    *, seed: int | None = None, act_wrongly: Act | None = None,
+) -> list[str]:  # fmt: skip
     """Builds `target` on the blank canvas that `first_frame` shows, and returns what it had to leave out.
 
     `files` gives each asset's name in the assets folder. `act` sends one step of Anthropic's actions and returns the
     settled screen as a PNG. Raises `ExpertStuck` if the screen does not show what should come next.
+
+    With a `seed` it varies its work, and makes mistakes that it repairs. Those go to `act_wrongly`, where it is given.
     """
-    return await _expert(app, target, files, fonts, first_frame, act).build()
+    hands = Hands(first_frame, act, Variation(seed, target), act_wrongly)
+    return await _expert(app, ExpertJob(target, files, fonts, hands), first_frame).build()
 
 
 async def edit(
-    app: str, start: Design, goal: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act
-) -> list[str]:
+    app: str, start: Design, goal: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act,
+    *, seed: int | None = None, act_wrongly: Act | None = None,
+) -> list[str]:  # fmt: skip
     """Changes `start`, which `first_frame` shows, into `goal`. All else is as for `rebuild`."""
-    return await _expert(app, goal, files, fonts, first_frame, act).editor(start).edit()
+    hands = Hands(first_frame, act, Variation(seed, goal), act_wrongly)
+    return await _expert(app, ExpertJob(goal, files, fonts, hands), first_frame).editor(start).edit()
 
 
-def _expert(app: str, target: Design, files: Mapping[str, str], fonts: FontSet, first_frame: bytes, act: Act) -> Expert:
+def _expert(app: str, job: ExpertJob, first_frame: bytes) -> Expert:
     expert: type[Expert] = resolve_name(expert_of(app).where)
     height, width, _ = sight.decode(first_frame).shape
     if (width, height) != (sight.SCREEN.right, sight.SCREEN.bottom):
         raise InvalidInput(f"the GUI expert needs the default 1280x800 screen, not {width}x{height}")
-    return expert(ExpertJob(target, files, fonts, Hands(first_frame, act)))
+    return expert(job)

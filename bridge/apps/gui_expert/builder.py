@@ -40,9 +40,9 @@ class Expert(ABC):
         await self.prepare()
         if (background := color.over(self.target.background)) != "#ffffff":
             await self.set_background(background)
-        for index, element in enumerate(self.target.elements):
+        for index in self.hands.variation.building_order(self.target.elements, self.fonts):
             self.work_on(index)
-            await self.add(element)
+            await self.add(self.target.elements[index])
         await self.finish()
         await self.hands.send()
         return self.left_out

@@ -38,9 +38,10 @@ class Editor(ABC):
         if difference.background:
             await self.set_background(difference.background)
             self.now = self.now.but(background=difference.background)
-        for index in reversed(difference.removed):
+        in_any_order = self.hands.variation.shuffled
+        for index in in_any_order(reversed(difference.removed)):
             await self._delete(-1 - index)
-        for key in sorted({*difference.changed, *difference.restacked}, reverse=True):
+        for key in in_any_order(sorted({*difference.changed, *difference.restacked}, reverse=True)):
             self.maker.work_on(key)
             if key in remade:
                 await self._delete(key)
@@ -71,15 +72,35 @@ class Editor(ABC):
     async def _select(self, key: int) -> int:
         index = self._keys.index(key)
         if self._selected != key:
+            await self._maybe_select_wrongly(index)
             await self.select(index)
             self._selected = key
         return index
+
+    async def _maybe_select_wrongly(self, index: int) -> None:
+        """Now and then, the element next to it in the stack."""
+        beside = [at for at in (index - 1, index + 1) if 0 <= at < len(self._keys) and self._keys[at] != self._selected]
+        if beside and self.hands.variation.makes("selection"):
+            with self.hands.mistake():
+                await self.select(self.hands.variation.shuffled(beside)[0])
 
     async def _delete(self, key: int) -> None:
         await self.delete(await self._select(key))
         self._take(key)
 
     async def _change(self, key: int, change: Change) -> None:
+        if change.fields & {"fill", "color"} and (miscoloured := self.hands.variation.miscoloured(change.new)):
+            wrong, wrong_colour = miscoloured
+            astray = changes.change_between(change.old, wrong, self.start.assets, self.goal.assets)
+            repair = changes.change_between(wrong, change.new, self.goal.assets, self.goal.assets)
+            if astray.fields & {"fill", "color"} and self.can_change(astray) and self.can_change(repair):
+                await self._select(key)
+                with self.hands.mistake(typing=wrong_colour[1:7]):
+                    await self._apply(key, astray)
+                change = repair
+        await self._apply(key, change)
+
+    async def _apply(self, key: int, change: Change) -> None:
         index = await self._select(key)
         await self.change(index, change)
         self._take(key)

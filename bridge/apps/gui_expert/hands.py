@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from bridge import limits
 from bridge.apps.gui_expert import sight
 from bridge.apps.gui_expert.sight import SCREEN, Area, Pixels, Point
+from bridge.apps.gui_expert.variation import Variation
 from bridge.design.paths import number
 from bridge.errors import BridgeError
 
@@ -28,15 +30,33 @@ class ExpertStuck(BridgeError):
 
 
 class Hands:
-    def __init__(self, first_frame: bytes, act: Act) -> None:
-        self._act, self._frame = act, first_frame
+    def __init__(
+        self, first_frame: bytes, act: Act, variation: Variation | None = None, act_wrongly: Act | None = None
+    ) -> None:
+        """Deliberate mistakes go to `act_wrongly`, where it is given."""
+        self._act, self._act_wrongly, self._frame = act, act_wrongly or act, first_frame
+        self.variation = variation or Variation()
+        self._is_wrong: Callable[[dict[str, Any]], bool] | None = None  # while a mistake is being made
+        self._wrong_actions = 0
         self._pixels: Pixels | None = None
-        self._queue: list[dict[str, Any]] = []
+        self._queue: list[tuple[Act, dict[str, Any]]] = []
         self._places: dict[tuple[str, Area, bool], Area] = {}
         self._menu_entries: dict[tuple[str, ...], Area] = {}
 
     def _add(self, action: str, **fields: object) -> None:
-        self._queue.append({"action": action, **fields})
+        item = {"action": action, **fields}
+        wrong = bool(self._is_wrong and self._is_wrong(item))
+        self._wrong_actions += wrong
+        self._queue.append((self._act_wrongly if wrong else self._act, item))
+
+    @contextmanager
+    def mistake(self, typing: str = "") -> Iterator[None]:
+        """Marks the actions within as wrong: all of them, or only those that type this."""
+        self._is_wrong, before = lambda item: typing in item.get("text", ""), self._wrong_actions
+        yield
+        self._is_wrong = None
+        if typing and self._wrong_actions == before:  # an unmarked mistake would be trained on
+            raise ExpertStuck(f"the GUI expert cannot tell which of its steps entered the wrong {typing!r}")
 
     def press(self, *chords: str) -> None:
         """One step, in which the app does not come to rest between the chords."""
@@ -54,11 +74,17 @@ class Hands:
 
     def write(self, words: str) -> None:
         """Types a text's own words, where BackSpace takes back one letter."""
+        if not self._is_wrong and (typo := self.variation.typo(words)):
+            right, wrong = typo
+            with self.mistake():
+                self.type(words[:right] + wrong)
+            self.press("BackSpace")
+            words = words[right:]
         self.type(words)
 
     def _point(self, at: Point | Area) -> list[int]:
         """An area stands for any point in it."""
-        return list(at.centre if isinstance(at, Area) else at)
+        return list(self.variation.point_in(at) if isinstance(at, Area) else at)
 
     def click(self, at: Point | Area, holding: str = "") -> None:
         self._add("left_click", coordinate=self._point(at), **({"text": holding} if holding else {}))
@@ -69,17 +95,23 @@ class Hands:
     def double_click(self, at: Point | Area) -> None:
         self._add("double_click", coordinate=self._point(at))
 
+    def triple_click(self, at: Point | Area) -> None:
+        self._add("triple_click", coordinate=self._point(at))
+
     def drag(self, start: Point, end: Point) -> None:
         self._add("left_click_drag", start_coordinate=list(start), coordinate=list(end))
 
     def enter(self, *values: str | float, end: str = "\n") -> None:
         """Types into the field that has the focus, and into those that Tab leads to."""
-        self.type("\t".join(value if isinstance(value, str) else number(value, 3) for value in values) + end)
+        texts = [value if isinstance(value, str) else number(value, 3) for value in values]
+        if texts and not self._is_wrong and (wrong := self.variation.wrong_value(texts[0])):
+            with self.mistake():
+                self.type(wrong)
+            self.press("ctrl+a")
+        self.type("\t".join(texts) + end)
 
     def select_field(self, field: Point | Area) -> None:
-        """Not by a triple click, which a busy app can take for two separate ones."""
-        self.click(field)
-        self.press("ctrl+a")
+        self.triple_click(field)
 
     def fill(self, field: Point | Area, *values: str | float, end: str = "\n") -> None:
         self.select_field(field)
@@ -88,7 +120,8 @@ class Hands:
     async def send(self) -> None:
         """Sends what is queued. The app has come to rest when this returns."""
         while self._queue:
-            self._frame, self._pixels = await self._act([self._queue.pop(0)]), None
+            act, item = self._queue.pop(0)
+            self._frame, self._pixels = await act([item]), None
 
     async def look(self, see: Callable[[Pixels], Seen]) -> Seen:
         await self.send()

@@ -1,6 +1,7 @@
 import pytest
 
 from bridge.actions import parse_batch
+from bridge.actions.keys import chords
 from bridge.actions.types import Screen
 from bridge.apps.gui_expert import ExpertStuck, rebuild
 from bridge.apps.gui_expert.hands import Hands
@@ -56,6 +57,16 @@ async def test_long_input_is_split_into_valid_steps():
     actions = [action for step in steps for action in step]
     assert sum(len(action["text"]) for action in actions if action["action"] == "type") == 12_000
     assert sum(action.get("repeat", 0) for action in actions) == 250
+
+
+async def test_each_action_is_a_step_as_in_a_rollout():
+    hands, steps = showing(screen())
+    hands.fill((50, 50), 1, 2)
+    hands.press("Left", "ctrl+a", "Escape")
+    await hands.send()
+    assert [[action["action"] for action in step] for step in steps] == [["triple_click"], ["type"], ["key"]]
+    (keys,) = parse_batch(steps[-1], "anthropic", Screen(1280, 800))
+    assert keys.chords == (*chords("Left"), *chords("ctrl+a"), *chords("Escape"))
 
 
 @pytest.mark.parametrize(("app", "width", "cause"), [("penpot", 1280, "no GUI expert"), ("gimp", 1024, "1024x800")])
