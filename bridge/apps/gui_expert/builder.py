@@ -42,7 +42,7 @@ class Expert(ABC):
             await self.set_background(background)
         for index in self.hands.variation.building_order(self.target.elements, self.fonts):
             self.work_on(index)
-            await self.add(self.target.elements[index])
+            await self._add_and_correct(self.target.elements[index])
         await self.finish()
         await self.hands.send()
         return self.left_out
@@ -82,6 +82,28 @@ class Expert(ABC):
             return False
         await self.hands.send()
         return True
+
+    async def _add_and_correct(self, element: Element) -> None:
+        """With a seed, it is now and then made in a wrong colour first."""
+        miscoloured = self.hands.variation.miscoloured(element)
+        if not (miscoloured and self.can_recolour(element) and self._can_make(element)):
+            await self.add(element)
+            return
+        wrong, wrong_colour = miscoloured
+        with self.hands.mistake(typing=wrong_colour[1:7]):
+            await self.add(wrong)
+        await self.recolour(wrong, element)
+
+    def _can_make(self, element: Element) -> bool:
+        is_path = isinstance(element, Shape) and element.shape == "path"
+        return self._shows(element) and not (is_path and not outlines.can_trace(element))
+
+    def can_recolour(self, element: Element) -> bool:
+        return type(self).recolour is not Expert.recolour
+
+    async def recolour(self, old: Element, new: Element) -> None:
+        """`old` has just been made. `new` differs only in its flat fill, or in the one colour of all its letters."""
+        raise NotImplementedError
 
     def _as_image(self, picture: Image | Raster) -> Image:
         if isinstance(picture, Image):
