@@ -66,6 +66,13 @@ class EpisodeOver(BridgeError):
     status = 409
 
 
+class ForkFailed(BridgeError):
+    """A child could not be made the same as its parent. There are no children, and the parent goes on."""
+
+    code = "fork_failed"
+    status = 409
+
+
 class SetupError(BridgeError):
     """This machine lacks something. The message says how to get it."""
 

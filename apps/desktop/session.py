@@ -25,6 +25,7 @@ Reply = tuple[dict[str, Any], list[bytes]]
 
 _TIMED = ("act", "read", "pending", "export", "convert")
 _DYING_S = 5
+_ASSETS_DATE = 1_577_880_000  # file dialogs show it, and every episode of a task should have the same screens
 _ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "NO_AT_BRIDGE": "1",
@@ -173,7 +174,8 @@ class Session:
 
     def op_put_assets(self, *files: bytes, names: list[str]) -> Reply:
         for name, content in zip(names, files, strict=True):
-            (ASSETS / Path(name).name).write_bytes(content)
+            (path := ASSETS / Path(name).name).write_bytes(content)
+            os.utime(path, (_ASSETS_DATE, _ASSETS_DATE))
         return {}, []
 
     def op_load(self, document: bytes, untouched: bool) -> Reply:

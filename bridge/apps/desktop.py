@@ -57,6 +57,9 @@ class DesktopDriver:
     async def write(self, design: Design) -> Frame:
         return await self._load(await asyncio.to_thread(self.app.write, design, self._fonts), untouched=False)
 
+    async def reopen(self, native: bytes) -> None:
+        await self._load(native, untouched=True)
+
     async def _load(self, document: bytes, untouched: bool) -> Frame:
         result, png = await self._framed("load", "png", [document], timeout_s=SLOWEST_REQUEST_S, untouched=untouched)
         return Frame(png, result["settled"])

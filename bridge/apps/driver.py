@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from bridge.actions.types import Input, Point, Screen
 from bridge.design import Design, assets
@@ -47,6 +47,7 @@ class App:
     advice: str = ""  # what an agent should know of how this app is scored, for the brief
     gui_expert: GuiExpert | None = None
     guest: Path | None = None  # the package that controls it in a sandbox; bridge's own are in `apps/desktop`
+    undo_merges_s: float = 0  # if typing joins the last undo step unless this long has passed; forks keep such pauses
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,14 @@ class Driver(Protocol):
         """Returns if the app is alive."""
 
     async def destroy(self) -> None: ...
+
+
+@runtime_checkable
+class Reopening(Protocol):
+    """A driver that can open its app's own file, which makes forks with `keep="document"` quick."""
+
+    async def reopen(self, native: bytes) -> None:
+        """Shows what `read` gave in another episode, in place of the canvas that `open` has just shown."""
 
 
 class Launcher(Protocol):

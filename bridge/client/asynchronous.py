@@ -52,6 +52,12 @@ class AsyncClient:
     async def attach(self, episode_id: str) -> AsyncEpisode:
         return AsyncEpisode(self, await self._send(calls.describe(episode_id)))
 
+    async def fork_recording(
+        self, recording_id: str, step: int | None = None, count: int = 1, *, idempotency_key: str | None = None
+    ) -> list[AsyncEpisode]:
+        children = await self._send(calls.fork_recording(recording_id, step, count, idempotency_key))
+        return [AsyncEpisode(self, child) for child in children]
+
     async def announce(self, episodes: Iterable[Mapping[str, Any]]) -> list[bool]:
         return await self._send(calls.announce(episodes))
 
@@ -85,7 +91,7 @@ class AsyncEpisode(EpisodeCalls):
 
     def __init__(self, client: AsyncClient, info: Info) -> None:
         super().__init__(info)
-        self._send = client._send
+        self._client, self._send = client, client._send
 
     async def act(
         self, *actions: Action | list[Action], dialect: str = "anthropic", idempotency_key: str | None = None
@@ -109,6 +115,12 @@ class AsyncEpisode(EpisodeCalls):
 
     async def expert(self) -> bytes:
         return await self._send(self._expert())
+
+    async def fork(
+        self, count: int = 1, *, keep: str = "all", idempotency_key: str | None = None
+    ) -> list[AsyncEpisode]:
+        children = await self._send(self._fork(count, keep, idempotency_key))
+        return [AsyncEpisode(self._client, child) for child in children]
 
     async def submit(self, fidelity: bool | None = None) -> Result:
         return await self._send(self._submit(fidelity))

@@ -53,6 +53,13 @@ class Client:
         """An episode that was started elsewhere, such as the one whose token this client has."""
         return Episode(self, self._send(calls.describe(episode_id)))
 
+    def fork_recording(
+        self, recording_id: str, step: int | None = None, count: int = 1, *, idempotency_key: str | None = None
+    ) -> list[Episode]:
+        """Starts episodes that are as a recording was after `step` steps; by default, after all."""
+        children = self._send(calls.fork_recording(recording_id, step, count, idempotency_key))
+        return [Episode(self, child) for child in children]
+
     def announce(self, episodes: Iterable[Mapping[str, Any]]) -> list[bool]:
         """Has these episodes' canvases opened ahead of time, and says for which there was room."""
         return self._send(calls.announce(episodes))
@@ -87,7 +94,7 @@ class Client:
 class Episode(EpisodeCalls):
     def __init__(self, client: Client, info: Info) -> None:
         super().__init__(info)
-        self._send = client._send
+        self._client, self._send = client, client._send
 
     def act(
         self, *actions: Action | list[Action], dialect: str = "anthropic", idempotency_key: str | None = None
@@ -115,6 +122,11 @@ class Episode(EpisodeCalls):
     def expert(self) -> bytes:
         """Writes the target into the app, and returns the screen."""
         return self._send(self._expert())
+
+    def fork(self, count: int = 1, *, keep: str = "all", idempotency_key: str | None = None) -> list[Episode]:
+        """Starts episodes that are as this one is now. With `keep="document"`, only their document is."""
+        children = self._send(self._fork(count, keep, idempotency_key))
+        return [Episode(self._client, child) for child in children]
 
     def submit(self, fidelity: bool | None = None) -> Result:
         return self._send(self._submit(fidelity))

@@ -17,6 +17,7 @@ from bridge.protocol import routes
 from bridge.protocol.base import ReplyModel
 from bridge.protocol.episodes import STEP_HEADER, Accepted, Created, Info, Step, TargetWritten, Versions
 from bridge.protocol.errors import ErrorReply
+from bridge.protocol.forks import EpisodeFork, Forked, RecordingFork
 from bridge.protocol.requests import Actions, AppsQuery, CeilingQuery, Submission
 from bridge.protocol.routes import Route
 
@@ -90,6 +91,14 @@ def create(options: Json) -> Call[Created]:
 
 def describe(episode: str) -> Call[Info]:
     return Call(_request(routes.DESCRIBE, episode=episode), _as(Info))
+
+
+def _fork(route: Route, name: str, body: EpisodeFork | RecordingFork, key: str | None) -> Call[list[Created]]:
+    return Call(_request(route, dict(body), _once(key), name), lambda response: _as(Forked)(response).episodes)
+
+
+def fork_recording(recording: str, step: int | None, count: int, key: str | None) -> Call[list[Created]]:
+    return _fork(routes.FORK_RECORDING, recording, RecordingFork.parse({"step": step, "count": count}), key)
 
 
 def announce(episodes: Iterable[Mapping[str, Any]]) -> Call[list[bool]]:
@@ -167,6 +176,9 @@ class EpisodeCalls:
 
     def _expert(self) -> Call[bytes]:
         return Call(_request(routes.EXPERT, {}, episode=self.id), lambda reply: _as(TargetWritten)(reply).screenshot)
+
+    def _fork(self, count: int, keep: str, key: str | None) -> Call[list[Created]]:
+        return _fork(routes.FORK, self.id, EpisodeFork.parse({"count": count, "keep": keep}), key)
 
     def _submit(self, fidelity: bool | None) -> Call[Result]:
         def read(response: httpx.Response) -> Result:

@@ -11,13 +11,16 @@ from dataclasses import dataclass
 
 from bridge.apps.driver import FrameKind
 from bridge.design import Design
+from bridge.episodes.history import History
 from bridge.episodes.idempotency import IdempotentCalls
 from bridge.episodes.judge import Judge, Reading, ending_of
-from bridge.episodes.listener import Listener, NativeFile, StepTaken
+from bridge.episodes.listener import Interlude, Listener, NativeFile, StepTaken
 from bridge.episodes.materials import Materials
 from bridge.episodes.result import ScoredResult
 from bridge.errors import BridgeError, EpisodeOver, Forbidden, InvalidAction, ReadFailed, SandboxLost
 from bridge.protocol.episodes import Ending, Info, State, Step
+from bridge.protocol.options import EpisodeOptions
+from bridge.protocol.recordings import InterludeKind
 from bridge.sandboxes.channel import DocumentClosed
 from bridge.surfaces import Surface, SurfaceReply
 from bridge.surfaces.pictures import redrawn
@@ -47,17 +50,18 @@ class ServedEpisode:
         *,
         picture: bytes = b"",
         listeners: Sequence[Listener] = (),
-        check_fidelity: bool = True,
+        options: EpisodeOptions | None = None,
+        history: History | None = None,
         result: ScoredResult | None = None,
     ) -> None:
-        self.info, self.result, self.picture, self.check_fidelity = info, result, picture, check_fidelity
+        self.info, self.result, self.picture, self.options = info, result, picture, options
+        self.check_fidelity, self.history = not options or options.fidelity, history or History()
         self.last_reading: Reading | None = None
         self.last_used = time.monotonic()
-        self._parts, self._listeners = parts, listeners
+        self._parts, self._listeners = parts, list(listeners)
         self._turn = asyncio.Lock()
         self._steps = IdempotentCalls[Step]()
         self._pictures: OrderedDict[int, bytes] = OrderedDict()
-        self._rewarded = 0.0
 
     @property
     def running(self) -> bool:
@@ -91,27 +95,35 @@ class ServedEpisode:
             raise self._over() from None
 
     @asynccontextmanager
-    async def _alone(self) -> AsyncIterator[Surface]:
+    async def alone(self) -> AsyncIterator[Surface]:
         async with self._turn, self._watched() as surface:
             try:
                 yield surface
             finally:
                 self.last_used = time.monotonic()
 
-    async def act(self, batch: Sequence[object], dialect: str = "anthropic", key: str | None = None) -> Step:
+    def note(self, kind: InterludeKind) -> None:
+        for listener in (self.history, *self._listeners):
+            listener.interposed(Interlude(self.info.step, kind))
+
+    async def act(
+        self, batch: Sequence[object], dialect: str = "anthropic", key: str | None = None, *, mistake: bool = False
+    ) -> Step:
         """One step, however many actions it has. A repeated `key` gives the first reply and sends nothing."""
-        step = await self._steps.run(key, [batch, dialect], lambda: self._step(batch, dialect))
+        step = await self._steps.run(key, [batch, dialect], lambda: self._step(batch, dialect, mistake))
         return step.model_copy(update={"screenshot": self._pictures.get(step.step, self.picture)})
 
-    async def _step(self, batch: Sequence[object], dialect: str) -> Step:
+    async def _step(self, batch: Sequence[object], dialect: str, mistake: bool) -> Step:
         """Without its picture, since the reply is kept for retries."""
-        async with self._alone():
+        async with self.alone():
             began = time.time()
             step, ending = await self._perform(batch, dialect)
             step, result = await self._reward(step, ending)
-            taken = StepTaken(step, batch, dialect, began - self.info.started, time.time() - began)
-            for listener in self._listeners:
-                listener.stepped(taken)
+            at_s = self.history.inherited_s + began - self.info.started
+            for listener in (self.history, *self._listeners):
+                listener.stepped(StepTaken(step, batch, dialect, at_s, time.time() - began, mistake))
+            if self.info.reward_mode == "dense":
+                self.note("read")
             told: dict[str, object] = {"screenshot": b""}
             if result:
                 await self._end("submitted", result)
@@ -147,7 +159,7 @@ class ServedEpisode:
             if not ending and self.info.reward_mode == "dense":
                 reading = await self.parts.judge.read(grade_only=True)
                 if not reading.app_failed:
-                    return step.model_copy(update={"reward": self._gain(reading.grade.reward)}), None
+                    return step.model_copy(update={"reward": self.history.gain(reading.grade.reward)}), None
                 ending = reading.ending
             if not ending:
                 return step, None
@@ -158,13 +170,10 @@ class ServedEpisode:
         reward = result.reward if result.step_reward is None else result.step_reward
         return step.model_copy(update={"done": True, "reward": reward}), result
 
-    def _gain(self, score: float) -> float:
-        gain, self._rewarded = round(score - self._rewarded, 6), score
-        return gain
-
     async def release(self) -> None:
         """Lifts every key and button."""
         async with self._watched() as surface:
+            self.note("release")
             with suppress(DocumentClosed):
                 await surface.release()
 
@@ -189,21 +198,24 @@ class ServedEpisode:
         """What submit would score, but for the app's export, which would disturb the app."""
         if self.result:
             return self.last_reading or Reading(self.result.design, self.result.grade, tuple(self.result.warnings))
-        async with self._alone():
+        async with self.alone():
+            self.note("read")
             return await self.parts.judge.read()
 
     async def native(self) -> bytes:
         if self.result and self.last_reading and self.last_reading.native:
             return self.last_reading.native
-        async with self._alone() as surface:
+        async with self.alone() as surface:
+            self.note("read")
             try:
                 return (await surface.native()).data
             except DocumentClosed as error:
                 raise EpisodeOver(f"{error}, so there is no file; `submit` scores it 0") from None
 
     async def write_target(self) -> SurfaceReply:
-        async with self._alone() as surface:
+        async with self.alone() as surface:
             self.info.expert = self.info.target_written = True
+            self.note("write")
             try:
                 reply = await surface.write(await self.parts.reachable_goal())
             except DocumentClosed as error:
@@ -239,7 +251,7 @@ class ServedEpisode:
             fidelity=reading.fidelity,
             trusted=reading.trusted,
             ended_by=reading.ending or ending,
-            step_reward=self._gain(reading.grade.reward) if self.info.reward_mode == "dense" else None,
+            step_reward=self.history.gain(reading.grade.reward) if self.info.reward_mode == "dense" else None,
         )
 
     async def check(self) -> None:
@@ -274,6 +286,7 @@ class ServedEpisode:
         await asyncio.shield(self._tell_ended(native or (self.last_reading.native if self.last_reading else b"")))
 
     async def _tell_ended(self, native: bytes) -> None:
-        listeners, self._listeners = self._listeners, ()
+        listeners, self._listeners = self._listeners, []
+        self.history.events.clear()
         for listener in listeners:
             await listener.ended(self.result, NativeFile(self.parts.surface.extension, native) if native else None)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bridge.episodes.result import ScoredResult
 from bridge.protocol.episodes import Step
+from bridge.protocol.recordings import InterludeKind
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,22 @@ class StepTaken:
     dialect: str
     at_s: float  # since the episode began
     took_s: float
+    mistake: bool = False  # which the GUI expert made on purpose
 
 
 @dataclass(frozen=True)
 class NativeFile:
     extension: str
     content: bytes
+
+
+@dataclass(frozen=True)
+class Interlude:
+    """What is not a step, and yet may change the app. Even a read can: in Impress it ends an undo step."""
+
+    step: int  # how many came before it
+    kind: InterludeKind
+    document: NativeFile | None = None  # to reopen
 
 
 class Listener:
@@ -31,6 +42,9 @@ class Listener:
     """Whether to fetch the document for it when the episode is cut short."""
 
     def stepped(self, taken: StepTaken) -> None:
+        """It must not block."""
+
+    def interposed(self, interlude: Interlude) -> None:
         """It must not block."""
 
     def judged(self, took_s: float) -> None:

@@ -60,6 +60,10 @@ class Info(ReplyModel):
     expert: bool = False
     """The target was written into the app, or the GUI expert played."""
     target_written: bool = False
+    parent: str | None = None
+    """The id of the episode that it is a fork of."""
+    forked_at: int | None = None
+    """How many of its steps are that episode's."""
     error: dict[str, str] | None = None
     """The `code` and `message` that say why a lost or abandoned episode has no reward."""
 

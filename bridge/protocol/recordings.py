@@ -18,6 +18,10 @@ class Head(ReplyModel):
     first_frame: str
     reference: str | None = None
     native: str | None = None
+    options: dict[str, Any] | None = None
+    """As they were asked for, less the designs."""
+    inline: str | None = None
+    """The file with the `design` and `start` of the options, if they had any."""
     result: dict[str, Any] | None = None
     """As `submit` gave it to an operator, less the design."""
 
@@ -35,6 +39,22 @@ class RecordedStep(ReplyModel):
     settled: bool
     reward: float | None
     text: str | None = None
+    mistake: bool = False
+    """The GUI expert went wrong here on purpose, so the step is not to be imitated."""
+
+
+InterludeKind = Literal["read", "release", "write", "reopen"]
+"""The document was read; every key and button was lifted; the target was written; a native file was opened afresh."""
+
+
+class RecordedInterlude(ReplyModel):
+    """What is not a step, and yet may change the app."""
+
+    step: int
+    """How many steps came before it."""
+    kind: InterludeKind
+    document: str | None = None
+    """The file that was opened."""
 
 
 class WholeRecording(Head):

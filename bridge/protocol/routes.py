@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bridge import limits
-from bridge.protocol import episodes, recordings, requests, service
+from bridge.protocol import episodes, forks, recordings, requests, service
 from bridge.protocol.base import ReplyModel, RequestModel
 
 Who = Literal["operator", "agent", "watcher", "any token", "anyone"]
@@ -60,6 +60,10 @@ EXPERT = Route(
     "POST", f"{_ONE}/expert", "operator", "Writes the target into the app, and marks the episode as expert.",
     episodes.TargetWritten,
 )  # fmt: skip
+# An agent that could fork would try its ideas against the reward.
+FORK = Route(
+    "POST", f"{_ONE}/fork", "operator", "Starts episodes that are as this one is now.", forks.Forked, forks.EpisodeFork
+)
 
 APPS = Route("GET", "/api/apps", "operator", "Lists the apps.", service.AppList, query=requests.AppsQuery)
 WARM_UP = Route(
@@ -77,6 +81,10 @@ RECORDINGS = Route(
     recordings.RecordingList, query=requests.RecordingsQuery,
 )  # fmt: skip
 RECORDING = Route("GET", "/api/recordings/{id}", "operator", "Gives a recording.", recordings.WholeRecording)
+FORK_RECORDING = Route(
+    "POST", "/api/recordings/{id}/fork", "operator", "Starts episodes that are as a recording was at a step.",
+    forks.Forked, forks.RecordingFork,
+)  # fmt: skip
 RECORDED_FILE = Route(
     "GET", "/api/recordings/{id}/{file:path}", "operator", "Gives a file of a recording.", "application/octet-stream"
 )

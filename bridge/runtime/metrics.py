@@ -41,7 +41,11 @@ class Metrics:
         ProcessCollector(registry=registry)
         self.ended = Counter("bridge_episodes", "Episodes that have ended.", ["app", "state"], registry=registry)
         self.seconds = Histogram(
-            "bridge_seconds", "Time of a reset, step or submit.", ["app", "call"], buckets=_SECONDS, registry=registry
+            "bridge_seconds",
+            "Time of a reset, fork, step or submit.",
+            ["app", "call"],
+            buckets=_SECONDS,
+            registry=registry,
         )
         self.unsettled = Counter(
             "bridge_unsettled_steps", "Steps whose app was not at rest by the deadline.", ["app"], registry=registry

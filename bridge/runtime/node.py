@@ -4,30 +4,34 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import secrets
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
 from typing import Self
 
 from bridge.design.fonts import default_fonts
 from bridge.episodes.episode import ServedEpisode
+from bridge.episodes.fork_point import ForkPoint, fork_point_of
+from bridge.episodes.history import History
 from bridge.episodes.idempotency import IdempotentCalls
 from bridge.episodes.listener import Listener, NativeFile
 from bridge.episodes.result import ScoredResult
 from bridge.errors import BridgeError, NotFound, SandboxLost, ServiceUnavailable
 from bridge.limits import MIB
 from bridge.protocol.episodes import Info
+from bridge.protocol.forks import Keep
 from bridge.protocol.options import EpisodeOptions
+from bridge.runtime.episode_info import info_for
+from bridge.runtime.forks import Forker
 from bridge.runtime.metrics import EpisodeCounter, Metrics
 from bridge.runtime.pools import Pools
 from bridge.runtime.preparation import PreparedEpisode, Preparer
 from bridge.runtime.workers import Workers
 from bridge.sandboxes import Provider, make_provider
 from bridge.settings import Settings
+from bridge.storage.fork_points import fork_point_in
 from bridge.storage.recorder import Recorder
 from bridge.storage.results import ResultStore
 from bridge.tasks import Catalog, Task
@@ -46,26 +50,6 @@ def _load_libraries() -> None:
     KINDS["rebuild"]
 
 
-def _info_for(prepared: PreparedEpisode, options: EpisodeOptions) -> Info:
-    surface, target = prepared.parts.surface, prepared.parts.judge.target
-    brief = prepared.parts.materials.brief.text
-    budget = f"After {options.max_steps} steps it is submitted as it is."
-    return Info(
-        id=time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(5),
-        app=prepared.app or options.surface,
-        task=target.task.id,
-        kind=target.task.kind,
-        split=target.task.split,
-        **options.model_dump(include={"mode", "surface", "coordinates", "reward_mode", "max_steps"}),
-        instructions=f"{brief}\nSubmit when you are done; there is no need to save. {budget}",
-        screen=asdict(surface.size),
-        versions=target.versions(surface.version),
-        started=time.time(),
-        ceiling=prepared.ceiling.reward,
-        ceiling_cause=prepared.ceiling.cause,
-    )
-
-
 class _AtEnd(Listener):
     def __init__(self, work: Callable[[ScoredResult | None], Awaitable[None]]) -> None:
         self._work = work
@@ -82,6 +66,7 @@ class Node:
         self.pools, self.workers = Pools(settings, self.provider), Workers(settings.workers, settings.worker_memory_mib)
         self.catalog = Catalog(settings.home)
         self.preparer = Preparer(settings, self.catalog, self.pools, self.workers, self.provider)
+        self._forker = Forker(self.preparer, self.pools, settings.lease_timeout_s)
         self.metrics = Metrics(self.pools)
         self._store = ResultStore(settings.make_home() / "results.sqlite")
         budget = None if settings.recordings_mb is None else int(settings.recordings_mb * MIB)
@@ -89,7 +74,7 @@ class Node:
         self.running: dict[str, ServedEpisode] = {}
         self.draining = False
         self._ended: OrderedDict[str, ServedEpisode] = OrderedDict()
-        self._creates, self._keys = IdempotentCalls[ServedEpisode](), dict[str, str]()
+        self._creates, self._keys = IdempotentCalls[list[ServedEpisode]](), dict[str, str]()
         self._checks: dict[str, asyncio.Task[None]] = {}
 
     async def __aenter__(self) -> Self:
@@ -138,31 +123,84 @@ class Node:
         task: Task | None = None,
     ) -> ServedEpisode:
         """With a `key`, the episode is made even if the caller hangs up, and a retry gets the same one."""
-        if not key:
-            return await self._create(options, timeout_s, task)
-        episode = await self._creates.run(key, options.model_dump(), lambda: self._create(options, timeout_s, task))
-        self._keys[episode.info.id] = key
-        return episode
 
-    async def _create(self, options: EpisodeOptions, timeout_s: float | None, task: Task | None) -> ServedEpisode:
-        self._refuse_if_draining()
+        async def create() -> list[ServedEpisode]:
+            began = time.monotonic()
+            prepared = await self.preparer.take(options, timeout_s or self.settings.lease_timeout_s, task)
+            return await self._begin([prepared], options, began)
+
+        return (await self._once(key, options.model_dump() if key else None, create))[0]
+
+    async def fork(self, name: str, count: int, keep: Keep = "all", *, key: str | None = None) -> list[ServedEpisode]:
+        async def point() -> ForkPoint:
+            parent = await self.get(name)
+            self._forker.refuse_too_many(parent.info, count, beside_parent=parent.running)
+            return await fork_point_of(parent, keep)
+
+        return await self._once(key, ["episode", name, count, keep], partial(self._fork, name, point, count))
+
+    async def fork_recording(
+        self, name: str, step: int | None, count: int, *, key: str | None = None
+    ) -> list[ServedEpisode]:
+        async def point() -> ForkPoint:
+            recording = await self.recorder.open(name)
+            self._forker.refuse_too_many(recording.head.episode, count, beside_parent=False)
+            return await asyncio.to_thread(fork_point_in, recording, step, self.catalog)
+
+        return await self._once(key, ["recording", name, count, step], partial(self._fork, name, point, count))
+
+    async def _fork(self, name: str, find: Callable[[], Awaitable[ForkPoint]], count: int) -> list[ServedEpisode]:
         began = time.monotonic()
-        prepared = await self.preparer.take(options, timeout_s or self.settings.lease_timeout_s, task)
-        parts, picture, info = prepared.parts, prepared.first_frame, _info_for(prepared, options)
+        with self.recorder.keeping(name):
+            point = await find()
+            return await self._begin(await self._forker.children(point, count), point.options, began, point, name)
+
+    async def _once(
+        self, key: str | None, request: object, work: Callable[[], Awaitable[list[ServedEpisode]]]
+    ) -> list[ServedEpisode]:
+        async def keyed() -> list[ServedEpisode]:
+            self._refuse_if_draining()
+            episodes = await work()
+            self._keys |= {episode.info.id: key for episode in episodes if key}
+            return episodes
+
+        return await (self._creates.run(key, request, keyed) if key else keyed())
+
+    async def _begin(
+        self,
+        canvases: list[PreparedEpisode],
+        options: EpisodeOptions,
+        began: float,
+        point: ForkPoint | None = None,
+        source: str = "",
+    ) -> list[ServedEpisode]:
+        """All of them or none. Forks have a `point`, and the name of their parent's recording as `source`."""
         try:
-            await self._save(info)
+            infos = [info_for(prepared, options, point.parent if point else None) for prepared in canvases]
+            for info in infos:
+                await self._save(info)
             self._refuse_if_draining()
         except BaseException:
-            parts.close()
+            for prepared in canvases:
+                prepared.parts.close()
             raise
-        listeners = [EpisodeCounter(self.metrics, info), _AtEnd(partial(self._retire, info))]
-        if options.record and self.settings.recordings_mb != 0:
-            listeners.insert(0, self.recorder.begin(info, picture, parts.materials.brief.reference))
-        episode = ServedEpisode(info, parts, picture=picture, listeners=listeners, check_fidelity=options.fidelity)
-        self.running[info.id] = episode
-        self.metrics.seconds.labels(info.app, "reset").observe(time.monotonic() - began)
-        log.info("episode started", extra={"episode": info.id, "app": info.app, "task": info.task})
-        return episode
+        for prepared, info in zip(canvases, infos, strict=True):
+            picture, reference = prepared.first_frame, prepared.parts.materials.brief.reference
+            listeners = [EpisodeCounter(self.metrics, info), _AtEnd(partial(self._retire, info))]
+            if options.record and self.settings.recordings_mb != 0:
+                begin = (
+                    partial(self.recorder.begin_fork, point=point, source=source)
+                    if point
+                    else partial(self.recorder.begin, options=options)
+                )
+                listeners.insert(0, begin(info, picture, reference))
+            history = History(point.inherited, point.rewarded) if point else None
+            self.running[info.id] = ServedEpisode(
+                info, prepared.parts, picture=picture, listeners=listeners, options=options, history=history
+            )
+            self.metrics.seconds.labels(info.app, "fork" if point else "reset").observe(time.monotonic() - began)
+            log.info("episode started", extra={"episode": info.id, "app": info.app, "task": info.task})
+        return [self.running[info.id] for info in infos]
 
     async def _retire(self, info: Info, result: ScoredResult | None) -> None:
         outcome = {"reward": result.reward} if result else {"error": info.error}
@@ -170,7 +208,9 @@ class Node:
         await self._save(info, result)
         self._ended[info.id] = self.running.pop(info.id)
         if len(self._ended) > _ENDED_KEPT:
-            self._creates.forget(self._keys.pop(self._ended.popitem(last=False)[0], None))
+            key = self._keys.pop(self._ended.popitem(last=False)[0], None)
+            if key not in self._keys.values():  # a fork's children share one
+                self._creates.forget(key)
 
     async def _save(self, info: Info, result: ScoredResult | None = None) -> None:
         """A full disk must not cost the caller its episode or its reward."""

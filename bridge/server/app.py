@@ -21,12 +21,15 @@ from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Access
 from bridge.server.guard import Guard, identify
-from bridge.server.http import episode_routes, live, recording_routes, service_routes
+from bridge.server.http import episode_routes, fork_routes, live, recording_routes, service_routes
 from bridge.server.mcp.endpoint import McpEndpoint
 from bridge.server.openapi import openapi_document
 from bridge.server.openenv import http_routes, sessions, task_routes
 
-_HANDLERS = [module.handles for module in (episode_routes, service_routes, recording_routes, http_routes, task_routes)]
+_HANDLERS = [
+    module.handles
+    for module in (episode_routes, fork_routes, service_routes, recording_routes, http_routes, task_routes)
+]
 ROUTES = [route for handlers in _HANDLERS for route in handlers.routes]
 _CONSOLE_POLICY = "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'"
 

@@ -6,14 +6,19 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from bridge.errors import InvalidInput, NotFound, describe_problems
-from bridge.protocol.recordings import Head, RecordedStep
+from bridge.protocol.base import ReplyModel
+from bridge.protocol.recordings import Head, RecordedInterlude, RecordedStep
+
+Line = TypeVar("Line", bound=ReplyModel)
 
 VERSION = 1
 HEAD_FILE, STEPS_FILE = "episode.json", "steps.jsonl"
+INTERLUDES_FILE, INLINE_FILE = "interludes.jsonl", "inline.json"
 
 
 @dataclass(frozen=True)
@@ -36,17 +41,26 @@ class Recording:
             raise InvalidInput(f"{folder / HEAD_FILE} is not valid JSON: {error}") from None
 
     def steps(self) -> list[RecordedStep]:
-        whole_lines = self.file(STEPS_FILE).split(b"\n")[:-1]  # a killed service may have left part of one
+        return self._lines(STEPS_FILE, RecordedStep)
+
+    def interludes(self) -> list[RecordedInterlude]:
+        return self._lines(INTERLUDES_FILE, RecordedInterlude) if (self.folder / INTERLUDES_FILE).exists() else []
+
+    def _lines(self, name: str, model: type[Line]) -> list[Line]:
+        whole_lines = self.file(name).split(b"\n")[:-1]  # a killed service may have left part of one
         try:
-            return [RecordedStep.model_validate_json(line) for line in whole_lines]
+            return [model.model_validate_json(line) for line in whole_lines]
         except ValidationError as error:
-            raise InvalidInput(f"{self.folder / STEPS_FILE}: {describe_problems(error.errors())}") from None
+            raise InvalidInput(f"{self.folder / name}: {describe_problems(error.errors())}") from None
 
     def file(self, name: str) -> bytes:
+        return self.path(name).read_bytes()
+
+    def path(self, name: str) -> Path:
         path = (self.folder / name.replace("\0", "")).resolve()
         if not (path.is_relative_to(self.folder.resolve()) and path.is_file()):
             raise NotFound(f"the recording {self.folder.name} has no file {name!r:.80}")
-        return path.read_bytes()
+        return path
 
 
 def folders(root: Path) -> Iterator[Path]:

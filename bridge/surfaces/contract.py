@@ -35,6 +35,7 @@ class Surface(ABC):
 
     size: Screen  # of the pictures that the agent sees
     extension, media_type = "json", "application/json"  # of the native file
+    reopens = False  # whether it has `reopen`; if not, every fork of it replays the steps
 
     @property
     def version(self) -> str:
@@ -57,6 +58,18 @@ class Surface(ABC):
 
     @abstractmethod
     async def read(self, native: bytes) -> Design: ...
+
+    async def repeat(self, batch: Sequence[object], dialect: str, idle_s: float, patient: bool) -> SurfaceReply:
+        """A parent's step, which came after a pause of `idle_s`. Waits may be cut short, and less so if `patient`."""
+        return await self.perform(batch, dialect)
+
+    async def look_again(self) -> bytes:
+        """The picture that the last step would give now."""
+        return await self.look("png")
+
+    async def reopen(self, native: bytes) -> None:
+        """Opens what `native` gave in another episode of the task. No step has been taken in this one."""
+        raise NotImplementedError
 
     async def pending(self) -> tuple[str, ...]:
         """Warnings about work that is on the screen, but not in the native file."""

@@ -29,7 +29,7 @@ async def _episode(request: Request) -> ServedEpisode:
     return await node_of(request).get(request.path_params["id"])
 
 
-def _key(request: Request, body: Repeatable) -> str | None:
+def key_of(request: Request, body: Repeatable) -> str | None:
     header = request.headers.get("idempotency-key")
     return (Repeatable.parse({"idempotency_key": header}) if header else body).idempotency_key
 
@@ -45,15 +45,19 @@ def _picture_reply(
     return Response(picture, headers=headers, media_type=media_type)
 
 
-@handles(routes.CREATE)
-async def create(request: Request, body: NewEpisode) -> replies.Created:
-    episode = await wire.unless(node_of(request).create(body.options, key=_key(request, body)), request.receive())
+def created(request: Request, episode: ServedEpisode) -> replies.Created:
     return replies.Created.of(
         episode.info,
         token=wire.access_of(request).token(Caller("agent", episode.info.id)),
         watch_url=wire.link_for(request, Caller("watcher", episode.info.id)),
         screenshot=episode.picture,
     )
+
+
+@handles(routes.CREATE)
+async def create(request: Request, body: NewEpisode) -> replies.Created:
+    creating = node_of(request).create(body.options, key=key_of(request, body))
+    return created(request, await wire.unless(creating, request.receive()))
 
 
 @handles(routes.RUNNING)
@@ -87,7 +91,7 @@ async def act(request: Request) -> replies.Step | Response:
         if episode.running and not episode.busy:
             await episode.release()
         raise (InvalidAction if type(error) is InvalidInput else type(error))(str(error)) from None
-    step = await episode.act(body.actions, body.dialect, _key(request, body))
+    step = await episode.act(body.actions, body.dialect, key_of(request, body))
     reply = views.step_for(caller_of(request), step, episode.result)
     if request.headers.get("accept") == "image/png" and not (step.done or step.text or step.warnings):
         fields = json.dumps(reply.model_dump(exclude={"screenshot"}))

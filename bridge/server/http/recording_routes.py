@@ -5,12 +5,11 @@ from __future__ import annotations
 import asyncio
 import mimetypes
 from contextlib import suppress
-from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bridge.errors import BridgeError, NotFound
+from bridge.errors import BridgeError
 from bridge.protocol import routes
 from bridge.protocol.recordings import RecordingList, RecordingSummary, WholeRecording
 from bridge.protocol.requests import RecordingsQuery
@@ -38,11 +37,7 @@ async def recordings(request: Request, query: RecordingsQuery) -> RecordingList:
 
 
 async def _recording(request: Request) -> Recording:
-    recorder, name = node_of(request).recorder, request.path_params["id"]
-    if name != Path(name).name or name.startswith(".") or "\0" in name:
-        raise NotFound(f"{name!r:.80} is not a recording")
-    await recorder.flush()
-    return await asyncio.to_thread(Recording.open, recorder.root / name)
+    return await node_of(request).recorder.open(request.path_params["id"])
 
 
 @handles(routes.RECORDING)

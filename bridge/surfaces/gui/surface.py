@@ -6,12 +6,13 @@ import asyncio
 from collections.abc import Sequence
 
 from bridge.actions import parse_batch
-from bridge.actions.types import Finish, Screen, Zoom
+from bridge.actions.types import Action, Finish, Screen, Zoom
 from bridge.apps import App, Native
-from bridge.apps.driver import FrameKind
+from bridge.apps.driver import FrameKind, Reopening
 from bridge.design import Design
 from bridge.design.fidelity import export_size
 from bridge.surfaces.contract import Opening, Surface, SurfaceKind, SurfaceReply
+from bridge.surfaces.gui.pacing import Pacer
 from bridge.surfaces.gui.reading import read_native
 from bridge.surfaces.gui.tool_specs import SCREEN_TOOLS
 from bridge.surfaces.pictures import redrawn
@@ -24,7 +25,10 @@ class AppSurface(Surface):
         self._opening, self._driver, options = opening, opening.driver, opening.options
         self.size = Screen(*options.screenshot_size) if options.screenshot_size else self._driver.screen
         self.extension, self.media_type = self._driver.app.extension, self._driver.app.media_type
+        self.reopens = isinstance(self._driver, Reopening)
         self._resized = b"", b""
+        self._zoom: Zoom | None = None  # of the last step
+        self._pacer = Pacer(self._driver.app.undo_merges_s)
 
     @classmethod
     async def open(cls, opening: Opening) -> tuple[Surface, bytes]:
@@ -44,14 +48,25 @@ class AppSurface(Surface):
             self._resized = png, await asyncio.to_thread(redrawn, png, "png", self.size)
         return self._resized[1]
 
+    async def _shown(self, png: bytes) -> bytes:
+        """A frame as the last step shows it."""
+        zoom = self._zoom
+        return await (asyncio.to_thread(redrawn, png, "png", self.size, zoom.region) if zoom else self._seen(png))
+
+    def _parsed(self, batch: Sequence[object], dialect: str) -> list[Action]:
+        return parse_batch(batch, dialect, self._driver.screen, self._opening.options.coordinates, seen=self.size)
+
     async def perform(self, batch: Sequence[object], dialect: str) -> SurfaceReply:
+        return await self._act(self._parsed(batch, dialect))
+
+    async def repeat(self, batch: Sequence[object], dialect: str, idle_s: float, patient: bool) -> SurfaceReply:
+        return await self._act(self._pacer.paced(self._parsed(batch, dialect), idle_s, patient))
+
+    async def _act(self, actions: Sequence[Action]) -> SurfaceReply:
         screen, coordinates = self._driver.screen, self._opening.options.coordinates
-        actions = parse_batch(batch, dialect, screen, coordinates, seen=self.size)
         frame = await self._driver.act([action for action in actions if not isinstance(action, Zoom | Finish)])
-        if zoom := next((action for action in actions if isinstance(action, Zoom)), None):
-            picture = await asyncio.to_thread(redrawn, frame.png, "png", self.size, zoom.region)
-        else:
-            picture = await self._seen(frame.png)
+        self._zoom = next((action for action in actions if isinstance(action, Zoom)), None)
+        picture = await self._shown(frame.png)
         grid = Screen(1000, 1000) if coordinates == "normalized" else self.size
         cursor = frame.cursor and (
             round(frame.cursor[0] * grid.width / screen.width),
@@ -68,6 +83,13 @@ class AppSurface(Surface):
             return await self._driver.screenshot(kind)
         png = await self._driver.screenshot("png")
         return await (self._seen(png) if kind == "png" else asyncio.to_thread(redrawn, png, kind, self.size))
+
+    async def look_again(self) -> bytes:
+        return await self._shown(await self._driver.screenshot("png"))
+
+    async def reopen(self, native: bytes) -> None:
+        assert isinstance(self._driver, Reopening)
+        await self._driver.reopen(native)
 
     async def write(self, design: Design) -> SurfaceReply:
         frame = await self._driver.write(design)

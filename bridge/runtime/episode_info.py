@@ -1,0 +1,38 @@
+"""What the service says of an episode as it begins."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from dataclasses import asdict
+
+from bridge.protocol.episodes import Info
+from bridge.protocol.options import EpisodeOptions
+from bridge.runtime.preparation import PreparedEpisode
+from bridge.tasks.budget import default_steps
+
+
+def info_for(prepared: PreparedEpisode, options: EpisodeOptions, parent: Info | None = None) -> Info:
+    surface, target = prepared.parts.surface, prepared.parts.judge.target
+    max_steps = parent.max_steps if parent else options.max_steps or default_steps(target.task)
+    brief = prepared.parts.materials.brief.text
+    budget = f"After {max_steps} steps it is submitted as it is."
+    info = Info(
+        id=time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(5),
+        app=prepared.app or options.surface,
+        task=target.task.id,
+        kind=target.task.kind,
+        split=target.task.split,
+        **options.model_dump(include={"mode", "surface", "coordinates", "reward_mode"}),
+        max_steps=max_steps,
+        instructions=f"{brief}\nSubmit when you are done; there is no need to save. {budget}",
+        screen=asdict(surface.size),
+        versions=target.versions(surface.version),
+        started=time.time(),
+        ceiling=prepared.ceiling.reward,
+        ceiling_cause=prepared.ceiling.cause,
+    )
+    if not parent:
+        return info
+    inherited = parent.model_dump(include={"step", "expert", "target_written"})
+    return info.model_copy(update=inherited | {"parent": parent.id, "forked_at": parent.step})
