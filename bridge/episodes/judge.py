@@ -38,10 +38,28 @@ class Judge:
         self.target, self._surface, self._jobs = target, surface, jobs
         self._last: Reading | None = None
         self._last_native = b""
+        self._graded_against, self._start_native = target, b""
+
+    async def note_start(self, read_now: bool) -> None:
+        """Before the first step. Reading the start can wait for the first grade, where a surface reads from files."""
+        if self.target.needs_held_start:
+            self._start_native = (await self._surface.native()).data
+            if read_now:
+                await self._read_start()
+
+    async def _read_start(self) -> None:
+        if self._start_native:
+            try:
+                held = await self._surface.read(self._start_native)
+            except (InvalidInput, JobFailed) as error:  # not the agent's doing, so it must not become a score
+                raise ReadFailed(f"the start could not be read back from the app: {error}") from None
+            self._graded_against = await asyncio.to_thread(self.target.with_held_start, held)
+            self._start_native = b""
 
     async def read(self, grade_only: bool = False) -> Reading:
         self._last_native = b""
         try:
+            await self._read_start()
             native = await self._surface.native()
             self._last_native = native.data
             if grade_only:
@@ -70,9 +88,9 @@ class Judge:
         if (last := self._last) and last.native == native:
             return last
         try:
-            design = await self._surface.read(native)
+            design, against = await self._surface.read(native), self._graded_against
             same = last and last.design == design  # a file also changes with the selection or the zoom
-            grade = last.grade if last and same else await self._jobs.run(grading.grade, self.target, design)
+            grade = last.grade if last and same else await self._jobs.run(grading.grade, against, design)
         except (TooLarge, JobCrashed) as error:
             return await self._unscorable(error)
         except InvalidInput as error:
@@ -98,7 +116,7 @@ class Judge:
         whole = Raster(x=0, y=0, width=blank.width, height=blank.height, asset="page", reason="an unreadable document")
         design = blank.but(assets={"page": assets.to_uri(export)}, elements=(whole,), warnings=warnings)
         try:
-            grade = await self._jobs.run(grading.grade, self.target, design)
+            grade = await self._jobs.run(grading.grade, self._graded_against, design)
         except (TooLarge, JobFailed) as error:
             return replace(await self._unscorable(error), native=self._last_native, trusted=True)
         return Reading(design, grade, warnings, self._last_native, export=export, trusted=False)
@@ -123,7 +141,9 @@ class Judge:
         try:
             if (export := await self._surface.export(reading.design)) is None:
                 return reading
-            fidelity, grade = await self._jobs.run(grading.check, self.target, reading.design, reading.grade, export)
+            fidelity, grade = await self._jobs.run(
+                grading.check, self._graded_against, reading.design, reading.grade, export
+            )
         except AppFailed as error:  # were this merely untrusted, a document that cannot be drawn would dodge its score
             return replace(await self._closed(error), native=reading.native, trusted=True)
         except (TooLarge, JobCrashed) as error:

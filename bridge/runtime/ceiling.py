@@ -9,6 +9,7 @@ from bridge.apps import get_app
 from bridge.design import Design
 from bridge.runtime.workers import Workers
 from bridge.tasks.grading import Target, grade
+from bridge.tasks.kinds import KINDS
 
 _BY_ELEMENT = (1, 3)  # reward versions under which an element that is built from several objects is a mistake
 _KEPT = 50_000
@@ -25,12 +26,20 @@ def nearest(target: Target, app: str) -> tuple[Design, tuple[str, ...]]:
     if not (find := get_app(app).nearest):
         return target.task.design, ()
     ways, causes = find(target.task.design, target.task.fonts, target.reward_version not in _BY_ELEMENT)
+    target = _as_started(target, app) if len(ways) > 1 else target
     return max(ways, key=lambda way: grade(target, way).reward) if len(ways) > 1 else ways[0], causes
+
+
+def _as_started(target: Target, app: str) -> Target:
+    """A limit that the start is already subject to costs an edit nothing."""
+    if not (target.needs_held_start and (find := get_app(app).nearest)):
+        return target
+    return target.with_held_start(find(KINDS[target.task.kind].start(target.task), target.task.fonts, True)[0][0])
 
 
 def ceiling_of(target: Target, app: str) -> Ceiling:
     design, causes = nearest(target, app)
-    if not causes or (reward := grade(target, design).reward) >= 1:
+    if not causes or (reward := grade(_as_started(target, app), design).reward) >= 1:
         return Ceiling()
     return Ceiling(reward, "; ".join(causes))
 

@@ -135,12 +135,13 @@ class Preparer:
                     opening = replace(opening, driver=driver)
                 try:
                     surface, first_frame = await SURFACES[options.surface].open(opening)
+                    cleanup.callback(surface.close)
+                    await (judge := Judge(target, surface, self._workers)).note_start(read_now=not app)
                 except (SandboxLost, ReadFailed) as error:
                     failure = f"{app or options.surface} did not open the canvas: {error}"
                     log.warning(failure)
                     continue
-                cleanup.callback(surface.close)
-                judge, goal = Judge(target, surface, self._workers), partial(self._ceilings.reachable_goal, target, app)
+                goal = partial(self._ceilings.reachable_goal, target, app)
                 parts = EpisodeParts(surface, judge, materials, goal, cleanup.pop_all().close)
                 return PreparedEpisode(app, parts, first_frame, ceiling)
         raise SandboxLost(failure)

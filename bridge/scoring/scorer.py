@@ -13,6 +13,11 @@ from bridge.scoring.modes import DEFAULT_VERSION, MODES, VERSIONS, Mode
 TARGET_ELEMENTS = 5_000
 
 
+def check_version(version: int) -> None:
+    if version not in VERSIONS:
+        raise InvalidInput(f"there is no reward version {version!r:.40}; choose from {', '.join(map(str, VERSIONS))}")
+
+
 def score(
     submission: Design,
     target: Design,
@@ -29,10 +34,7 @@ class Scorer:
     def __init__(
         self, target: Design, fonts: FontSet | None = None, version: int = DEFAULT_VERSION, mode: Mode = "reference"
     ) -> None:
-        if version not in VERSIONS:
-            raise InvalidInput(
-                f"there is no reward version {version!r:.40}; choose from {', '.join(map(str, VERSIONS))}"
-            )
+        check_version(version)
         if mode not in MODES:
             raise InvalidInput(f"there is no mode {mode!r:.40}; choose from {', '.join(MODES)}")
         if version == 1 and mode == "description":

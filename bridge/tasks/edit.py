@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pydantic import Field
+
 from bridge.design import Design
 from bridge.design.model import Model, Printable
 
@@ -28,3 +30,4 @@ class Edit(Model):
     shows_goal: bool = False  # the agent also gets the goal's picture
     leeway: tuple[Leeway, ...] = ()
     kinds: tuple[str, ...] = ()  # of its changes, where they are known
+    held: Design | None = Field(None, exclude=True)  # in an episode, the start as it was read back from the app

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from importlib.metadata import version
 
@@ -29,6 +30,17 @@ class Target:
     @classmethod
     def of(cls, task: Task, mode: Mode, reward_version: int) -> Target:
         return cls(f"{task.pack}/{task.id}/{task.kind}", mode, reward_version, task)
+
+    @property
+    def needs_held_start(self) -> bool:
+        return KINDS[self.task.kind].with_held_start is not None
+
+    def with_held_start(self, held: Design) -> Target:
+        """`held` is the start as it was read back from the app."""
+        if not (judged_from := KINDS[self.task.kind].with_held_start):
+            return self
+        digest = hashlib.sha256(held.model_dump_json().encode()).hexdigest()
+        return replace(self, key=f"{self.key}/{digest}", task=judged_from(self.task, held))
 
     def versions(self, app_version: str) -> Versions:
         return Versions(

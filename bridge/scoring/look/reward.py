@@ -61,17 +61,26 @@ class LookScorer:
             raise InvalidDesign("the target looks like a blank canvas, so there is nothing to score")
 
     def grade(self, submission: Design, export: Pixels | None) -> Grade:
-        fitted, _, canvas_fit = on_target_canvas(submission, self._target)
-        drawn = submission.width, submission.height
-        ways = [[]] if export is None else app_picture.corrections(fitted, drawn, export, self._target, self._fonts)
-        wrong_canvas = "the canvas is {:g} x {:g} px where it should be {:g} x {:g}".format(*drawn, *self._grid.canvas)
+        canvas = self.canvas_fit(submission)
         grades = (
-            tally(self._findings([fitted, *over]), {wrong_canvas: canvas_fit}, submission, self._tolerance)
-            for over in ways
+            tally(self.findings(layers), canvas, submission, self._tolerance)
+            for layers in self.as_shown(submission, export)
         )
         return max(grades, key=lambda grade: grade.reward)
 
-    def _findings(self, designs: Sequence[Design]) -> Findings:
+    def canvas_fit(self, submission: Design) -> dict[str, float]:
+        """A sentence, with the share of the reward that the submission's canvas leaves."""
+        sizes = submission.width, submission.height, *self._grid.canvas
+        sentence = "the canvas is {:g} x {:g} px where it should be {:g} x {:g}".format(*sizes)
+        return {sentence: on_target_canvas(submission, self._target)[2]}
+
+    def as_shown(self, submission: Design, export: Pixels | None) -> list[list[Design]]:
+        """The submission on the target's canvas, under each way of making it look as the app's export does."""
+        fitted, drawn = on_target_canvas(submission, self._target)[0], (submission.width, submission.height)
+        ways = [[]] if export is None else app_picture.corrections(fitted, drawn, export, self._target, self._fonts)
+        return [[fitted, *over] for over in ways]
+
+    def findings(self, designs: Sequence[Design], *, forgive_drift: bool = True) -> Findings:
         scene, tolerance = Scene(designs, self._grid, self._fonts, self._originals), self._tolerance
         text = self._text.find_in(scene, tolerance)
         self._copies.unmask(scene)
@@ -79,7 +88,8 @@ class LookScorer:
         pictures = self._pictures.find_in(scene, tolerance)
         paint = scene.paint()
         shapes = FoundShapes(self._shapes, paint, tolerance)
-        ways = drifts([*text.sightings(), *pictures.sightings(tolerance), *shapes.sightings()], self._say, tolerance)
+        sightings = [*text.sightings(), *pictures.sightings(tolerance), *shapes.sightings()] if forgive_drift else []
+        ways = drifts(sightings, self._say, tolerance)
         judged = [
             [
                 one.scaled(drift.credit, drift.sentence)
@@ -103,7 +113,7 @@ class LookScorer:
             *self._strays.borders(shapes, scene, paint, tolerance, ways),
         ]
         words = [*text.wordings(), *(Wording(target="", submitted=one.label) for one in stray_text)]
-        return Findings(verdicts, junk, fit, self._background.area, words, scene)
+        return Findings(verdicts, junk, fit, self._background.area, words, scene, text)
 
     def _or_lettered(self, verdict: Verdict, scene: Scene, paint: Pixels) -> Verdict:
         thing = verdict.thing

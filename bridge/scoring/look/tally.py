@@ -11,6 +11,7 @@ from bridge.protocol.grade import Grade, Loss, Match, Unmatched, Wording
 from bridge.scoring.look.background import Fit
 from bridge.scoring.look.elements import Painters
 from bridge.scoring.look.scene import Scene
+from bridge.scoring.look.text import FoundText
 from bridge.scoring.look.tolerance import Tolerance
 from bridge.scoring.look.verdict import Junk, Verdict
 
@@ -32,6 +33,7 @@ class Findings:
     background_area: float
     words: list[Wording]
     scene: Scene
+    text: FoundText
 
 
 def tally(findings: Findings, factors: Mapping[str, float], submission: Design, tolerance: Tolerance) -> Grade:
@@ -88,7 +90,7 @@ def tally(findings: Findings, factors: Mapping[str, float], submission: Design, 
         if tolerance.described
         else None,
         gate=round(gate, 6),
-        losses=_listed(losses, reward),
+        losses=ranked(losses, reward),
         words=findings.words,
         matches=matches,
         missing=missing,
@@ -102,7 +104,7 @@ def _mean(verdicts: Sequence[Verdict], values: Sequence[float], otherwise: float
     return round(weighted / total if total else otherwise, 6)
 
 
-def _listed(losses: _Losses, reward: float) -> list[Loss]:
+def ranked(losses: _Losses, reward: float) -> list[Loss]:
     listed = [
         Loss(text=text, amount=round(amount, 6), box=box)
         for text, (amount, box) in losses.items()

@@ -40,7 +40,7 @@ def area_of(letters: Sequence[Letter]) -> float:
 
 
 @dataclass(frozen=True)
-class _Word:
+class Word:
     """One of the target's words beside the letters that stand for it."""
 
     wanted: list[Letter]
@@ -49,7 +49,7 @@ class _Word:
     pairs: Sequence[tuple[Letter, Letter]] = ()
 
     @classmethod
-    def of(cls, wanted: list[Letter], typed: list[Letter]) -> _Word:
+    def of(cls, wanted: list[Letter], typed: list[Letter]) -> Word:
         ours, theirs = ("".join(letter.char for letter in letters) for letters in (wanted, typed))
         if ours == theirs:
             return cls(wanted, typed, 1, list(zip(wanted, typed, strict=True)))
@@ -127,10 +127,10 @@ class TargetText:
         lines = Lines(letters if spare is None else [letters[place] for place in np.flatnonzero(~spare)])
         pairs = pair_words(self._lines, self._words, lines, tolerance)
         words = [
-            _Word.of(self._lines[span], lines[pairs[place]]) if place in pairs else _Word(self._lines[span], [])
+            Word.of(self._lines[span], lines[pairs[place]]) if place in pairs else Word(self._lines[span], [])
             for place, span in enumerate(self._words)
         ]
-        words = [word if word.pairs else _Word(word.wanted, []) for word in words]
+        words = [word if word.pairs else Word(word.wanted, []) for word in words]
         used = {letter for word in words for letter in word.typed}
         stray = [letter for letter in lines.letters if letter and letter not in used]
         found = {
@@ -141,7 +141,7 @@ class TargetText:
 
 @dataclass(frozen=True)
 class FoundText:
-    words: dict[Thing, tuple[list[_Word], Floats]]
+    words: dict[Thing, tuple[list[Word], Floats]]
     stray: list[Letter]
 
     def sightings(self) -> Iterator[Sighting]:
@@ -164,7 +164,7 @@ class FoundText:
             yield _judged(thing, words, weights, tolerance, drift) if found else Verdict.missing(thing)
 
 
-def _judged(thing: Thing, words: list[_Word], word_weights: Floats, tolerance: Tolerance, drift: Drift) -> Verdict:
+def _judged(thing: Thing, words: list[Word], word_weights: Floats, tolerance: Tolerance, drift: Drift) -> Verdict:
     """Each pair of letters is a part, and so is each missing word."""
     found = [word for word in words if word.pairs]
     is_found = np.array([bool(word.pairs) for word in words])

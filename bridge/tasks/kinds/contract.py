@@ -52,3 +52,4 @@ class TaskKind:
     start: Callable[[Task], Design]
     brief: Callable[[Task, BriefContext], Brief]
     grader: Callable[[Task, Mode, int], Grader]  # also given the reward's version
+    with_held_start: Callable[[Task, Design], Task] | None = None  # for a grader that needs the start as the app has it

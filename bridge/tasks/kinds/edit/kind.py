@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from bridge.design import fidelity, render
+from dataclasses import replace
+
+from bridge.design import Design, fidelity, render
 from bridge.errors import InvalidInput
 from bridge.protocol.options import Mode
+from bridge.scoring.scorer import check_version
 from bridge.tasks.edit import Edit
 from bridge.tasks.kinds.contract import Brief, BriefContext, Grader, TaskKind
 from bridge.tasks.kinds.edit.grader import EditGrader
 from bridge.tasks.task import Task
+
+_FIRST_VERSION = 4
 
 
 def _edit_of(task: Task) -> Edit:
@@ -35,7 +40,14 @@ def _brief(task: Task, context: BriefContext) -> Brief:
 
 
 def _grader(task: Task, mode: Mode, version: int) -> Grader:
+    if version < _FIRST_VERSION:
+        raise InvalidInput(f"an edit needs reward version {_FIRST_VERSION}, not {version}")
+    check_version(version)
     return EditGrader(_edit_of(task), task.design, task.fonts)
 
 
-KIND = TaskKind(name="edit", start=lambda task: _edit_of(task).start, brief=_brief, grader=_grader)
+def _with_held_start(task: Task, held: Design) -> Task:
+    return replace(task, edit=_edit_of(task).but(held=held.but(warnings=())))
+
+
+KIND = TaskKind("edit", lambda task: _edit_of(task).start, _brief, _grader, _with_held_start)
