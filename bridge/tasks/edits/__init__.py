@@ -1,0 +1,77 @@
+"""Derives edit tasks from any design. docs/edit-kinds.md lists the kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from bridge.errors import InvalidInput
+from bridge.tasks.edits.change import one_of
+from bridge.tasks.edits.compose import Composer
+from bridge.tasks.edits.kinds import MATCH, READ_FROM_A_PICTURE, WEIGHTS
+from bridge.tasks.edits.scene import Scene
+from bridge.tasks.generated import generated_task
+from bridge.tasks.task import Task
+
+__all__ = ["KINDS", "VERSION", "derive", "edit_task"]
+
+VERSION = 1  # raised whenever any task of the splits changes, so also with the generator's version
+KINDS = tuple(WEIGHTS)
+MOST_ELEMENTS = 2000
+
+_COUNTS = (1, 1, 1, 1, 1, 2, 2, 2, 3, 4)
+_MATCH_WORDINGS = (
+    "Change the design so that it matches the reference picture.",
+    "The reference picture shows how the design should look. Find what differs, and change it to match.",
+    "Make the design look like the reference picture.",
+)
+
+
+def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
+    """An edit of the task's design, with one to four changes. They are chosen among `kinds`, if any are given."""
+    if unknown := [kind for kind in kinds if kind not in KINDS]:
+        raise InvalidInput(f"{unknown[0]!r:.40} is not a kind of edit; the kinds are {', '.join(KINDS)}")
+    if (size := len(task.design.elements)) > MOST_ELEMENTS:
+        raise InvalidInput(f"{task.id} has {size} elements; edits are derived from at most {MOST_ELEMENTS}")
+    random = Random(f"{task.id} {seed}")
+    source, count = Scene.of(task.design, task.fonts), one_of(_COUNTS, random)
+    order = _by_weight(kinds or KINDS, random)
+    composer = Composer(source, random)
+    matching = False
+    for kind in order:
+        if kind != MATCH:
+            composer.add(kind)
+        elif not composer.kinds:
+            for part in _by_weight(READ_FROM_A_PICTURE, random):
+                if len(composer.kinds) < count:
+                    composer.add(part)
+            matching = bool(composer.kinds)
+        if matching or len(composer.kinds) == count:
+            break
+    if not composer.kinds:
+        which = f" of the kind {' or '.join(kinds)}" if kinds else ""
+        raise InvalidInput(
+            f"{task.id} allows no edit{which}: it has nothing that can be both named and clearly changed"
+        )
+    goal, edit = composer.finish()
+    if matching:
+        edit = edit.but(instruction=one_of(_MATCH_WORDINGS, random), shows_goal=True, kinds=(MATCH,))
+    own_tags = [tag for tag in task.tags if not (task.edit and tag in task.edit.kinds)]
+    tags = tuple(dict.fromkeys((*own_tags, *edit.kinds)))
+    return replace(task, id=f"{task.id}-edit-{seed}", design=goal, kind="edit", edit=edit, tags=tags)
+
+
+def edit_task(split: str, index: int) -> Task:
+    """`split` is train, validation or test."""
+    task = derive(generated_task(split, index), 0)
+    return replace(task, id=f"edits:{split}-{index}", pack=f"edits@{VERSION}", split=f"edits:{split}")
+
+
+def _by_weight(kinds: Sequence[str], random: Random) -> list[str]:
+    """A random order in which heavier kinds tend to come first."""
+    left, order = [kind for kind in KINDS if kind in kinds], []
+    while left:
+        order.append(one_of((kind for kind in left for _ in range(WEIGHTS[kind])), random))
+        left.remove(order[-1])
+    return order

@@ -1,0 +1,87 @@
+"""Replaces, crops and flips pictures. Only upright ones without a clip, which every app treats alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+
+from bridge.design import Image
+from bridge.design.model import Crop
+from bridge.tasks.edits.change import Change, one_of, round_length, shuffled
+from bridge.tasks.edits.checks import fits
+from bridge.tasks.edits.footprints import share
+from bridge.tasks.edits.kinds.new_pictures import new_pictures
+from bridge.tasks.edits.scene import Depth, Scene
+
+_REPLACE = (
+    "Replace {0} with the picture file “{file}”, at the same size and position.",
+    "Swap {0} for the picture file “{file}”. The new one fills exactly the same frame.",
+    "Put the picture file “{file}” in place of {0}, with the same position and size.",
+)
+_CROP = (
+    "Crop {amount} px off the {edge} of {0}, as measured on the page.",
+    "Trim the {edge} of {0} by cropping, so that it is {left:g} px {measure} on the page.",
+    "Crop {0} from its {edge} edge until it is {left:g} px {measure} on the page.",
+)
+_FLIP = ("Flip {0} horizontally, in place.", "Mirror {0} left to right, and keep it where it is.")
+
+
+def _upright(scene: Scene, random: Random) -> Iterator[tuple[Depth, Image]]:
+    for depth, image in shuffled(scene.pictures.items(), random):
+        if not (image.rotation or image.clip or image.flip_y) and scene.is_on_page(depth):
+            yield depth, image
+
+
+def _fills_its_frame(scene: Scene, depth: Depth) -> bool:
+    return share(scene.grid.block(scene.bounds(depth)), scene.prints[depth].solid) > 0.95
+
+
+def replace(scene: Scene, random: Random) -> Iterator[Change]:
+    frames = (
+        (depth, image)
+        for depth, image in _upright(scene, random)
+        if _fills_its_frame(scene, depth) and image.opacity == 1 and not image.flip_x
+    )
+    for depth, image in islice(frames, 2):
+        if files := new_pictures(scene, image.width, image.height, random):
+            file = next(iter(files))
+            covered = any(one > depth for one in scene.overlapping(depth))
+            yield Change(
+                _REPLACE,
+                (depth,),
+                {"file": file},
+                goal={depth: image.but(asset=file, crop=None)},
+                note="What lies on top of it stays on top." if covered else "",
+                assets=files,
+            )
+
+
+def crop(scene: Scene, random: Random) -> Iterator[Change]:
+    for depth, image in _upright(scene, random):
+        if image.flip_x or scene.coverage(depth) > 0.8 or scene.has_double(depth) or not _fills_its_frame(scene, depth):
+            continue
+        for edge in shuffled(("left", "right", "top", "bottom"), random):
+            across = edge in ("left", "right")
+            start, length = ("x", "width") if across else ("y", "height")
+            whole, old = getattr(image, length), image.crop or Crop()
+            amount = round_length(whole * one_of((0.15, 0.2, 0.25, 0.3), random))
+            lost, shifts = getattr(old, length) * amount / whole, edge in ("left", "top")
+            window = old.but(**{start: getattr(old, start) + lost * shifts, length: getattr(old, length) - lost})
+            new = image.but(**{start: getattr(image, start) + amount * shifts, length: whole - amount}, crop=window)
+            if fits(scene, {depth: new}):
+                yield Change(
+                    _CROP if whole == round(whole) else _CROP[:1],
+                    (depth,),
+                    {"amount": amount, "edge": edge, "left": whole - amount, "measure": "wide" if across else "high"},
+                    goal={depth: new},
+                    note="The part that remains keeps its place and scale.",
+                )
+
+
+def flip(scene: Scene, random: Random) -> Iterator[Change]:
+    for depth, image in _upright(scene, random):
+        window = image.crop or Crop()  # GIMP flips a layer about its own middle, whatever its mask shows
+        new = image.but(flip_x=not image.flip_x)
+        if abs(2 * window.x + window.width - 1) < 0.002 and fits(scene, {depth: new}):
+            yield Change(_FLIP, (depth,), goal={depth: new})

@@ -1,0 +1,63 @@
+"""Repairs the stacking order.
+
+The start has the thing just below its cover, and nothing else over it. So raising it by one step or to the top, and
+lowering the cover by one step, all give the goal.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from bridge.tasks.edits.change import Change, label_note, one_of, shuffled
+from bridge.tasks.edits.footprints import share
+from bridge.tasks.edits.naming import names
+from bridge.tasks.edits.scene import Depth, Patch, Scene
+
+_FORWARD = (
+    "Bring {0} in front of {1}.",
+    "{0} has slipped behind {1}. Put it on top again, without moving it.",
+    "Change the stacking order so that {0} lies over {1}.",
+)
+_HIDDEN = (
+    "{hidden} is hidden behind {0}. Bring it to the front.",
+    "{0} covers {hidden}. Change the stacking order so that it shows, and move nothing.",
+    "You cannot see {hidden}, because it lies under {0}. Restack it so that it is on top.",
+)
+
+
+def _sunk(scene: Scene, depth: Depth, members: list[Depth]) -> tuple[Depth, Patch] | None:
+    """The cover, and the patch that puts the members just below it."""
+    touching = [one for member in members for one in scene.overlapping(member) if one not in members]
+    if not touching or (cover := max(touching)) > depth or cover in scene.texts:
+        return None
+    lowered = {cover - 0.5 + 0.1 * number: scene.elements[one] for number, one in enumerate(members)}
+    return cover, {**dict.fromkeys(members), **lowered}
+
+
+def _restack(scene: Scene, depth: Depth, random: Random) -> Iterator[Change]:
+    if not (sunk := _sunk(scene, depth, scene.members(depth))) or not (called := names(scene, depth)):
+        return
+    cover, spoilt = sunk
+    hidden = share(scene.prints[depth].ink, scene.prints[cover].solid)
+    note = label_note(scene, depth)
+    if hidden > 0.97 and scene.is_plain_to_see(depth):
+        if depth in scene.texts:  # a viewer cannot tell that a hidden text is the headline
+            called = [name for name in called if "“" in name]
+        else:
+            called = [name for name in called if "est " not in name and "most " not in name and "er " not in name]
+        if called:
+            yield Change(_HIDDEN, (cover,), {"hidden": one_of(called, random)}, start=spoilt, note=note)
+    elif hidden > 0.1:
+        yield Change(_FORWARD, (cover - 0.5, cover), start=spoilt, note=note)
+
+
+def reorder(scene: Scene, random: Random) -> Iterator[Change]:
+    things = shuffled([*scene.shapes, *scene.pictures], random)[:40]
+    proposed = [change for depth in things if not scene.has_double(depth) for change in _restack(scene, depth, random)]
+    yield from sorted(proposed, key=lambda change: change.wordings is _HIDDEN)
+
+
+def uncover(scene: Scene, random: Random) -> Iterator[Change]:
+    for depth in shuffled(scene.texts, random):
+        yield from _restack(scene, depth, random)
