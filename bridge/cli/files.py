@@ -12,6 +12,7 @@ from bridge.errors import InvalidInput
 
 if TYPE_CHECKING:
     from bridge.scoring import Grade
+    from bridge.tasks import Task
 
 
 def convert(
@@ -42,6 +43,9 @@ def convert(
 def score(
     submission: Annotated[Path, typer.Argument(help="A file in any readable format.")],
     target: Annotated[Path, typer.Argument(help="Another, or a task's id.")],
+    start: Annotated[
+        Path | None, typer.Option(help="Makes it an edit from this file, whose goal is the target.")
+    ] = None,
     reward: RewardVersion = None,
     mode: Annotated[str, typer.Option(help="reference or description.")] = "reference",
     report: Annotated[Path | None, typer.Option(help="A folder for a page that marks each loss.")] = None,
@@ -49,22 +53,27 @@ def score(
     board: Board = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a design against a target. --page and --board apply to the submission."""
+    """Score a design against a target, or an edit against its goal. --page and --board apply to the submission."""
     from bridge import conversion
     from bridge.protocol.options import EpisodeOptions
-    from bridge.scoring import DEFAULT_VERSION, Scorer
+    from bridge.scoring import DEFAULT_VERSION
     from bridge.scoring.report import write_report
     from bridge.settings import Settings
+    from bridge.tasks.kinds import KINDS
+    from bridge.tasks.pictures import pictures_of
     from bridge.verify.round_trips import task_from
 
     if report and reward in (1, 3):
         raise InvalidInput(f"--report shows a grade's losses, and reward {reward} lists none; use version 4")
     task = task_from(str(target), Settings.load())
+    if start:
+        task = _edit_from(start, task)
     checked_mode = EpisodeOptions.parse({"task": task.id, "mode": mode}).mode
-    scorer = Scorer(task.design, task.fonts, DEFAULT_VERSION if reward is None else reward, checked_mode)
-    design = conversion.load(submission, page=page, board=board, fonts=task.fonts, assets=task.design.assets)
-    grade = scorer.grade(design)
+    grader = KINDS[task.kind].grader(task, checked_mode, DEFAULT_VERSION if reward is None else reward)
+    design = conversion.load(submission, page=page, board=board, fonts=task.fonts, assets=pictures_of(task))
+    grade = grader.grade(design)
     warnings = [*design.warnings, *(f"target: {warning}" for warning in task.design.warnings)]
+    warnings += (f"start: {warning}" for warning in (task.edit.start.warnings if task.edit else ()))
     for warning in warnings:
         warn(warning)
     written = report and write_report(make_folder(report), grade, design, task.design, task.fonts, warnings)
@@ -74,6 +83,19 @@ def score(
     _show_losses(grade) if grade.version >= 4 else _show_terms(grade)
     if written:
         console().print(f"Report: {written}")
+
+
+def _edit_from(start: Path, goal: Task) -> Task:
+    """An edit task keeps its instruction's leeway. The file is then its start as an app has saved it."""
+    from bridge import conversion
+    from bridge.tasks.kinds import KINDS
+    from bridge.tasks.kinds.edit.pairs import as_edit
+    from bridge.tasks.pictures import pictures_of
+
+    design = conversion.load(start, fonts=goal.fonts, assets=pictures_of(goal))
+    if goal.edit and (with_held_start := KINDS[goal.kind].with_held_start):
+        return with_held_start(goal, design)
+    return as_edit(goal, design, None)
 
 
 def _show_losses(grade: Grade) -> None:

@@ -1,104 +1,135 @@
-"""`bridge tasks` and `bridge tasks import`."""
+"""`bridge tasks` and `bridge tasks show`."""
 
 from __future__ import annotations
 
+from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bridge.cli.common import AsJson, ProviderName, console, print_json, print_table, progress_bar, warn
+from bridge.cli import packs
+from bridge.cli.common import AsJson, console, make_folder, print_json, print_table
+from bridge.cli.packs import counted
+from bridge.errors import InvalidInput
 
-commands = typer.Typer(help="List the tasks, or import more.")
+if TYPE_CHECKING:
+    from bridge.tasks import Catalog
+    from bridge.tasks.selection import Selection
+    from bridge.tasks.task import Summary
 
-_ROWS_IN_TABLE = 40
+commands = typer.Typer(help="List the tasks, show one, or make more.")
+commands.command("import")(packs.import_tasks)
+
+_ROWS = 40
 
 
 @commands.callback(invoke_without_command=True)
 def list_tasks(
     context: typer.Context,
     split: Annotated[str | None, typer.Option(help="List this split alone.")] = None,
-    start: Annotated[int, typer.Option(min=0, help="The first index to list in each split.")] = 0,
+    start: Annotated[int, typer.Option(min=0, help="The first index to look at in each split.")] = 0,
     limit: Annotated[
-        int | None, typer.Option(min=0, help=f"The most to list of each split: {_ROWS_IN_TABLE}, or all as JSON.")
+        int | None, typer.Option(min=0, help=f"The most to list of each split: {_ROWS}, or all stored tasks as JSON.")
     ] = None,
+    kind: Annotated[str | None, typer.Option(help="List only rebuild or edit tasks.")] = None,
+    difficulty: Annotated[str | None, typer.Option(help="List only easy, medium or hard tasks.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="List only tasks with this tag. May be repeated.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the tasks, or import more."""
+    """List the tasks, show one, or make more. Generated tasks and their edits are listed only with --split."""
     if context.invoked_subcommand:
         return
     from bridge.settings import Settings
     from bridge.tasks import Catalog
+    from bridge.tasks.selection import Selection
 
-    catalog = Catalog(Settings.load().home)
+    catalog, selection = Catalog(Settings.load().home), Selection.of(kind, difficulty, tag or ())
     counts = {name: catalog.count(name) for name in ([split] if split else catalog.splits())}
-    limit = _ROWS_IN_TABLE if limit is None and not as_json else limit
-    tasks = [
-        {**summary, "split": name, "index": index}
-        for name in counts
-        for index, summary in enumerate(catalog.summaries(name, start, None if limit is None else start + limit), start)
-    ]
+    if selection.tags:
+        selection.check_tags(set().union(*map(catalog.tags, counts)))
+    tasks, following = list["Summary"](), dict[str, int]()
+    for name, count in counts.items():
+        is_made = catalog.is_made(name)
+        most = 0 if is_made and not split else _ROWS if limit is None and (is_made or not as_json) else limit
+        found, reached = _page(catalog, name, start, most, selection)
+        tasks += found
+        following |= {name: reached} if reached < count else {}
     if as_json:
-        print_json({"splits": counts, "packs": catalog.packs(), "tasks": tasks})
+        print_json({"splits": counts, "packs": catalog.packs(), "tasks": tasks, "next": following})
         return
-    cells = ("{id}", "{split}", "{index}", "{width:g} x {height:g}", "{elements}")
-    rows = [[cell.format(**task) for cell in cells] for task in tasks]
-    print_table(["task", "split", "index", "canvas", "elements"], rows)
-    console().print(f"\nListed {len(tasks)} of {sum(counts.values())} tasks ({_counted(counts)}).")
+    cells = ("{id}", "{split}", "{index}", "{width:g} x {height:g}", "{elements}", "{kind}", "{difficulty}")
+    rows = [[*(cell.format(**task) for cell in cells), " ".join(task["tags"])] for task in tasks]
+    print_table(["task", "split", "index", "canvas", "elements", "kind", "difficulty", "tags"], rows)
+    console().print(f"\nListed {len(tasks)} of {sum(counts.values())} tasks ({counted(counts)}).")
+    for name, index in list(following.items())[:1]:
+        console().print(f"For more, give --split {name} --start {index}.")
 
 
-@commands.command("import")
-def import_tasks(
-    source: Annotated[
-        str, typer.Argument(help="A folder of designs or of Crello's Parquet, one such file, hf:OWNER/NAME, or crello.")
-    ],
-    name: Annotated[str | None, typer.Option(help="The pack's name. By default, the source's.")] = None,
-    split: Annotated[list[str] | None, typer.Option(help="Import this split alone. May be repeated.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="The most tasks in each split.")] = None,
-    fonts: Annotated[
-        list[Path] | None, typer.Option(help="A font, a folder of fonts, or Crello's fonts.pickle. May be repeated.")
-    ] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace a pack of this name.")] = False,
-    provider: ProviderName = None,
+def _page(
+    catalog: Catalog, split: str, start: int, most: int | None, selection: Selection
+) -> tuple[list[Summary], int]:
+    """The tasks that `selection` takes, and the first index that was not looked at."""
+    from bridge.tasks.made import MOST_MADE
+
+    if most == 0:
+        return [], start
+    stop = catalog.count(split)
+    if catalog.is_made(split):
+        stop = min(stop, start + MOST_MADE)
+        listed = (told for index in range(start, stop) for told in catalog.summaries(split, index, index + 1))
+    else:
+        listed = (told for told in catalog.summaries(split, start, None if selection or not most else start + most))
+    found = list(islice(filter(selection.takes, listed), most))
+    return found, found[-1]["index"] + 1 if len(found) == most else stop
+
+
+@commands.command()
+def show(
+    task: Annotated[str | None, typer.Argument(help="A task's id. Or give --split and --index.")] = None,
+    split: Annotated[str | None, typer.Option(help="The split to take it from.")] = None,
+    index: Annotated[int | None, typer.Option(min=0, help="Its place in the split.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for its designs, their pictures and its brief.")] = None,
+    mode: Annotated[str, typer.Option(help="reference or description, for the brief of a rebuild.")] = "reference",
     as_json: AsJson = False,
 ) -> None:
-    """Build a task pack. If it is interrupted, run it again to go on."""
+    """Print a task's brief. --out gets target.json, target.png, brief.txt and an edit's start.json and start.png."""
+    from bridge import conversion
+    from bridge.episodes.materials import prepare
+    from bridge.protocol.options import EpisodeOptions
+    from bridge.scoring import DEFAULT_VERSION
     from bridge.settings import Settings
-    from bridge.tasks.importing import import_pack
+    from bridge.tasks import Catalog, summary
+    from bridge.tasks.budget import default_steps
+    from bridge.tasks.grading import Target
 
-    with progress_bar() as bar:
-        line = bar.add_task("Importing", total=None)
-        pack = import_pack(
-            source,
-            name=name,
-            splits=split or (),
-            limit=limit,
-            fonts=fonts or (),
-            replace=replace,
-            settings=Settings.load(provider=provider),
-            progress=lambda done, total: bar.update(line, completed=done, total=total),
-        )
-    (print_json if as_json else _report)(pack)
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name}: {count}" for name, count in counts.items())
-
-
-def _report(pack: dict[str, Any]) -> None:
+    catalog = Catalog(Settings.load().home)
+    if task is not None and split is None and index is None:
+        found = catalog.get(task)
+    elif task is None and split is not None and index is not None:
+        found = catalog.at(split, index)
+    else:
+        raise InvalidInput("give either a task's id, or --split and --index")
+    target = Target.of(found, EpisodeOptions.parse({"task": found.id, "mode": mode}).mode, DEFAULT_VERSION)
+    brief, files = prepare(target, "tools", None).brief.text.rstrip(), list[Path]()
+    if out:
+        designs = {"target": found.design, **({"start": found.edit.start} if found.edit else {})}
+        for name, design in designs.items():
+            for extension in ("json", "png"):
+                files.append(make_folder(out) / f"{name}.{extension}")
+                conversion.save(design, files[-1], found.fonts)
+        files.append(out / "brief.txt")
+        try:
+            files[-1].write_text(f"{brief}\n", encoding="utf-8")
+        except OSError as error:
+            raise InvalidInput(f"cannot write {files[-1]}: {error.strerror}") from None
+    told = summary(found) | {"split": found.split, "max_steps": default_steps(found), "brief": brief}
+    told |= {"instruction": found.edit and found.edit.instruction, "files": list(map(str, files))}
+    if as_json:
+        print_json(told)
+        return
     say = console().print
-    say(f"{pack['name']}@{pack['version']} has {sum(pack['splits'].values())} tasks ({_counted(pack['splits'])}).")
-    if pack["fonts"]:
-        say(f"Fonts: {', '.join(pack['fonts'])}")
-    if pack["skipped"]:
-        warn(f"skipped {sum(pack['skipped'].values())} ({_counted(pack['skipped'])})")
-    for skip in pack["first_skipped"]:
-        warn("skipped {item}: {detail}".format(**skip))
-    if pack.get("passed_over"):
-        warn(f"these are not designs or fonts, or are hidden, and make no task: {', '.join(pack['passed_over'])}")
-    if pack["missing_fonts"]:
-        warn(f"fonts are missing from this many tasks ({_counted(pack['missing_fonts'])}); add them with --fonts")
-    if pack["unreadable_fonts"]:
-        warn(f"these fonts cannot be read: {', '.join(pack['unreadable_fonts'])}")
-    for text, count in pack["warnings"].items():
-        warn(f"in {count} of the tasks: {text}")
+    say("{id} ({pack}): {kind}, {difficulty}, {max_steps} steps".format(**told))
+    say(f"Tags: {', '.join(told['tags'])}\n\n{brief}")
+    if files:
+        say(f"\nWrote {', '.join(file.name for file in files)} to {out}.")

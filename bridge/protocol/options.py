@@ -11,6 +11,7 @@ from bridge import limits
 from bridge.protocol.base import DesignJson, RequestModel
 
 Mode = Literal["reference", "description"]
+Difficulty = Literal["easy", "medium", "hard"]
 Coordinates = Literal["pixels", "normalized"]
 _Side = Annotated[int, Field(ge=64, le=3840)]
 
@@ -32,8 +33,12 @@ class EpisodeOptions(RequestModel):
     """Takes the task at `index`, or else one drawn with `seed`."""
     index: int | None = Field(None, ge=0)
     seed: int | None = None
+    difficulty: Difficulty | None = None
+    """Draws only tasks of this difficulty."""
+    tags: tuple[str, ...] = Field((), max_length=100)
+    """Draws only tasks that have all these tags."""
     kind: str | None = None
-    """The kind of task. By default, the task's own: `rebuild` or `edit`."""
+    """The kind of task. By default, the task's own: `rebuild` or `edit`. A draw keeps to it if the split has any."""
     mode: Mode = "reference"
     """Whether the target is given as a picture or in words."""
     surface: str = "gui"
@@ -42,8 +47,8 @@ class EpisodeOptions(RequestModel):
     """Normalized points run from 0 to 1000."""
     screenshot_size: tuple[_Side, _Side] | None = None
     """The width and height of every picture of the screen. Points are then given on this size."""
-    max_steps: int = Field(200, ge=1, le=limits.STEPS)
-    """The last step submits."""
+    max_steps: int | None = Field(None, ge=1, le=limits.STEPS)
+    """The last step submits. By default it follows from the task's size, and is at least 200 for a rebuild."""
     reward_mode: Literal["sparse", "dense"] = "sparse"
     """`dense` grades the live document after every step."""
     reward_version: int | None = None
@@ -60,6 +65,8 @@ class EpisodeOptions(RequestModel):
             raise ValueError(f"give one of `task`, `design` and `split`, not {' and '.join(given) or 'none'}")
         if self.index is not None and self.split is None:
             raise ValueError("`index` goes with `split`")
+        if (self.difficulty or self.tags) and (self.split is None or self.index is not None):
+            raise ValueError("`difficulty` and `tags` narrow a draw, so they go with `split` and without `index`")
         if self.start is not None and self.design is None:
             raise ValueError("`start` goes with `design`, which is the goal of the edit")
         if self.instruction is not None and self.start is None:

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from bridge import limits
 from bridge.protocol.base import RequestModel
-from bridge.protocol.options import EpisodeOptions, Mode
+from bridge.protocol.options import Difficulty, EpisodeOptions, Mode
 
 
 class Repeatable(RequestModel):
@@ -74,7 +74,15 @@ class AppsQuery(Query):
 class TasksQuery(Query):
     split: str = "samples"
     start: int = Field(0, ge=0)
+    """The first index to look at."""
     stop: int | None = Field(None, ge=0)
+    """The index to stop before."""
+    limit: int | None = Field(None, ge=0)
+    """The most tasks to list."""
+    kind: str | None = None
+    difficulty: Difficulty | None = None
+    tags: str = ""
+    """With commas between. A task must have them all."""
 
 
 class RecordingsQuery(Query):

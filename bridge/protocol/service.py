@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import ConfigDict
 
 from bridge.protocol.base import ReplyModel
+from bridge.protocol.options import Difficulty
 
 
 class Health(ReplyModel):
@@ -61,13 +62,21 @@ class TaskSummary(ReplyModel):
     width: float
     height: float
     elements: int
+    kind: str
+    difficulty: Difficulty
+    tags: list[str]
+    split: str
+    index: int
 
 
 class TaskList(ReplyModel):
     splits: list[str]
     split: str
     count: int
+    """Of the whole split, whatever the filters."""
     tasks: list[TaskSummary]
+    next: int | None
+    """The `start` of the next page, or null if every index before `stop` has been looked at."""
 
 
 class TaskCeiling(ReplyModel):

@@ -10,7 +10,7 @@ from typing import Any
 
 from bridge.episodes.episode import ServedEpisode
 from bridge.episodes.result import ScoredResult
-from bridge.errors import BridgeError, InvalidAction, InvalidInput, NotFound
+from bridge.errors import BridgeError, EpisodeOver, Forbidden, InvalidAction, InvalidInput, NotFound
 from bridge.protocol.base import encoded
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.node import Node
@@ -21,6 +21,7 @@ from bridge.tasks.task import SAMPLES_SPLIT
 
 Block = dict[str, Any]
 CLIENT_LEFT = "the episode's client left or started another"
+_OF_A_SPLIT = ("split", "index", "difficulty", "tags")
 
 
 class UnknownTool(NotFound):
@@ -49,7 +50,7 @@ def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
     """`task_id` names the task and outranks `split`. With neither, a sample is drawn."""
     given = {name: value for name, value in arguments.items() if value is not None}
     if "task_id" in given:
-        given = {name: value for name, value in given.items() if name not in ("split", "index")}
+        given = {name: value for name, value in given.items() if name not in _OF_A_SPLIT}
         given["task"] = given.pop("task_id")
     elif not given.keys() & {"task", "design"}:
         given.setdefault("split", SAMPLES_SPLIT)
@@ -94,9 +95,15 @@ class ToolSession:
         info = self.current().info
         grid = "from 0 to 1000 across and down" if info.coordinates == "normalized" else "in pixels"
         screen = f"The screen is {info.screen['width']} x {info.screen['height']} px; give points {grid}."
-        look = "`view_reference` shows the design."
-        extra = [screen] * SURFACES[info.surface].needs_app + [look] * (info.mode == "reference")
+        look = f"`view_reference` shows {'how it should look' if info.kind == 'edit' else 'the design'}."
+        extra = [screen] * SURFACES[info.surface].needs_app + [look] * self._has_reference()
         return "\n".join([info.instructions, *extra])
+
+    def _has_reference(self) -> bool:
+        try:
+            return bool(self.current().reference())
+        except (Forbidden, EpisodeOver):
+            return False
 
     def current(self) -> ServedEpisode:
         if not self.episode:

@@ -16,7 +16,7 @@ def field(kind: str, description: str, **more: object) -> ToolSpec:
 
 _TASK_TOOLS = [
     tool("get_task", "Gives the instructions and the steps left. It uses no step."),
-    tool("view_reference", "Shows the design to rebuild. It uses no step."),
+    tool("view_reference", "Shows the reference picture, if the instructions say that there is one. It uses no step."),
     tool("submit", "Ends the task and scores the document as it is."),
 ]
 

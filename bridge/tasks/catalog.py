@@ -1,33 +1,42 @@
-"""Every task that one home knows: the samples, and its packs."""
+"""Every task that one home knows: the samples, its stored packs, and the packs whose tasks are made on demand."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bridge.design.model import UNPRINTABLE
 from bridge.errors import InvalidInput, NotFound
+from bridge.tasks import made
+from bridge.tasks.labels import MEASURED_TAGS
+from bridge.tasks.made import MOST_MADE, MadePack
 from bridge.tasks.packs import SUFFIX, Pack, packs_folder
-from bridge.tasks.task import SAMPLES_SPLIT, Task, get_task, sample_ids, summary
+from bridge.tasks.task import SAMPLES_SPLIT, Summary, Task, get_task, sample_ids, summary
 
 
 class Catalog:
     """It reads the disk on each call, so a running service sees a new pack at once. Any thread may call it.
 
-    A pack's splits and ids are named `PACK:NAME`. `NAME` alone will do where only one pack has it.
+    A pack's splits and ids are named `PACK:NAME`. `NAME` alone will do where only one stored pack has it.
     """
 
     def __init__(self, home: Path) -> None:
         self.home = home
 
     def packs(self) -> list[dict[str, Any]]:
-        """What each pack says of itself: version, source, splits, fonts and what was skipped."""
-        return [{"name": pack.name, **pack.about} for pack in self._packs()]
+        """What each stored pack says of itself: version, source, splits, fonts and what was skipped."""
+        return [{"name": pack.name, **pack.about} for pack in self._stored()]
 
     def splits(self) -> list[str]:
-        return [SAMPLES_SPLIT, *(f"{pack.name}:{split}" for pack in self._packs() for split in pack.splits)]
+        packs: list[Pack | MadePack] = [*self._stored(), *map(self._made_pack, made.NAMES)]
+        return [SAMPLES_SPLIT, *(f"{pack.name}:{split}" for pack in packs for split in pack.splits)]
+
+    def is_made(self, name: str) -> bool:
+        """Whether the tasks of this split, or the task with this id, must be made, which takes CPU time."""
+        return self._made(name.rpartition(":")[0]) is not None
 
     def count(self, split: str) -> int:
         if split == SAMPLES_SPLIT:
@@ -35,50 +44,91 @@ class Catalog:
         with self._split(split) as (pack, own_name):
             return pack.splits[own_name]
 
-    def summaries(self, split: str, start: int = 0, stop: int | None = None) -> list[dict[str, Any]]:
-        """No answers, and no picture of a pack is read. `start` and `stop` are those of a slice."""
+    def tags(self, split: str) -> set[str]:
+        """Those that a task of the split's pack may have."""
         if split == SAMPLES_SPLIT:
-            return [summary(get_task(task_id)) for task_id in sample_ids()[start:stop]]
+            return set(MEASURED_TAGS)
+        with self._split(split) as (pack, _):
+            return set(pack.tags)
+
+    def ids(self, split: str, start: int = 0, stop: int | None = None) -> list[str]:
+        """No task is read or made. `start` and `stop` are those of a slice."""
+        if split == SAMPLES_SPLIT:
+            return sample_ids()[start:stop]
         with self._split(split) as (pack, own_name):
-            positions = range(pack.splits[own_name])[start:stop]
-            return pack.summaries(own_name, positions.start, positions.stop)
+            indexes = _indexes(pack, own_name, start, stop)
+            return pack.ids(own_name, indexes.start, indexes.stop)
+
+    def summaries(self, split: str, start: int = 0, stop: int | None = None) -> list[Summary]:
+        """No answers, and no picture of a stored pack is read. `start` and `stop` are those of a slice."""
+        if split == SAMPLES_SPLIT:
+            indexes = range(len(sample_ids()))[start:stop]
+            found = [summary(get_task(task_id)) for task_id in sample_ids()[start:stop]]
+        else:
+            with self._split(split) as (pack, own_name):
+                indexes, split = _indexes(pack, own_name, start, stop), f"{pack.name}:{own_name}"
+                found = pack.summaries(own_name, indexes.start, indexes.stop)
+        return [told | {"split": split, "index": index} for index, told in zip(indexes, found, strict=True)]
 
     def at(self, split: str, index: int) -> Task:
         if index not in range(count := self.count(split)):
             raise NotFound(f"there is no index {index} in {split}, whose {count} tasks are numbered from 0")
-        return self.get(self.summaries(split, index, index + 1)[0]["id"])
+        return self.get(self.ids(split, index, index + 1)[0])
 
     def get(self, task_id: str) -> Task:
         if task_id in sample_ids() or UNPRINTABLE.search(task_id):
             return get_task(task_id)
         pack_name, _, own_id = task_id.rpartition(":")
-        if not (holders := [pack.name for pack in self._packs(pack_name) if pack.has(own_id)]):
+        if (maker := self._made(pack_name)) and maker.has(own_id):
+            return maker.task(own_id)
+        if not (holders := [pack.name for pack in self._stored(pack_name) if pack.has(own_id)]):
             raise NotFound(f"there is no task {task_id!r:.60}; `bridge tasks` lists them")
         with Pack.open(self.home, _only(holders, own_id)) as pack:
             return pack.task(own_id)
 
     def splits_by_task(self, pack_name: str) -> dict[str, str]:
-        """The split of each task in a pack; nothing if this home lacks the pack."""
+        """The split of each task in a stored pack; nothing if this home lacks the pack."""
         return {
-            told["id"]: f"{pack.name}:{split}"
-            for pack in self._packs(pack_name)
+            task_id: f"{pack.name}:{split}"
+            for pack in self._stored(pack_name)
             for split, count in pack.splits.items()
-            for told in pack.summaries(split, 0, count)
+            for task_id in pack.ids(split, 0, count)
         }
 
-    def _packs(self, only: str = "") -> Iterator[Pack]:
+    def _stored(self, only: str = "") -> Iterator[Pack]:
         for path in sorted(packs_folder(self.home).glob(f"*{SUFFIX}")):
             if only in ("", path.stem):
                 with Pack.open(self.home, path.stem) as pack:
                     yield pack
 
+    def _made_pack(self, name: str) -> MadePack:
+        """A stored pack of this name keeps it. The made one then goes by `NAME@VERSION`, which no import can take."""
+        pack = MadePack(name, name)
+        return replace(pack, name=pack.label) if (packs_folder(self.home) / f"{name}{SUFFIX}").exists() else pack
+
+    def _made(self, pack_name: str) -> MadePack | None:
+        if (name := pack_name.partition("@")[0]) not in made.NAMES:
+            return None
+        pack = self._made_pack(name)
+        return pack if pack_name == pack.name or pack_name == pack.label else None
+
     @contextmanager
-    def _split(self, split: str) -> Iterator[tuple[Pack, str]]:
+    def _split(self, split: str) -> Iterator[tuple[Pack | MadePack, str]]:
         pack_name, _, own_name = split.rpartition(":")
-        if not (holders := [pack.name for pack in self._packs(pack_name) if own_name in pack.splits]):
+        if (maker := self._made(pack_name)) and own_name in maker.splits:
+            yield maker, own_name
+            return
+        if not (holders := [pack.name for pack in self._stored(pack_name) if own_name in pack.splits]):
             raise NotFound(f"there is no split {split!r:.60}; choose from {', '.join(self.splits())}")
         with Pack.open(self.home, _only(holders, own_name)) as pack:
             yield pack, own_name
+
+
+def _indexes(pack: Pack | MadePack, split: str, start: int, stop: int | None) -> range:
+    indexes = range(pack.splits[split])[start:stop]
+    if isinstance(pack, MadePack) and stop is None and len(indexes) > MOST_MADE:
+        raise InvalidInput(f"{pack.name}:{split} has {pack.splits[split]:,} tasks; say how many of them you want")
+    return indexes
 
 
 def _only(holders: list[str], name: str) -> str:

@@ -9,11 +9,14 @@ from typing import Any
 from bridge.design import Design
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.errors import NotFound
+from bridge.tasks import labels
 from bridge.tasks.edit import Edit
 from bridge.tasks.samples import SAMPLES
 
 SAMPLES_SPLIT = "samples"
 SAMPLES_PACK = "samples@1"  # raised whenever a sample changes
+
+Summary = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +43,19 @@ def get_task(task_id: str) -> Task:
     return Task(task_id, SAMPLES[task_id](), SAMPLES_PACK, split=SAMPLES_SPLIT)
 
 
-def summary(task: Task) -> dict[str, Any]:
-    """Without the answer."""
-    design = task.design
+def summary(task: Task) -> Summary:
+    """Without the answer. It is for an operator all the same, as an edit's tags say what is to be changed."""
+    design, edit = task.design, task.edit
+    tags, difficulty = labels.tags_of(design) | set(task.tags), labels.difficulty_of(design)
+    if edit:
+        tags |= labels.tags_of(edit.start) | set(edit.kinds)
+        difficulty = labels.difficulty_of_edit(edit.start, design, len(edit.kinds))
     sizes = {"width": design.width, "height": design.height, "elements": len(design.elements)}
-    return {"id": task.id, "pack": task.pack, **sizes}
+    return {
+        "id": task.id,
+        "pack": task.pack,
+        **sizes,
+        "kind": task.kind,
+        "difficulty": difficulty,
+        "tags": sorted(tags),
+    }

@@ -17,9 +17,11 @@ from bridge.protocol import routes
 from bridge.protocol import service as replies
 from bridge.protocol.options import EpisodeOptions
 from bridge.protocol.requests import AppsQuery, CeilingQuery, Drain, TasksQuery, WarmUp
+from bridge.runtime.listing import TaskLister
 from bridge.server.access import Caller
 from bridge.server.routing import Handlers
-from bridge.server.wire import caller_of, json_reply, link_for, node_of
+from bridge.server.wire import caller_of, json_reply, link_for, node_of, unless
+from bridge.tasks.selection import Selection
 
 handles = Handlers()
 
@@ -41,13 +43,12 @@ async def warm_up(request: Request, body: WarmUp) -> replies.AppStatus:
 
 @handles(routes.TASKS)
 async def tasks(request: Request, query: TasksQuery) -> replies.TaskList:
-    catalog, split = node_of(request).catalog, query.split
-
-    def listing() -> replies.TaskList:
-        found = catalog.summaries(split, query.start, query.stop)
-        return replies.TaskList(splits=catalog.splits(), split=split, count=catalog.count(split), tasks=found)
-
-    return await asyncio.to_thread(listing)
+    node, selection = node_of(request), Selection.of(query.kind, query.difficulty, [query.tags])
+    await request.body()  # after which only a hang-up can be received
+    listing = TaskLister(node.catalog, node.workers).page(query.split, query.start, query.stop, query.limit, selection)
+    page = await unless(listing, request.receive())
+    splits = await asyncio.to_thread(node.catalog.splits)
+    return replies.TaskList(splits=splits, split=query.split, count=page.count, tasks=page.tasks, next=page.next)
 
 
 @handles(routes.CEILINGS)

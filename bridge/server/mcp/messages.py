@@ -6,7 +6,7 @@ from mcp import types
 
 from bridge.errors import BridgeError
 
-INSTRUCTIONS = "Design tasks in real apps. Call start_task, look at view_reference, build the design, then submit."
+INSTRUCTIONS = "Design tasks in real apps. Call start_task, build or change the design as it says, then submit."
 START_TASK = "start_task"
 
 EPISODE_HEADER = "Bridge-Episode"

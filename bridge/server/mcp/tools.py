@@ -6,7 +6,7 @@ apart by an MCP session or, in the stateless protocol, by an id in each call. br
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
@@ -17,6 +17,7 @@ from starlette.requests import Request
 from bridge import __version__
 from bridge.apps import APPS
 from bridge.errors import Forbidden, InvalidInput
+from bridge.protocol.options import Difficulty
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Caller
@@ -24,6 +25,7 @@ from bridge.server.mcp.messages import EPISODE_HEADER, INSTRUCTIONS, START_TASK,
 from bridge.server.tool_session import CLIENT_LEFT, ToolSession, image_blocks, options_from, text_block
 from bridge.surfaces import SURFACES, ToolSpec
 from bridge.surfaces.tool_specs import field, tool
+from bridge.tasks.kinds import KINDS
 
 _Context = ServerRequestContext[Any, Any]
 
@@ -34,10 +36,18 @@ _START = tool(
     "Starts a design task, in place of any that runs. Gives the instructions, a link for watching and the screen.",
     app=field("string", "The design app.", enum=APPS.names()),
     task_id=field("string", "By default, a task drawn from the split."),
-    split=field("string", 'By default, "samples".'),
+    split=field("string", 'By default, "samples". "generated:train" has designs to rebuild, "edits:train" edits.'),
     index=field("integer", "The task's place in the split."),
     seed=field("integer", "Fixes the draw."),
-    mode=field("string", "Whether the design is given as a picture or in words.", enum=["reference", "description"]),
+    difficulty=field("string", "Draws only such tasks.", enum=list(get_args(Difficulty))),
+    tags=field("array", "Draws only tasks with all these tags.", items={"type": "string"}),
+    kind=field("string", "By default, the task's own.", enum=KINDS.names()),
+    design=field("object", "In place of a task: a target of your own, or the goal of an edit, as a design's JSON."),
+    start=field("object", "With `design`: the design that an edit begins with."),
+    instruction=field("string", "With `start`: what to change. Without one, the goal is shown as a picture."),
+    mode=field(
+        "string", "Whether a design to rebuild is given as a picture or in words.", enum=["reference", "description"]
+    ),
     coordinates=field("string", "Normalized points run from 0 to 1000.", enum=["pixels", "normalized"]),
     max_steps=field("integer", "After this many steps the work is submitted."),
 )

@@ -27,7 +27,9 @@ _NOT_OFFERED = {
     "theme": "apps run in their own look",
     "file_dialog": "apps use their own file dialogs",
 }
-_TOLD_AT_RESET = {"mode", "surface", "coordinates", "max_steps", "screen", "versions", "ceiling", "ceiling_cause"}
+_TOLD_AT_RESET = {
+    "kind", "mode", "surface", "coordinates", "max_steps", "screen", "versions", "ceiling", "ceiling_cause",
+}  # fmt: skip
 
 
 def options_of(reset: ResetRequest, node: Node) -> EpisodeOptions:

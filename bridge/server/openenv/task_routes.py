@@ -9,8 +9,11 @@ from starlette.requests import Request
 
 from bridge.errors import InvalidInput, NotFound
 from bridge.protocol import openenv
+from bridge.runtime.listing import TaskLister
 from bridge.server.routing import Handlers
-from bridge.server.wire import node_of
+from bridge.server.wire import node_of, unless
+from bridge.tasks.made import MOST_MADE
+from bridge.tasks.selection import Selection
 
 handles = Handlers()
 
@@ -31,18 +34,19 @@ async def splits(request: Request) -> list[dict[str, str]]:
 
 @handles(openenv.TASKS)
 async def task_api(request: Request, query: openenv.TaskQuestion) -> dict[str, Any]:
-    catalog, question = node_of(request).catalog, request.path_params["question"]
-
-    def answer() -> dict[str, Any]:
-        if question == "num_tasks":
-            return {"num_tasks": catalog.count(query.split)}
-        if question in ("tasks", "task_range"):
-            tasks = {"tasks": catalog.summaries(query.split, query.start or 0, query.stop)}
-            return {**tasks, "env_name": openenv.ENVIRONMENT} if question == "tasks" else tasks
-        if question != "task":
-            raise NotFound(f"there is no route {request.url.path!r:.80}")
-        if query.index is None or not 0 <= query.index < catalog.count(query.split):
-            raise InvalidInput(f"`index` must be from 0 to {catalog.count(query.split) - 1}, not {query.index}")
-        return {"task": catalog.summaries(query.split, query.index, query.index + 1)[0]}
-
-    return await asyncio.to_thread(answer)
+    node, question = node_of(request), request.path_params["question"]
+    lister = TaskLister(node.catalog, node.workers)
+    if question not in ("num_tasks", "task", "tasks", "task_range"):
+        raise NotFound(f"there is no route {request.url.path!r:.80}")
+    count = await lister.count(query.split, Selection())
+    if question == "num_tasks":
+        return {"num_tasks": count}
+    if question == "task":
+        if query.index is None or not 0 <= query.index < count:
+            raise InvalidInput(f"`index` must be from 0 to {count - 1}, not {query.index}")
+        return {"task": (await lister.page(query.split, query.index, None, 1, Selection())).tasks[0]}
+    # OpenEnv's clients know of no pages, so a split that fits in one reply is given whole.
+    stop = count if query.stop is None and count <= MOST_MADE else query.stop
+    page = await unless(lister.page(query.split, query.start or 0, stop, None, Selection()), request.receive())
+    tasks = {"tasks": page.tasks, **({} if page.next is None else {"next": page.next})}
+    return {**tasks, "env_name": openenv.ENVIRONMENT} if question == "tasks" else tasks

@@ -34,15 +34,17 @@ class _State:
 
 
 class Canvas:
-    """It takes its size and background from `blank`. `files` maps file names to data: URIs. Make one call at a time."""
+    """It opens on `start`, whose assets are named as in `files`: file names with data: URIs. One call at a time."""
 
-    def __init__(self, blank: Design, files: Mapping[str, str], fonts: FontSet | None = None) -> None:
-        self._size = (blank.width, blank.height)
-        self._files, self._fonts = dict(files), fonts or default_fonts()
-        self._state = _State(blank.background)
+    def __init__(self, start: Design, files: Mapping[str, str], fonts: FontSet | None = None) -> None:
+        self._size = (start.width, start.height)
+        self._files, self._fonts = start.assets | dict(files), fonts or default_fonts()
+        layers = (CanvasLayer(f"e{number}", one, opened=True) for number, one in enumerate(start.elements, 1))
+        self._state = _State(start.background, tuple(layers))
         self._past: list[_State] = []
         self._undone: list[_State] = []
-        self._made = 0  # ids are never used twice, even after an undo
+        self._made = len(start.elements)  # ids are never used twice, even after an undo
+        self._most = tools.MOST_ELEMENTS + len(start.elements)
 
     @property
     def design(self) -> Design:
@@ -165,8 +167,8 @@ class Canvas:
 
     def _insert(self, layer: CanvasLayer, place: int) -> ToolResult:
         layers = self._state.layers
-        if len(layers) >= tools.MOST_ELEMENTS:
-            raise InvalidAction(f"the canvas holds at most {tools.MOST_ELEMENTS} elements")
+        if len(layers) >= self._most:
+            raise InvalidAction(f"the canvas holds at most {self._most} elements")
         layer = replace(layer, id=f"e{self._made + 1}")
         result = ToolResult(f"Added {_json(layer.summary(self._fonts))}")
         self._made += 1

@@ -11,6 +11,7 @@ from bridge.design import Image, Raster, Run, Shape, Text, geometry, layout, pat
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidAction
 from bridge.surfaces.tools import tools
+from bridge.surfaces.tools.lines import with_lines_like
 
 _FIELDS: dict[str, type[tools.BoxFields]] = {
     "image": tools.ImageFields,
@@ -25,6 +26,7 @@ class CanvasLayer:
     id: str
     element: Image | Raster | Shape | Text
     wraps: bool = False  # text that was given a width
+    opened: bool = False  # it is of the start, or a copy of such a one
 
     def changed(self, fields: Mapping[str, Any], fonts: FontSet) -> CanvasLayer:
         kind = self.element.type
@@ -33,16 +35,21 @@ class CanvasLayer:
             raise InvalidAction(f"{self.id} is {kind}, which has no `{foreign[0]}`; it has {', '.join(known)}")
         changes = {"asset" if name == "file" else name: value for name, value in fields.items() if name in known}
         if isinstance(self.element, Text):
+            text = _text(self.element, dict(changes), fonts)
+            if self.opened:
+                return replace(self, element=with_lines_like(self.element, text, "width" in changes, fonts))
             wraps = self.wraps or "width" in changes
-            return CanvasLayer(self.id, fitted(_text(self.element, changes, fonts), wraps, fonts), wraps)
+            return CanvasLayer(self.id, fitted(text, wraps, fonts), wraps)
         if isinstance(self.element, Image | Raster):
-            return replace(self, element=_picture(dict(self.element) | changes))
+            stays_raster = self.opened and kind == "raster" and not (changes.get("crop") or "asset" in changes)
+            return replace(self, element=_picture(dict(self.element) | changes, stays_raster))
         if changes.get("shape", "path") != "path":
             changes.setdefault("path", None)
         elif "path" in changes:
             changes["shape"] = "path"
         element = Shape.model_validate(dict(self.element) | changes)
-        if not element.stroke and (element.shape == "line" or not element.fill):
+        repainted = not self.opened or changes.keys() & {"shape", "fill", "stroke"}
+        if repainted and not element.stroke and (element.shape == "line" or not element.fill):
             raise InvalidAction(
                 f"a {element.shape} needs a {'' if element.shape == 'line' else '`fill` or a '}`stroke`"
             )
@@ -65,14 +72,17 @@ class CanvasLayer:
             fields = {"shape": element.shape} | fields
         else:
             for shown, run in zip(fields["runs"], element.runs, strict=True):
-                shown.update(font=run.font, size=run.size, color=run.color)
+                # Given back as `runs`, each would take what it leaves out from the first.
+                unlike_first = {name: value for name, value in run if value != getattr(element.runs[0], name)}
+                shown.update({"font": run.font, "size": run.size, "color": run.color} | unlike_first)
+            fields.pop("lines", None)
             fields["shown_lines"] = [line.text for line in layout.lay_out(element, fonts)]
         return {"id": self.id, "type": element.type, **fields, "bounds": [round(n, 1) for n in self.bounds(fonts)]}
 
 
-def _picture(fields: dict[str, Any]) -> Image | Raster:
+def _picture(fields: dict[str, Any], stays_raster: bool) -> Image | Raster:
     """In a design, only a raster blends and only an image is cropped."""
-    kind = Image if fields.get("blend", "normal") == "normal" else Raster
+    kind = Image if fields.get("blend", "normal") == "normal" and not stays_raster else Raster
     if kind is Raster and fields.get("crop"):
         raise InvalidAction("a picture with a `blend` cannot have a `crop`; use `clip`")
     return kind.model_validate({name: fields[name] for name in kind.model_fields if name in fields and name != "type"})
@@ -81,6 +91,7 @@ def _picture(fields: dict[str, Any]) -> Image | Raster:
 def _text(text: Text, changes: dict[str, Any], fonts: FontSet) -> Text:
     if "text" in changes and "runs" in changes:
         raise InvalidAction("give `text` or `runs`, not both")
+    reworded, fonts_before = "text" in changes or "runs" in changes, {run.font for run in text.runs}
     style = {name: changes.pop(name) for name in tools.Style.model_fields if name in changes}
     runs = [dict(run) | style for run in text.runs]
     if "text" in changes:
@@ -88,14 +99,14 @@ def _text(text: Text, changes: dict[str, Any], fonts: FontSet) -> Text:
     elif "runs" in changes:
         runs = [runs[0] | {key: value for key, value in span if value is not None} for span in changes.pop("runs")]
     for run in runs:
-        if not fonts.has(run["font"]):
+        if not (fonts.has(run["font"]) or run["font"] in fonts_before):
             raise InvalidAction(f"there is no font {run['font']!r:.60}; list_fonts names them all")
     words = "".join(run["text"] for run in runs)
-    if not words.strip():
+    if not words.strip() and (reworded or not text.text):
         raise InvalidAction("give the words in `text` or `runs`")
-    if len(words) > limits.TYPED_CHARS:
+    if reworded and len(words) > limits.TYPED_CHARS:
         raise InvalidAction(f"the text has {len(words)} characters; the limit is {limits.TYPED_CHARS}")
-    return Text.model_validate(dict(text) | changes | {"runs": [Run(**run) for run in runs]})
+    return Text.model_validate(dict(text) | changes | {"runs": [Run(**run) for run in runs], "lines": None})
 
 
 def fitted(text: Text, wraps: bool, fonts: FontSet) -> Text:

@@ -16,19 +16,20 @@ from bridge.surfaces.contract import Opening, Surface, SurfaceKind, SurfaceReply
 from bridge.surfaces.pictures import picture_of, redrawn
 from bridge.surfaces.tools import TOOLS, Canvas, recipe
 from bridge.tasks.kinds import Workplace
+from bridge.tasks.pictures import renamed
 
 
 class ToolSurface(Surface):
     def __init__(self, opening: Opening) -> None:
         self._names, self._fonts, self._jobs = opening.names, opening.fonts, opening.jobs
         self._pictures = {name: opening.assets[asset] for asset, name in opening.names.items()}
-        self._canvas = Canvas(opening.start.blank(), self._pictures, self._fonts)
+        self._canvas = Canvas(renamed(opening.start, self._names), self._pictures, self._fonts)
         self.size = Screen(*export_size(opening.start))
 
     @classmethod
     async def open(cls, opening: Opening) -> tuple[Surface, bytes]:
-        surface, start = cls(opening), opening.start
-        return surface, await surface.look("png") if start == start.blank() else (await surface.write(start)).picture
+        surface = cls(opening)
+        return surface, await surface.look("png")
 
     async def perform(self, batch: Sequence[object], dialect: str) -> SurfaceReply:
         match batch:

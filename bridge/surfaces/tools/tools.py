@@ -97,7 +97,8 @@ class OneElement(Model):
 
 
 class UpdateElement(ImageFields, ShapeFields, TextFields, OneElement):
-    """Change the given fields of an element. Null removes a fill, stroke, crop or clip. A style applies to all runs."""
+    """Change the given fields of an element. Null removes a fill, stroke, crop or clip. A style applies to all runs.
+    To keep several styles in a text, change its words by `runs`."""
 
 
 class DeleteElement(OneElement):

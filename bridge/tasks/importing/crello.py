@@ -13,6 +13,8 @@ from bridge.design import Design, Element, Image, Line, Run, Shape, Text, assets
 from bridge.design.itemize import runs_of
 from bridge.design.model import UNPRINTABLE, Align
 from bridge.tasks.importing.fonts import Typefaces
+from bridge.tasks.importing.picture_names import readable_names
+from bridge.tasks.pictures import renamed
 
 T = TypeVar("T")
 Layer = Mapping[str, Any]
@@ -23,6 +25,7 @@ LAYER_COLUMNS = (
 )  # fmt: skip
 COLUMNS = ("id", "canvas_width", "canvas_height", *LAYER_COLUMNS)
 
+_NOUNS = {"ImageElement": "photo", "MaskElement": "photo", "SvgElement": "graphic"}
 _ANGLE_NOISE = 0.11  # degrees; right angles are stored as 0.01 or 89.9
 _SAME_CHANNEL = 2
 _SAME_ALPHA = 1
@@ -39,6 +42,7 @@ def to_design(record: Mapping[str, Any], typefaces: Typefaces) -> Design:
     background, pictures = "#ffffff", assets.AssetTable()
     elements: list[Element] = []
     warnings: list[str] = []
+    captions: dict[str, list[str]] = {}
     if len({len(record[name]) for name in LAYER_COLUMNS}) > 1:
         raise ValueError("its columns differ in length")
     for values in zip(*(record[name] for name in LAYER_COLUMNS), strict=True):
@@ -51,10 +55,13 @@ def to_design(record: Mapping[str, Any], typefaces: Typefaces) -> Design:
             background = color.over(fill, background)
         else:
             elements.append(element)
-    return Design(
+        if isinstance(element, Image):
+            captions[element.asset] = [_NOUNS.get(layer["type"], "")]
+    design = Design(
         width=width, height=height, background=background, assets=pictures.uris, elements=tuple(elements),
         warnings=tuple(dict.fromkeys(warnings)),
     )  # fmt: skip
+    return renamed(design, readable_names(design.assets, captions))
 
 
 def _box(layer: Layer) -> dict[str, Any]:

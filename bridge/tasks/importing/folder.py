@@ -1,23 +1,31 @@
-"""A user's own design files. Each page, slide or board makes a task."""
+"""A user's own design files. Each page, slide or board makes a task, and each pair of files an edit."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from bridge.conversion.formats import READERS, extension_of, reader_for
 from bridge.conversion.headless import read_with_apps
-from bridge.design import Design, assets
+from bridge.design import Design, Image, Raster, assets
 from bridge.errors import InvalidInput
 from bridge.formats.context import ReadContext
 from bridge.formats.penpot.file import from_archive, well_formed
 from bridge.sandboxes import make_provider
 from bridge.settings import Settings
+from bridge.tasks.importing.captions import Captions
 from bridge.tasks.importing.fonts import FONT_SUFFIXES, Typefaces
+from bridge.tasks.importing.pairs import Pair, pairs_among, read_instruction, without_extension
+from bridge.tasks.importing.picture_names import readable_names
 from bridge.tasks.importing.source import Item, Part, Skip, files_below, split_of, stamps, unused_below
+from bridge.tasks.kinds.edit.pairs import as_edit
+from bridge.tasks.pictures import pictures_of, with_names
+from bridge.tasks.task import Task
+
+_Pages = dict[str, Design | Skip]  # by what is added to the file's name for each
 
 
 @dataclass(frozen=True)
@@ -36,8 +44,10 @@ class Folder:
         self._settings = settings
         self._folder = path if path.is_dir() else path.parent
         self._files = files_below(path) if path.is_dir() else [path]
-        self.name, self.origin, self.label = _without_extension(path).name, str(path), path.name
-        used = (file for file in self._files if extension_of(file) in (*READERS, *FONT_SUFFIXES))
+        self._pairs = pairs_among(self._files) if path.is_dir() else []
+        self.name, self.origin, self.label = without_extension(path).name, str(path), path.name
+        used = [file for file in self._files if extension_of(file) in (*READERS, *FONT_SUFFIXES)]
+        used += (file for pair in self._pairs for file in pair.instructions)
         self.passed_over = unused_below(path, used) if path.is_dir() else []
         self.fingerprint: object = stamps(self._files)
 
@@ -47,24 +57,81 @@ class Folder:
                 typefaces.add_file(file)
 
     def parts(self, typefaces: Typefaces) -> list[Part]:
-        names = [file.relative_to(self._folder) for file in self._files if extension_of(file) in READERS]
-        if not names:
+        paired = {file for pair in self._pairs for file in pair.files}
+        reads = {
+            file: partial(self._rebuilds, file, typefaces)
+            for file in self._files
+            if extension_of(file) in READERS and file not in paired
+        } | {pair.files[0]: partial(self._edits, pair, typefaces) for pair in self._pairs}
+        if not reads:
             raise InvalidInput(f"{self.origin} holds no design file ({', '.join(READERS)}) and no Parquet file")
-        return [Part(ascii(str(name)), split_of(name), 1, partial(self._pages, name, typefaces)) for name in names]
+        names = {file: file.relative_to(self._folder) for file in sorted(reads)}
+        return [Part(ascii(str(name)), split_of(name), 1, reads[file]) for file, name in names.items()]
 
-    def _pages(self, name: Path, typefaces: Typefaces) -> Iterator[Item]:
-        file, page, pages = self._folder / name, 0, 1
+    def _rebuilds(self, file: Path, typefaces: Typefaces) -> Iterator[Item]:
+        name, captions = without_extension(file).relative_to(self._folder), Captions(file)
+        for page, design in self._pages(file, typefaces, {}):
+            if isinstance(design, Skip):
+                yield f"{name}{page}", design
+            else:
+                yield f"{name}{page}", with_names(Task("", design), readable_names(design.assets, captions.of(design)))
+
+    def _edits(self, pair: Pair, typefaces: Typefaces) -> Iterator[Item]:
+        """The pages of the two files go together in their order."""
+        name = str(pair.name.relative_to(self._folder))
+        if pair.problem:
+            yield name, Skip("not a pair", pair.problem)
+            return
+        try:
+            instruction = "".join(map(read_instruction, pair.instructions))
+        except InvalidInput as error:
+            yield name, Skip("unreadable file", self._relative(str(error)))
+            return
+        files = pair.starts[0], pair.goals[0]
+        (starts, goals), captions = self._both(files, typefaces), tuple(map(Captions, files))
+        if len(starts) != len(goals):
+            unread = (page for page in (*starts.values(), *goals.values()) if isinstance(page, Skip))
+            counts = f"{files[0].name} has {len(starts)} pages, and {files[1].name} has {len(goals)}"
+            yield name, next(unread, Skip("not a pair", counts))
+            return
+        for (page, start), goal in zip(starts.items(), goals.values(), strict=True):
+            if isinstance(start, Skip) or isinstance(goal, Skip):
+                yield f"{name}{page}", next(side for side in (start, goal) if isinstance(side, Skip))
+            else:
+                yield f"{name}{page}", _edit((start, goal), captions, instruction)
+
+    def _both(self, files: tuple[Path, Path], typefaces: Typefaces) -> tuple[_Pages, _Pages]:
+        """GIMP's file has a picture only as it is shown, so its reader is given those of a file of another format."""
+        flat = [extension_of(file).startswith(".xcf") for file in files]
+        pages, known = dict[Path, _Pages](), dict[str, str]()
+        for file in reversed(files) if flat[0] else files:
+            read = dict(self._pages(file, typefaces, known))
+            pages[file] = {
+                page: Skip(design.reason, f"{file.name}: {design.detail}") if isinstance(design, Skip) else design
+                for page, design in read.items()
+            }
+            if flat[0] != flat[1]:
+                designs = (design for design in read.values() if isinstance(design, Design))
+                known = {
+                    one.asset: design.assets[one.asset]
+                    for design in designs
+                    for one in design.elements
+                    if isinstance(one, Image)
+                }
+        return pages[files[0]], pages[files[1]]
+
+    def _pages(self, file: Path, typefaces: Typefaces, known: Mapping[str, str]) -> Iterator[tuple[str, Design | Skip]]:
+        page, pages = 0, 1
         while (page := page + 1) <= pages:
             for board in _boards(file, page):
-                context = _CountingContext(typefaces.fonts, folder=file.parent, page=page, board=board)
+                context = _CountingContext(typefaces.fonts, known, folder=file.parent, page=page, board=board)
                 try:
                     design = asyncio.run(self._read(file, context))
                     result: Design | Skip = design.but(warnings=tuple(map(self._relative, design.warnings)))
                 except InvalidInput as error:
                     result = Skip("unreadable file", self._relative(str(error)))
                 pages = max([pages, *context.page_counts])
-                part = f"{f'-p{page}' if pages > 1 else ''}{f'-b{board}' if board else ''}"
-                yield f"{_without_extension(name)}{part}", result
+                yield f"{f'-p{page}' if pages > 1 else ''}{f'-b{board}' if board else ''}", result
 
     def _relative(self, message: str) -> str:
         return message.replace(f"{self._folder}/", "")
@@ -77,8 +144,19 @@ class Folder:
             await provider.close()
 
 
-def _without_extension(path: Path) -> Path:
-    return path.parent / path.name[: len(path.name) - len(extension_of(path))]
+def _edit(sides: tuple[Design, Design], captions: tuple[Captions, ...], instruction: str) -> Task | Skip:
+    try:
+        task = as_edit(Task("", sides[1]), sides[0], instruction)
+    except InvalidInput as error:
+        return Skip("not a pair", str(error))
+    assert task.edit
+    said = {asset: list[str]() for asset in pictures_of(task)}
+    for before, after, of_file in zip(sides, (task.edit.start, task.design), captions, strict=True):
+        found = of_file.of(before)
+        for old, new in zip(before.elements, after.elements, strict=True):  # `as_edit` changes the pictures' ids
+            if isinstance(old, Image | Raster) and isinstance(new, Image | Raster):
+                said[new.asset] += found.get(old.asset, ())
+    return with_names(task, readable_names(pictures_of(task), said, instruction))
 
 
 def _boards(file: Path, page: int) -> list[str | None]:

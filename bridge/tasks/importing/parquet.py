@@ -17,6 +17,7 @@ from bridge.errors import BridgeError, InvalidInput, ServiceUnavailable, describ
 from bridge.tasks.importing import crello
 from bridge.tasks.importing.fonts import CRELLO_FONTS, Typefaces
 from bridge.tasks.importing.source import Item, Part, Skip, files_below, split_of, stamps, unused_below
+from bridge.tasks.task import Task
 
 with extras.needed("data", "reading Parquet"):
     import huggingface_hub
@@ -68,7 +69,7 @@ def _item(record: dict[str, Any], labels: dict[str, list[str]], typefaces: Typef
     name = str(record["id"])
     try:
         named = {column: [_named(value, labels.get(column, [])) for value in record[column]] for column in _LABELS}
-        return name, crello.to_design(record | named, typefaces)
+        return name, Task(name, crello.to_design(record | named, typefaces))
     except ValidationError as error:
         return name, Skip("invalid record", describe_problems(error.errors(), most=1))
     except (ValueError, TypeError, ArithmeticError) as error:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Protocol
 
-from bridge.design import Design
-from bridge.tasks.importing.fonts import Typefaces
+from bridge.errors import InvalidInput
+from bridge.tasks.importing.fonts import CRELLO_FONTS, FONT_SUFFIXES, Typefaces
+from bridge.tasks.task import Task
 
 SPLITS = ("train", "validation", "test")
 
@@ -22,12 +23,12 @@ class Skip:
     detail: str = ""
 
 
-Item = tuple[str, Design | Skip]  # with its name in the source
+Item = tuple[str, Task | Skip]  # with its name in the source, from which the pack makes its id
 
 
 @dataclass(frozen=True)
 class Part:
-    """What is imported in one transaction, and not again after an interruption: a row group, or a file."""
+    """What is imported in one transaction, and not again after an interruption: a row group, a file or a pair."""
 
     key: str
     split: str
@@ -62,6 +63,18 @@ def files_below(folder: Path) -> list[Path]:
     )
 
 
+def font_files(paths: Iterable[Path]) -> list[Path]:
+    """Each path is a font, a folder of them, or Crello's file of fonts."""
+    found = []
+    for path in paths:
+        below = files_below(path.resolve())
+        fonts = [file for file in below if file.suffix.lower() in FONT_SUFFIXES or file.name == CRELLO_FONTS]
+        if not (fonts or path.is_file()):
+            raise InvalidInput(f"{path} is neither a font nor a folder of fonts")
+        found += fonts or [path.resolve()]
+    return found
+
+
 def unused_below(folder: Path, used: Iterable[Path]) -> list[str]:
     """The names of all other files. A hidden folder is named as one."""
     names = set()
@@ -71,6 +84,10 @@ def unused_below(folder: Path, used: Iterable[Path]) -> list[str]:
         if hidden or not path.is_dir() or path.is_symlink():
             names.add("/".join([*parts[: hidden[0] + 1], ""] if hidden else parts))
     return sorted(map(storable, names))
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text).strip("-.")[-120:] or "design"
 
 
 def storable(text: str) -> str:
