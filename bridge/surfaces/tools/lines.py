@@ -18,7 +18,8 @@ def with_lines_like(old: Text, new: Text, wraps: bool, fonts: FontSet) -> Text:
         return new.but(lines=old.lines)
     starts = None if wraps else _breaks(old, new, fonts)
     plain = new.but(lines=None if starts is None else tuple(Line(start=start) for start in starts))
-    if not any(abs(shift) > _SAME_PLACE for pair in (shifts := _shifts(old, fonts)) for shift in pair):
+    shifts = _shifts(old, fonts)
+    if not any(abs(shift) > _SAME_PLACE for pair in shifts for shift in pair):
         return plain
     lines = []
     for number, line in enumerate(layout.lay_out(plain, fonts)):
