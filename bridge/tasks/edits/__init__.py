@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 
 from bridge.errors import InvalidInput
-from bridge.tasks.edits.change import one_of
 from bridge.tasks.edits.compose import Composer
 from bridge.tasks.edits.kinds import MATCH, READ_FROM_A_PICTURE, WEIGHTS
 from bridge.tasks.edits.scene import Scene
 from bridge.tasks.generated import generated_task
+from bridge.tasks.generated.chance import Chance
 from bridge.tasks.task import Task
 
 __all__ = ["KINDS", "VERSION", "derive", "edit_task"]
@@ -34,16 +33,17 @@ def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
         raise InvalidInput(f"{unknown[0]!r:.40} is not a kind of edit; the kinds are {', '.join(KINDS)}")
     if (size := len(task.design.elements)) > MOST_ELEMENTS:
         raise InvalidInput(f"{task.id} has {size} elements; edits are derived from at most {MOST_ELEMENTS}")
-    random = Random(f"{task.id} {seed}")
-    source, count = Scene.of(task.design, task.fonts), one_of(_COUNTS, random)
-    order = _by_weight(kinds or KINDS, random)
-    composer = Composer(source, random)
+    chance = Chance("edit", task.id, seed)
+    source = Scene.of(task.design, task.fonts, "test" if task.split == "generated:test" else "train")
+    count = chance.pick(_COUNTS)
+    order = _by_weight(kinds or KINDS, chance)
+    composer = Composer(source, chance)
     matching = False
     for kind in order:
         if kind != MATCH:
             composer.add(kind)
         elif not composer.kinds:
-            for part in _by_weight(READ_FROM_A_PICTURE, random):
+            for part in _by_weight(READ_FROM_A_PICTURE, chance):
                 if len(composer.kinds) < count:
                     composer.add(part)
             matching = bool(composer.kinds)
@@ -56,7 +56,7 @@ def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
         )
     goal, edit = composer.finish()
     if matching:
-        edit = edit.but(instruction=one_of(_MATCH_WORDINGS, random), shows_goal=True, kinds=(MATCH,))
+        edit = edit.but(instruction=chance.pick(_MATCH_WORDINGS), shows_goal=True, kinds=(MATCH,))
     own_tags = [tag for tag in task.tags if not (task.edit and tag in task.edit.kinds)]
     tags = tuple(dict.fromkeys((*own_tags, *edit.kinds)))
     return replace(task, id=f"{task.id}-edit-{seed}", design=goal, kind="edit", edit=edit, tags=tags)
@@ -68,10 +68,10 @@ def edit_task(split: str, index: int) -> Task:
     return replace(task, id=f"edits:{split}-{index}", pack=f"edits@{VERSION}", split=f"edits:{split}")
 
 
-def _by_weight(kinds: Sequence[str], random: Random) -> list[str]:
+def _by_weight(kinds: Sequence[str], chance: Chance) -> list[str]:
     """A random order in which heavier kinds tend to come first."""
     left, order = [kind for kind in KINDS if kind in kinds], []
     while left:
-        order.append(one_of((kind for kind in left for _ in range(WEIGHTS[kind])), random))
+        order.append(chance.pick([kind for kind in left for _ in range(WEIGHTS[kind])]))
         left.remove(order[-1])
     return order

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from random import Random
-from typing import TypeVar
 
 from bridge.tasks.edit import Leeway
 from bridge.tasks.edits.footprints import Cells, Rect
 from bridge.tasks.edits.scene import Depth, Patch, Scene
 
-T = TypeVar("T")
 Subject = Depth | tuple[Depth, ...]
 
 
@@ -46,16 +43,6 @@ def may_shift(scene: Scene, depths: Iterable[Depth], shifts: Rect) -> dict[Depth
 
 def along(axis: int, least: float, most: float) -> Rect:
     return Rect(0, least, 0, most) if axis else Rect(least, 0, most, 0)
-
-
-def shuffled(items: Iterable[T], random: Random) -> list[T]:
-    """By `random()` alone, which is all that Python promises to keep the same."""
-    return sorted(items, key=lambda _: random.random())
-
-
-def one_of(items: Iterable[T], random: Random) -> T:
-    options = list(items)
-    return options[int(random.random() * len(options))]
 
 
 def round_length(length: float) -> int:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from random import Random
 
 from bridge.design import Design
 from bridge.tasks.edit import BACKGROUND, Edit
 from bridge.tasks.edits import checks, naming
-from bridge.tasks.edits.change import Change, Subject, one_of
+from bridge.tasks.edits.change import Change, Subject
 from bridge.tasks.edits.footprints import Cells
 from bridge.tasks.edits.kinds import CLASHES, PROPOSERS
 from bridge.tasks.edits.scene import Depth, Scene
+from bridge.tasks.generated.chance import Chance
 
 _MOST_PROPOSALS = 10  # of one kind
 _OPENINGS = ("Make these changes:", "Please do the following:", "A few things need changing:", "The client asks:")
@@ -28,8 +28,8 @@ class _Step:
 
 
 class Composer:
-    def __init__(self, source: Scene, random: Random) -> None:
-        self._source, self._random = source, random
+    def __init__(self, source: Scene, chance: Chance) -> None:
+        self._source, self._chance = source, chance
         self._steps: list[_Step] = []
         self._names: list[list[list[str]]] = []  # for each step and each of its subjects
 
@@ -41,7 +41,7 @@ class Composer:
         """One change of this kind, if the design allows one beside those that it has."""
         if any({kind, other} in CLASHES for other in self.kinds):
             return
-        for change in islice(PROPOSERS[kind](self._source, self._random), _MOST_PROPOSALS):
+        for change in islice(PROPOSERS[kind](self._source, self._chance), _MOST_PROPOSALS):
             self._source.grid.uris.update(change.assets)
             step = self._step(kind, change)
             if any(step.claims & other.claims or step.area & other.area for other in self._steps):
@@ -109,14 +109,14 @@ class Composer:
     def _instruction(self) -> str:
         sentences = []
         for step, names in zip(self._steps, self._names, strict=True):
-            chosen = [one_of(options, self._random) for options in names]
-            words = one_of(step.change.wordings, self._random).format(*chosen, **step.change.values)
+            chosen = [self._chance.pick(options) for options in names]
+            words = self._chance.pick(step.change.wordings).format(*chosen, **step.change.values)
             sentences.append(f"{words[0].upper()}{words[1:]} {step.change.note}".strip())
         if len(sentences) == 1:
             return sentences[0]
-        numbered = self._random.random() < 0.5
+        numbered = self._chance.odds(0.5)
         listed = [f"{f'{number}.' if numbered else '-'} {words}" for number, words in enumerate(sentences, 1)]
-        return "\n".join([one_of(_OPENINGS, self._random), *listed])
+        return "\n".join([self._chance.pick(_OPENINGS), *listed])
 
 
 def _depths(subject: Subject) -> tuple[Depth, ...]:

@@ -47,6 +47,17 @@ def group_names(scene: Scene, depths: Sequence[Depth]) -> list[str]:
     return [] if rivals else [" ".join(filter(None, ("the", count, shade, f"{noun}s")))]
 
 
+def description(scene: Scene, depth: Depth) -> str | None:
+    """For a thing that cannot be seen, and so needs no telling apart."""
+    if depth in scene.texts:
+        return next((name for name in _text_names(scene, depth) if "“" in name), None)
+    if depth in scene.pictures:
+        return "a picture"
+    phrase = " ".join(filter(None, (_color_name(scene.elements[depth]), _noun(scene, depth))))
+    label = f" labelled {quoted(scene.texts[scene.labels[depth]].text)}" if depth in scene.labels else ""
+    return f"{'an' if phrase[0] in 'aeiou' else 'a'} {phrase}{label}"
+
+
 def quoted(words: str) -> str:
     return f"“{' '.join(words.split())}”"
 
@@ -166,7 +177,7 @@ def _shape_rivals(scene: Scene, depth: Depth, noun: str, shade: str | None) -> l
     ]
     flat, least = flat_color(scene.elements[depth]), 0.3 * scene.seen[depth].bit_count()
     for one in (*scene.pictures, *scene.rasters):
-        if scene.painted_like(flat, [one]).bit_count() > least if flat else one in scene.rasters:
+        if not flat or scene.painted_like(flat, [one]).bit_count() > least:
             rivals.append(one)
     return rivals
 

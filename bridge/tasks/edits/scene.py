@@ -21,7 +21,8 @@ _SMALLEST_AREA = 40  # cells
 
 
 class Scene:
-    def __init__(self, canvas: Design, grid: Grid, elements: Mapping[Depth, Element]) -> None:
+    def __init__(self, canvas: Design, grid: Grid, elements: Mapping[Depth, Element], split: str) -> None:
+        self.split = split  # of the generator, for any new picture
         self.canvas, self.grid, self.fonts = canvas, grid, grid.fonts
         self.elements = dict(sorted(elements.items()))
         self.extent = canvas.width, canvas.height
@@ -37,14 +38,14 @@ class Scene:
         self.visible = [depth for depth in self.elements if self.seen[depth].bit_count() >= 4]
 
     @classmethod
-    def of(cls, design: Design, fonts: FontSet) -> Scene:
-        return cls(design, Grid(design, fonts), dict(enumerate(design.elements)))
+    def of(cls, design: Design, fonts: FontSet, split: str = "train") -> Scene:
+        return cls(design, Grid(design, fonts), dict(enumerate(design.elements)), split)
 
     def patched(self, patch: Patch, background: str | None = None) -> Scene:
         if not patch and not background:
             return self
         kept = {depth: one for depth, one in {**self.elements, **patch}.items() if one is not None}
-        return Scene(self.canvas.but(background=background or self.canvas.background), self.grid, kept)
+        return Scene(self.canvas.but(background=background or self.canvas.background), self.grid, kept, self.split)
 
     def design(self, depths: Iterable[Depth] | None = None) -> Design:
         chosen = self.elements if depths is None else sorted(depths)
@@ -158,7 +159,7 @@ class Scene:
         cells = 0
         for depth in depths:
             cells |= self.seen[depth]
-        return cells and cells & self.grid.cells(np.abs(self.pixels - levels(shade)).max(axis=2) < 50)
+        return cells and cells & self.grid.cells(np.abs(self.pixels - levels(shade)).max(axis=2) < 60)
 
 
 def levels(shade: str) -> NDArray[np.int16]:

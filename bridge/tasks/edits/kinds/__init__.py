@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from random import Random
 
 from bridge.tasks.edits.change import Change
 from bridge.tasks.edits.kinds import adding, colors, pictures, placing, spacing, stacking, typography, words
 from bridge.tasks.edits.scene import Scene
+from bridge.tasks.generated.chance import Chance
 
 MATCH = "match"
 
 # A kind that few designs allow has more weight, so that all are used about as often.
-_KINDS: dict[str, tuple[Callable[[Scene, Random], Iterator[Change]], int]] = {
+_KINDS: dict[str, tuple[Callable[[Scene, Chance], Iterator[Change]], int]] = {
     "words": (words.reword, 10),
     "typo": (words.fix_typo, 10),
     "font": (typography.set_font, 10),

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from random import Random
+from itertools import islice
 
 import numpy as np
 
 from bridge.design import Element, Shape, Text, color
 from bridge.design.color_names import fairly_called, name_of
 from bridge.tasks.edit import BACKGROUND, READABLE
-from bridge.tasks.edits.change import Change, leeway, one_of, shuffled
+from bridge.tasks.edits.change import Change, leeway
 from bridge.tasks.edits.checks import blockers
 from bridge.tasks.edits.footprints import share
 from bridge.tasks.edits.kinds.resetting import is_live, live_texts
 from bridge.tasks.edits.scene import Depth, Scene, flat_color, levels, paints_of
+from bridge.tasks.generated.chance import Chance
 
 STRONG = (
     "#c62828", "#e53935", "#ef6c00", "#fb8c00", "#fdd835", "#ffd60a", "#2e7d32", "#43a047", "#00796b", "#14b8a6",
@@ -63,7 +64,7 @@ def contrast(first: str, second: str) -> float:
     return round(float((lighter + 0.05) / (darker + 0.05)), 3)
 
 
-def _swapped(element: Element, old: str, new: str) -> Element:
+def swapped(element: Element, old: str, new: str) -> Element:
     if isinstance(element, Text):
         return element.but(runs=tuple(run.but(color=new) if run.color == old else run for run in element.runs))
     assert isinstance(element, Shape)
@@ -94,29 +95,29 @@ def _suits(scene: Scene, depth: Depth, old: str, new: str) -> bool:
     return all(distance(new, shade) > 70 for shade in (old, *beside)) and name_of(new) != name_of(old)
 
 
-def _loose_name(old: str, new: str, random: Random) -> str | None:
+def _loose_name(old: str, new: str, chance: Chance) -> str | None:
     name = name_of(new)
-    return name if name in _PLAIN_NAMES and not fairly_called(old, name) and random.random() < 0.5 else None
+    return name if name in _PLAIN_NAMES and not fairly_called(old, name) and chance.odds(0.5) else None
 
 
-def recolor(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in shuffled([*scene.texts, *scene.shapes], random):
+def recolor(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in chance.shuffled([*scene.texts, *scene.shapes]):
         element = scene.elements[depth]
         if not (old := flat_color(element)) or not _can_recolor(element) or not scene.is_plain_to_see(depth):
             continue
-        if new := next((one for one in shuffled(STRONG, random) if _suits(scene, depth, old, one)), None):
-            name = _loose_name(old, new, random)
+        if new := next((one for one in chance.shuffled(STRONG) if _suits(scene, depth, old, one)), None):
+            name = _loose_name(old, new, chance)
             yield Change(
                 _LOOSE if name else _EXACT,
                 (depth,),
                 {"color": name or new},
-                goal={depth: _swapped(element, old, new)},
+                goal={depth: swapped(element, old, new)},
                 note="Its label keeps its colour." if depth in scene.labels else "",
                 leeway={depth: leeway(color=name)} if name else {},
             )
 
 
-def set_background(scene: Scene, random: Random) -> Iterator[Change]:
+def set_background(scene: Scene, chance: Chance) -> Iterator[Change]:
     old = color.over(scene.canvas.background)
     shades = [shade for shape in scene.shapes.values() for shade in paints_of(shape)]
     large = [paints_of(scene.shapes[depth]) for depth in scene.shapes if scene.coverage(depth) > 0.15]
@@ -127,24 +128,23 @@ def set_background(scene: Scene, random: Random) -> Iterator[Change]:
     ):
         return
     on_it = [one for depth, text in scene.texts.items() if scene.flat_ground(depth) == old for one in paints_of(text)]
-    for new in shuffled(_GROUNDS, random):
+    for new in chance.shuffled(_GROUNDS):
         if all(distance(new, shade) > 45 for shade in (old, *shades)) and all(contrast(new, one) > 3 for one in on_it):
-            name = _loose_name(old, new, random)
-            loose: dict[Depth, str] = {BACKGROUND: name} if name else {}
+            name = _loose_name(old, new, chance)
             yield Change(
                 _BACKGROUND,
                 values={"old": name_of(old), "color": name or new},
                 background=new,
-                leeway={depth: leeway(color=name) for depth, name in loose.items()},
+                leeway={BACKGROUND: leeway(color=name)} if name else {},
             )
 
 
-def change_theme(scene: Scene, random: Random) -> Iterator[Change]:
+def change_theme(scene: Scene, chance: Chance) -> Iterator[Change]:
     users: dict[str, list[Depth]] = {}
     for depth in scene.visible:
         for shade in dict.fromkeys(paints_of(scene.elements[depth])):
             users.setdefault(shade, []).append(depth)
-    for old, depths in shuffled(users.items(), random):
+    for old, depths in chance.shuffled(users.items()):
         name = name_of(old)
         others = [shade for shade in (*users, scene.canvas.background) if shade != old]
         if (
@@ -156,37 +156,37 @@ def change_theme(scene: Scene, random: Random) -> Iterator[Change]:
             or scene.painted_like(old, scene.rasters).bit_count() > 20
         ):
             continue
-        suited = (new for new in shuffled(STRONG[:-2], random) if all(_suits(scene, at, old, new) for at in depths))
-        for new, _ in zip(suited, range(2), strict=False):
+        suited = (new for new in chance.shuffled(STRONG[:-2]) if all(_suits(scene, at, old, new) for at in depths))
+        for new in islice(suited, 2):
             yield Change(
                 _THEME,
                 values={"name": name, "old": old, "new": new},
-                goal={depth: _swapped(scene.elements[depth], old, new) for depth in depths},
+                goal={depth: swapped(scene.elements[depth], old, new) for depth in depths},
                 note="Pictures stay as they are." if scene.pictures else "",
             )
 
 
-def set_opacity(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in shuffled([*scene.shapes, *scene.pictures], random):
+def set_opacity(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in chance.shuffled([*scene.shapes, *scene.pictures]):
         element = scene.elements[depth]
         is_plain = not isinstance(element, Shape) or (flat_color(element) and not element.stroke)
         if is_plain and element.opacity == 1 and not element.clip and not scene.riders(depth):
-            percent = one_of((30, 40, 50, 60), random)
+            percent = chance.pick((30, 40, 50, 60))
             values = {"percent": percent, "rest": 100 - percent}
             yield Change(_OPACITY, (depth,), values, goal={depth: element.but(opacity=percent / 100)})
 
 
-def fix_contrast(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, text in live_texts(scene, random):
+def fix_contrast(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, text in live_texts(scene, chance):
         if not (old := flat_color(text)) or not (ground := scene.flat_ground(depth)):
             continue
         fainter = (color.over(color.faded(old, step / 20), ground) for step in range(2, 12))
         if not (faint := next((one for one in fainter if contrast(one, ground) >= 1.5), None)):
             continue
-        spoilt = {depth: _swapped(text, old, faint)}
+        spoilt = {depth: swapped(text, old, faint)}
         if (depth, "contrast") not in blockers(scene.patched(spoilt), [depth]) or blockers(scene, [depth]):
             continue
-        if random.random() < 0.75:
+        if chance.odds(0.75):
             yield Change(_READABLE, (depth,), start=spoilt, leeway={depth: leeway(color=READABLE)})
         else:
             yield Change(_EXACT_CONTRAST, (depth,), {"color": old}, start=spoilt)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
-from random import Random
 
 from bridge.design import Image
 from bridge.design.model import Crop
-from bridge.tasks.edits.change import Change, one_of, round_length, shuffled
+from bridge.errors import InvalidInput
+from bridge.tasks.edits.change import Change, round_length
 from bridge.tasks.edits.checks import fits
 from bridge.tasks.edits.footprints import share
-from bridge.tasks.edits.kinds.new_pictures import new_pictures
 from bridge.tasks.edits.scene import Depth, Scene
+from bridge.tasks.generated import stock_picture
+from bridge.tasks.generated.chance import Chance
 
 _REPLACE = (
     "Replace {0} with the picture file “{file}”, at the same size and position.",
@@ -27,8 +29,17 @@ _CROP = (
 _FLIP = ("Flip {0} horizontally, in place.", "Mirror {0} left to right, and keep it where it is.")
 
 
-def _upright(scene: Scene, random: Random) -> Iterator[tuple[Depth, Image]]:
-    for depth, image in shuffled(scene.pictures.items(), random):
+def new_pictures(scene: Scene, aspect: float, chance: Chance) -> dict[str, str]:
+    """By id. The first is the one to use; at times a second comes with it."""
+    files: dict[str, str] = {}
+    for _ in range(1 + chance.odds(0.5)):
+        with suppress(InvalidInput):  # the design has every stock picture already
+            files.update([stock_picture(scene.split, chance.below(1 << 30), aspect, [*scene.grid.uris, *files])])
+    return files
+
+
+def _upright(scene: Scene, chance: Chance) -> Iterator[tuple[Depth, Image]]:
+    for depth, image in chance.shuffled(scene.pictures.items()):
         if not (image.rotation or image.clip or image.flip_y) and scene.is_on_page(depth):
             yield depth, image
 
@@ -37,14 +48,17 @@ def _fills_its_frame(scene: Scene, depth: Depth) -> bool:
     return share(scene.grid.block(scene.bounds(depth)), scene.prints[depth].solid) > 0.95
 
 
-def replace(scene: Scene, random: Random) -> Iterator[Change]:
+def replace(scene: Scene, chance: Chance) -> Iterator[Change]:
     frames = (
         (depth, image)
-        for depth, image in _upright(scene, random)
-        if _fills_its_frame(scene, depth) and image.opacity == 1 and not image.flip_x
+        for depth, image in _upright(scene, chance)
+        if _fills_its_frame(scene, depth)
+        and image.opacity == 1
+        and not image.flip_x
+        and 0.1 < image.width / image.height < 10
     )
     for depth, image in islice(frames, 2):
-        if files := new_pictures(scene, image.width, image.height, random):
+        if files := new_pictures(scene, image.width / image.height, chance):
             file = next(iter(files))
             covered = any(one > depth for one in scene.overlapping(depth))
             yield Change(
@@ -57,15 +71,17 @@ def replace(scene: Scene, random: Random) -> Iterator[Change]:
             )
 
 
-def crop(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, image in _upright(scene, random):
+def crop(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, image in _upright(scene, chance):
         if image.flip_x or scene.coverage(depth) > 0.8 or scene.has_double(depth) or not _fills_its_frame(scene, depth):
             continue
-        for edge in shuffled(("left", "right", "top", "bottom"), random):
+        if any(one in scene.texts and scene.flat_ground(one) is None for one in scene.riders(depth)):
+            continue  # it is a backdrop
+        for edge in chance.shuffled(("left", "right", "top", "bottom")):
             across = edge in ("left", "right")
             start, length = ("x", "width") if across else ("y", "height")
             whole, old = getattr(image, length), image.crop or Crop()
-            amount = round_length(whole * one_of((0.15, 0.2, 0.25, 0.3), random))
+            amount = round_length(whole * chance.pick((0.15, 0.2, 0.25, 0.3)))
             lost, shifts = getattr(old, length) * amount / whole, edge in ("left", "top")
             window = old.but(**{start: getattr(old, start) + lost * shifts, length: getattr(old, length) - lost})
             new = image.but(**{start: getattr(image, start) + amount * shifts, length: whole - amount}, crop=window)
@@ -79,8 +95,8 @@ def crop(scene: Scene, random: Random) -> Iterator[Change]:
                 )
 
 
-def flip(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, image in _upright(scene, random):
+def flip(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, image in _upright(scene, chance):
         window = image.crop or Crop()  # GIMP flips a layer about its own middle, whatever its mask shows
         new = image.but(flip_x=not image.flip_x)
         if abs(2 * window.x + window.width - 1) < 0.002 and fits(scene, {depth: new}):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import product
-from random import Random
 
 from fontTools.misc.transform import Transform
 
@@ -16,16 +16,15 @@ from bridge.tasks.edits.change import (
     leeway,
     may_shift,
     moved,
-    one_of,
     round_length,
-    shuffled,
 )
 from bridge.tasks.edits.checks import blockers, fits, is_free, keeps_margin
 from bridge.tasks.edits.footprints import Rect
 from bridge.tasks.edits.kinds.resetting import is_live
 from bridge.tasks.edits.naming import names
 from bridge.tasks.edits.places import CORNERS, Place
-from bridge.tasks.edits.scene import Depth, Scene
+from bridge.tasks.edits.scene import Depth, Patch, Scene, type_size
+from bridge.tasks.generated.chance import Chance
 
 _MOVE = ("Move {0} {by}.", "Shift {0} {by}.", "{0} should sit {further}. Move it there.")
 _CORNER = ("Put {0} {place} of the page.", "Move {0} so that it sits {place} of the page.")
@@ -42,17 +41,21 @@ _ROTATE = (
     "Rotate {0} by {degrees}° {way} about its centre.",
     "Tilt {0} {degrees} degrees {way}, and keep its centre in place.",
 )
+_STRAIGHTEN = (
+    "{0} is tilted by {degrees}°. Rotate it {way} about its centre, so that it is straight.",
+    "Straighten {0}: turn it {degrees} degrees {way}, and keep its centre in place.",
+)
 _BACK = (
     "{0} runs off the page. Move it straight {way} until all of it is on the page, clear of other things.",
-    "Part of {0} is cut off by the page's edge. Slide it straight {way} so that it shows in full.",
+    "{0} is cut off by the page's edge. Slide it straight {way} so that it shows in full, clear of other things.",
 )
 _BACK_BY = ("{0} runs off the page. Move it {by}.", "Bring {0} back onto the page by moving it {by}.")
 _WAYS = (("left", "right"), ("up", "down"))
 
 
-def free_things(scene: Scene, random: Random) -> Iterator[Depth]:
+def free_things(scene: Scene, chance: Chance) -> Iterator[Depth]:
     """Those that can be named, and moved by themselves."""
-    for depth in shuffled(scene.visible, random)[:40]:
+    for depth in chance.shuffled(scene.visible)[:40]:
         if scene.stands_alone(depth) and scene.is_plain_to_see(depth) and names(scene, depth):
             yield depth
 
@@ -62,17 +65,17 @@ def shift_in_words(dx: float, dy: float, further: str = "") -> str:
     return " and ".join(parts)
 
 
-def move(scene: Scene, random: Random) -> Iterator[Change]:
-    loose = random.random() < 0.45
-    for depth in free_things(scene, random) if loose else ():
+def move(scene: Scene, chance: Chance) -> Iterator[Change]:
+    loose = chance.odds(0.45)
+    for depth in free_things(scene, chance) if loose else ():
         if depth not in scene.labels:
-            yield from _to_a_corner(scene, depth, random)
-    directions = [(1, 0), (-1, 0), (0, 1), (0, -1), one_of(product((1, -1), repeat=2), random)]
-    for depth in free_things(scene, random):
-        for across, down in shuffled(directions, random):
-            dx, dy = (sign * round_length(scene.side * (0.04 + 0.07 * random.random())) for sign in (across, down))
+            yield from _to_a_corner(scene, depth, chance)
+    directions = [(1, 0), (-1, 0), (0, 1), (0, -1), chance.pick(list(product((1, -1), repeat=2)))]
+    for depth in free_things(scene, chance):
+        for across, down in chance.shuffled(directions):
+            dx, dy = (sign * round_length(scene.side * (chance.between(0.04, 0.11))) for sign in (across, down))
             if (dx or dy) and fits(scene, patch := moved(scene, depth, dx, dy)):
-                back = random.random() < 0.6
+                back = chance.odds(0.6)
                 dx, dy = (-dx, -dy) if back else (dx, dy)
                 values = {"by": shift_in_words(dx, dy), "further": shift_in_words(dx, dy, "further ")}
                 goal, start = ({}, patch) if back else (patch, {})
@@ -92,9 +95,9 @@ def corner_spot(scene: Scene, extent: tuple[float, float], corner: Place) -> tup
     return x, y
 
 
-def _to_a_corner(scene: Scene, depth: Depth, random: Random) -> Iterator[Change]:
+def _to_a_corner(scene: Scene, depth: Depth, chance: Chance) -> Iterator[Change]:
     bounds = scene.bounds(depth)
-    for corner in shuffled(CORNERS, random):
+    for corner in chance.shuffled(CORNERS):
         if corner.might_hold(bounds, scene.page) or not (spot := corner_spot(scene, bounds.extent, corner)):
             continue
         patch = moved(scene, depth, round(spot[0] - bounds.middle[0]), round(spot[1] - bounds.middle[1]))
@@ -111,8 +114,8 @@ def _scaled(element: Element, factor: float, anchor: float) -> Element:
     return element.but(x=round(x, 3), y=round(y, 3), width=round(width, 3), height=round(height, 3), clip=clip)
 
 
-def resize(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in free_things(scene, random):
+def resize(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in free_things(scene, chance):
         element = scene.elements[depth]
         # Apps differ on whether an outline and round corners are scaled too.
         is_plain = isinstance(element, Image) or (
@@ -122,10 +125,10 @@ def resize(scene: Scene, random: Random) -> Iterator[Change]:
             continue
         if min(element.width, element.height) * scene.grid.scale < 8:
             continue
-        for percent in shuffled((60, 70, 75, 125, 140, 150), random):
-            loose = random.random() < 0.4
+        for percent in chance.shuffled((60, 70, 75, 125, 140, 150)):
+            loose = chance.odds(0.4)
             anchors = (("centre", 0.5), ("top left corner", 0.0), ("bottom right corner", 1.0))
-            anchor, at = anchors[0] if loose else one_of(anchors, random)
+            anchor, at = anchors[0] if loose else chance.pick(anchors)
             if not fits(scene, {depth: (new := _scaled(element, percent / 100, at))}):
                 continue
             if loose:
@@ -139,40 +142,80 @@ def resize(scene: Scene, random: Random) -> Iterator[Change]:
             break
 
 
-def rotate(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in free_things(scene, random):
-        element, middle = scene.elements[depth], scene.bounds(depth).middle
-        # Apps turn a thing about the middle of its box, its ink or its layer, so those must agree.
-        off_centre = abs(element.x + element.width / 2 - middle[0]) + abs(element.y + element.height / 2 - middle[1])
-        if element.rotation or element.clip or depth in scene.labels or off_centre > 0.012 * scene.side:
+def rotate(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in free_things(scene, chance):
+        if not _can_turn(scene, depth):
             continue
-        if (isinstance(element, Text) and not is_live(element)) or (isinstance(element, Image) and element.crop):
-            continue
-        for degrees in shuffled((-20, -15, -10, -6, 6, 10, 15, 20), random)[:4]:
-            if fits(scene, {depth: (new := element.but(rotation=float(degrees)))}):
-                values = {"degrees": abs(degrees), "way": "clockwise" if degrees > 0 else "anticlockwise"}
-                yield Change(_ROTATE, (depth,), values, {depth: new})
+        # In GIMP a text that starts turned is pixels.
+        back = depth not in scene.texts and depth not in scene.labels
+        for degrees in chance.shuffled((-15, -10, -6, 6, 10, 15) if back else (-10, -8, -5, 5, 8, 10))[:4]:
+            if fits(scene, patch := _turned(scene, depth, degrees)):
+                values = {"degrees": abs(degrees), "way": "clockwise" if (degrees > 0) != back else "anticlockwise"}
+                goal, start = ({}, patch) if back else (patch, {})
+                yield Change(_STRAIGHTEN if back else _ROTATE, (depth,), values, goal, start, label_note(scene, depth))
                 break
 
 
-def bring_back(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in free_things(scene, random):
+def _can_turn(scene: Scene, depth: Depth) -> bool:
+    element, middle = scene.elements[depth], scene.bounds(depth).middle
+    # Apps turn a thing about the middle of its box, its ink or its layer, so those must agree.
+    off_centre = abs(element.x + element.width / 2 - middle[0]) + abs(element.y + element.height / 2 - middle[1])
+    if (
+        off_centre > 0.012 * scene.side
+        or element.clip
+        or any(scene.elements[at].rotation for at in scene.members(depth))
+    ):
+        return False
+    if isinstance(element, Text):
+        return is_live(element) and type_size(element) * scene.grid.scale > 16 and len(element.text) < 25
+    return not (isinstance(element, Image) and element.crop)
+
+
+def _turned(scene: Scene, depth: Depth, degrees: int) -> Patch:
+    pivot, turn, patch = scene.bounds(depth).middle, Transform().rotate(math.radians(degrees)), {}
+    for at in scene.members(depth):
+        one = scene.elements[at]
+        arm = one.x + one.width / 2 - pivot[0], one.y + one.height / 2 - pivot[1]
+        x, y = turn.transformPoint(arm)
+        patch[at] = one.but(x=round(one.x + x - arm[0], 2), y=round(one.y + y - arm[1], 2), rotation=float(degrees))
+    return patch
+
+
+def bring_back(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in free_things(scene, chance):
         bounds = scene.bounds(depth)
         if depth not in scene.texts or not keeps_margin(scene, bounds):
             continue
-        to_edge = [(bounds.left, 0, -1), (scene.page.right - bounds.right, 0, 1)]
-        gap, axis, sign = min(to_edge)
-        by = sign * round_length(gap + bounds.extent[axis] * (0.2 + 0.15 * random.random()))
+        lane = _lane(scene, depth)
+        edges = [(bounds.left, -1)] if lane.left == 0 else []
+        edges += [(scene.page.right - bounds.right, 1)] if lane.right == scene.page.right else []
+        if not edges:
+            continue
+        gap, sign = min(edges)
+        by = sign * round_length(gap + bounds.extent[0] * chance.between(0.15, 0.3))
         spoilt = moved(scene, depth, by, 0)
-        if not fits(scene, spoilt, on_page=False) or (depth, "off_canvas") not in blockers(
-            scene.patched(spoilt), [depth]
-        ):
+        if (depth, "off_canvas") not in blockers(scene.patched(spoilt), [depth]):
             continue
-        values = {"way": _WAYS[axis][sign < 0], "by": shift_in_words(-by, 0)}
-        if random.random() < 0.3:
+        values = {"way": _WAYS[0][sign < 0], "by": shift_in_words(-by, 0)}
+        if chance.odds(0.3):
             yield Change(_BACK_BY, (depth,), values, start=spoilt)
+        else:
+            shifts = may_shift(scene, [depth], along(0, lane.left - bounds.left, lane.right - bounds.right))
+            yield Change(_BACK, (depth,), values, start=spoilt, leeway=shifts, reserves=scene.grid.block(lane))
+
+
+def _lane(scene: Scene, depth: Depth) -> Rect:
+    """How far it can slide to each side before it meets something, or leaves what it lies on."""
+    own, touching = scene.bounds(depth), scene.overlapping(depth)
+    lane = Rect(0, own.top, scene.page.right, own.bottom)
+    for one in scene.visible:
+        other = scene.bounds(one)
+        if one == depth or other.cut(own).extent[1] <= 0:
             continue
-        least, most = -bounds.left, scene.page.right - bounds.right
-        lane = scene.grid.block(Rect(0, bounds.top, scene.page.right, bounds.bottom))
-        shifts = may_shift(scene, [depth], along(axis, least, most))
-        yield Change(_BACK, (depth,), values, start=spoilt, leeway=shifts, reserves=lane)
+        if one in touching:
+            lane = lane._replace(left=max(lane.left, other.left), right=min(lane.right, other.right))
+        elif other.middle[0] < own.middle[0]:
+            lane = lane._replace(left=max(lane.left, other.right))
+        else:
+            lane = lane._replace(right=min(lane.right, other.left))
+    return lane._replace(left=min(lane.left, own.left), right=max(lane.right, own.right))

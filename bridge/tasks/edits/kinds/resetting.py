@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from random import Random
 
 from bridge.design import Line, Run, Text, layout
 from bridge.design.itemize import runs_of, styles_of
-from bridge.tasks.edits.change import shuffled
 from bridge.tasks.edits.checks import fits
 from bridge.tasks.edits.scene import Depth, Scene
+from bridge.tasks.generated.chance import Chance
 
 
 def is_live(text: Text) -> bool:
@@ -18,8 +18,8 @@ def is_live(text: Text) -> bool:
     return not (text.rotation or text.flip_x or text.flip_y or text.clip) and abs(text.stretch - 1) < 0.05
 
 
-def live_texts(scene: Scene, random: Random) -> Iterator[tuple[Depth, Text]]:
-    for depth, text in shuffled(scene.texts.items(), random):
+def live_texts(scene: Scene, chance: Chance) -> Iterator[tuple[Depth, Text]]:
+    for depth, text in chance.shuffled(scene.texts.items()):
         if is_live(text) and scene.is_plain_to_see(depth) and not scene.has_double(depth):
             yield depth, text
 
@@ -64,7 +64,7 @@ def _set(scene: Scene, depth: Depth, runs: tuple[Run, ...], starts: Sequence[int
         a.end == b.start and new.text[a.end - 1 : a.end + 1].isascii() and new.text[a.end - 1] != "-"
         for a, b in pairwise(after)
     )
-    new = new.but(height=round(sum(line.tallest.size * new.line_height for line in after), 2))
+    new = new.but(height=round(math.fsum(line.tallest.size for line in after) * new.line_height, 2))
     return None if wraps_anew or splits_a_word or not fits(scene, {depth: new}) else new
 
 

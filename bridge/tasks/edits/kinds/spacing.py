@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from random import Random
 
 from bridge.design import Element, Text, layout
-from bridge.tasks.edits.change import Change, along, label_note, may_shift, moved, round_length, shuffled
+from bridge.tasks.edits.change import Change, along, label_note, may_shift, moved, round_length
 from bridge.tasks.edits.checks import fits
 from bridge.tasks.edits.footprints import Rect
 from bridge.tasks.edits.kinds.placing import free_things
 from bridge.tasks.edits.naming import group_names, names
 from bridge.tasks.edits.scene import Depth, Patch, Scene
+from bridge.tasks.generated.chance import Chance
 
 _EDGES = (
     (0, 0.0, "left edge"),
@@ -70,22 +70,22 @@ def _shift(scene: Scene, depth: Depth, axis: int, by: float) -> Patch:
     return moved(scene, depth, 0, by) if axis else moved(scene, depth, by, 0)
 
 
-def _displaced(scene: Scene, depth: Depth, axis: int, least: float, random: Random) -> Patch | None:
-    for factor in shuffled((-2, -1.4, -1, 1, 1.4, 2), random):
+def _displaced(scene: Scene, depth: Depth, axis: int, least: float, chance: Chance) -> Patch | None:
+    for factor in chance.shuffled((-2, -1.4, -1, 1, 1.4, 2)):
         if (by := round_length(factor * least)) and fits(scene, patch := _shift(scene, depth, axis, by)):
             return patch
     return None
 
 
-def align(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in free_things(scene, random):
-        for axis, at, edge in shuffled(_EDGES, random):
+def align(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in free_things(scene, chance):
+        for axis, at, edge in chance.shuffled(_EDGES):
             if not _has_edge(scene, depth, axis, at):
                 continue
             anchors: list[Depth | None] = [None] if (axis, at) == (0, 0.5) else []
             anchors += [
                 one
-                for one in shuffled(scene.visible, random)[:40]
+                for one in chance.shuffled(scene.visible)[:40]
                 if one not in scene.members(depth)
                 and one not in scene.labels.values()
                 and _has_edge(scene, one, axis, at)
@@ -95,7 +95,7 @@ def align(scene: Scene, random: Random) -> Iterator[Change]:
                 shifts = [0, *(_edge(a, axis, at) - _edge(b, axis, at) for a in marks for b in _readings(scene, depth))]
                 if max(map(abs, shifts)) > 0.008 * scene.side or not (anchor is None or names(scene, anchor)):
                     continue
-                if spoilt := _displaced(scene, depth, axis, 0.04 * scene.side, random):
+                if spoilt := _displaced(scene, depth, axis, 0.04 * scene.side, chance):
                     yield Change(
                         _CENTRE if anchor is None else _ALIGN,
                         (depth,) if anchor is None else (depth, anchor),
@@ -107,15 +107,15 @@ def align(scene: Scene, random: Random) -> Iterator[Change]:
                 break
 
 
-def distribute(scene: Scene, random: Random) -> Iterator[Change]:
-    yield from _rows(scene, random)
-    for depth in free_things(scene, random):
-        for axis in shuffled((0, 1), random):
-            if change := _between(scene, depth, axis, random):
+def distribute(scene: Scene, chance: Chance) -> Iterator[Change]:
+    yield from _rows(scene, chance)
+    for depth in free_things(scene, chance):
+        for axis in chance.shuffled((0, 1)):
+            if change := _between(scene, depth, axis, chance):
                 yield change
 
 
-def _rows(scene: Scene, random: Random) -> Iterator[Change]:
+def _rows(scene: Scene, chance: Chance) -> Iterator[Change]:
     """Things of one size that are evenly spaced already."""
     rows: dict[tuple[object, ...], list[Depth]] = {}
     for depth in (*scene.shapes, *scene.pictures):
@@ -123,18 +123,18 @@ def _rows(scene: Scene, random: Random) -> Iterator[Change]:
         for axis in (0, 1):
             key = axis, depth in scene.shapes, round(bounds.low[1 - axis]), *map(round, bounds.extent)
             rows.setdefault(key, []).append(depth)
-    for key, row in shuffled(rows.items(), random):
+    for key, row in chance.shuffled(rows.items()):
         axis = int(key[0] == 1)
         row.sort(key=lambda depth: scene.bounds(depth).low[axis])
         gaps = _gaps([scene.bounds(depth) for depth in row], axis)
         if not group_names(scene, row) or max(gaps) - min(gaps) > 1 or not all(map(scene.stands_alone, row)):
             continue
-        inner = shuffled(row[1:-1], random)[:2]
+        inner = chance.shuffled(row[1:-1])[:2]
         spoilt: dict[Depth, Element | None] = {}
         for depth in inner:
             least = min(0.3 * gaps[0], 0.04 * scene.side)
             if least > 0.012 * scene.side:
-                spoilt |= _displaced(scene.patched(spoilt), depth, axis, least, random) or {}
+                spoilt |= _displaced(scene.patched(spoilt), depth, axis, least, chance) or {}
         if spoilt:
             yield Change(_ROW, (tuple(row),), {"way": _WAYS[axis]}, start=spoilt, note=label_note(scene, *row))
 
@@ -143,7 +143,7 @@ def _gaps(row: Sequence[Rect], axis: int) -> list[float]:
     return [b.low[axis] - a.high[axis] for a, b in pairwise(row)]
 
 
-def _between(scene: Scene, depth: Depth, axis: int, random: Random) -> Change | None:
+def _between(scene: Scene, depth: Depth, axis: int, chance: Chance) -> Change | None:
     """Midway between its two nearest neighbours."""
     own = scene.bounds(depth)
     in_line = [
@@ -172,7 +172,7 @@ def _between(scene: Scene, depth: Depth, axis: int, random: Random) -> Change | 
     if not fits(scene, goal := _shift(scene, depth, axis, by)):
         return None
     even, least = scene.patched(goal), 0.015 * scene.side + 2 * abs(evening[1] - by)
-    start = {} if abs(by) > least else _displaced(even, depth, axis, least, random)
+    start = {} if abs(by) > least else _displaced(even, depth, axis, least, chance)
     if start is None:
         return None
     spread = along(axis, min(0, evening[1] - by), max(0, evening[1] - by))

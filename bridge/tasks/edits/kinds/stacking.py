@@ -7,12 +7,12 @@ lowering the cover by one step, all give the goal.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from random import Random
 
-from bridge.tasks.edits.change import Change, label_note, one_of, shuffled
+from bridge.tasks.edits.change import Change, label_note
 from bridge.tasks.edits.footprints import share
-from bridge.tasks.edits.naming import names
+from bridge.tasks.edits.naming import description
 from bridge.tasks.edits.scene import Depth, Patch, Scene
+from bridge.tasks.generated.chance import Chance
 
 _FORWARD = (
     "Bring {0} in front of {1}.",
@@ -35,29 +35,23 @@ def _sunk(scene: Scene, depth: Depth, members: list[Depth]) -> tuple[Depth, Patc
     return cover, {**dict.fromkeys(members), **lowered}
 
 
-def _restack(scene: Scene, depth: Depth, random: Random) -> Iterator[Change]:
-    if not (sunk := _sunk(scene, depth, scene.members(depth))) or not (called := names(scene, depth)):
+def _restack(scene: Scene, depth: Depth) -> Iterator[Change]:
+    if not (sunk := _sunk(scene, depth, scene.members(depth))) or not scene.is_plain_to_see(depth):
         return
     cover, spoilt = sunk
-    hidden = share(scene.prints[depth].ink, scene.prints[cover].solid)
-    note = label_note(scene, depth)
-    if hidden > 0.97 and scene.is_plain_to_see(depth):
-        if depth in scene.texts:  # a viewer cannot tell that a hidden text is the headline
-            called = [name for name in called if "“" in name]
-        else:
-            called = [name for name in called if "est " not in name and "most " not in name and "er " not in name]
-        if called:
-            yield Change(_HIDDEN, (cover,), {"hidden": one_of(called, random)}, start=spoilt, note=note)
+    hidden, note = share(scene.prints[depth].ink, scene.prints[cover].solid), label_note(scene, depth)
+    if hidden > 0.97 and (thing := description(scene, depth)):
+        yield Change(_HIDDEN, (cover,), {"hidden": thing}, start=spoilt, note=note)
     elif hidden > 0.1:
         yield Change(_FORWARD, (cover - 0.5, cover), start=spoilt, note=note)
 
 
-def reorder(scene: Scene, random: Random) -> Iterator[Change]:
-    things = shuffled([*scene.shapes, *scene.pictures], random)[:40]
-    proposed = [change for depth in things if not scene.has_double(depth) for change in _restack(scene, depth, random)]
+def reorder(scene: Scene, chance: Chance) -> Iterator[Change]:
+    things = chance.shuffled([*scene.shapes, *scene.pictures])[:40]
+    proposed = [change for depth in things if not scene.has_double(depth) for change in _restack(scene, depth)]
     yield from sorted(proposed, key=lambda change: change.wordings is _HIDDEN)
 
 
-def uncover(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth in shuffled(scene.texts, random):
-        yield from _restack(scene, depth, random)
+def uncover(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth in chance.shuffled(scene.texts):
+        yield from _restack(scene, depth)

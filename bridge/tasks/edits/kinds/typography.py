@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from random import Random
 
 from bridge.design import Text
 from bridge.design.fonts import Face, default_fonts
-from bridge.tasks.edits.change import Change, leeway, shuffled
+from bridge.tasks.edits.change import Change, leeway
 from bridge.tasks.edits.kinds.resetting import has_glyphs, live_texts, restyled
 from bridge.tasks.edits.scene import Scene
+from bridge.tasks.generated.chance import Chance
 
 # Only these are asked for by name; a class also takes the families of `_ALSO`.
 _CLASSES = {
@@ -40,13 +40,13 @@ def _only_face(scene: Scene, text: Text) -> Face | None:
     return faces.pop() if len(faces) == 1 and has_glyphs(scene, text.runs[0], text.text) else None
 
 
-def set_font(scene: Scene, random: Random) -> Iterator[Change]:
+def set_font(scene: Scene, chance: Chance) -> Iterator[Change]:
     offered = [(sort, one) for sort, families in _CLASSES.items() for one in families if one in scene.fonts.families]
-    for depth, text in live_texts(scene, random):
+    for depth, text in live_texts(scene, chance):
         if not (face := _only_face(scene, text)):
             continue
         is_display = len(text.text) < 30 and text.runs[0].size * scene.grid.scale > 14 and not text.text.isupper()
-        for sort, family in shuffled(offered, random):
+        for sort, family in chance.shuffled(offered):
             other = scene.fonts.face(family, face.weight, face.italic)
             alike = [
                 one
@@ -62,25 +62,25 @@ def set_font(scene: Scene, random: Random) -> Iterator[Change]:
             ):
                 continue
             # Nothing says to which class a pack's own fonts belong.
-            if scene.fonts is default_fonts() and face.family not in alike and random.random() < 0.5:
+            if scene.fonts is default_fonts() and face.family not in alike and chance.odds(0.5):
                 yield Change(_CLASS, (depth,), {"font": sort}, goal={depth: new}, leeway={depth: leeway(fonts=alike)})
             else:
                 yield Change(_FONT, (depth,), {"font": family}, goal={depth: new})
             break
 
 
-def set_size(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, text in live_texts(scene, random):
+def set_size(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, text in live_texts(scene, chance):
         old = text.runs[0].size
         if any(run.size != old or run.rise for run in text.runs):
             continue
-        for factor in shuffled((0.7, 0.8, 1.25, 1.4), random):
+        for factor in chance.shuffled((0.7, 0.8, 1.25, 1.4)):
             size = round(old * factor)
             if size * scene.grid.scale < 6 or not 0.18 < abs(size / old - 1) < 0.5:
                 continue
             if not (new := restyled(scene, depth, size=float(size))):
                 continue
-            if random.random() < 0.4:
+            if chance.odds(0.4):
                 larger = size > old
                 least, most = (1.1, 2.5) if larger else (0.4, 0.91)
                 yield Change(
@@ -96,8 +96,8 @@ def set_size(scene: Scene, random: Random) -> Iterator[Change]:
             break
 
 
-def set_style(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, text in live_texts(scene, random):
+def set_style(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, text in live_texts(scene, chance):
         # Office programs list other weights as families, where the button for bold does something else.
         if not (face := _only_face(scene, text)) or face.weight not in (400, 700):
             continue
@@ -106,7 +106,7 @@ def set_style(scene: Scene, random: Random) -> Iterator[Change]:
             (_BOLD if heavier else _REGULAR, 700 if heavier else 400, face.italic),
             (_UPRIGHT if face.italic else _ITALIC, face.weight, not face.italic),
         )
-        for wordings, weight, italic in shuffled(options, random):
+        for wordings, weight, italic in chance.shuffled(options):
             other = scene.fonts.face(face.family, weight, italic)
             if (other.weight, other.italic) != (weight, italic) or not all(
                 map(other.covers, "".join(text.text.split()))

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from random import Random
 
 from bridge.design import Text
 from bridge.design.itemize import has_right_to_left
-from bridge.tasks.edits.change import Change, one_of, shuffled
+from bridge.tasks.edits.change import Change
 from bridge.tasks.edits.kinds import phrases
 from bridge.tasks.edits.kinds.resetting import has_glyphs, live_texts, respelt
 from bridge.tasks.edits.naming import is_only_text_with, quoted
 from bridge.tasks.edits.scene import Depth, Scene, type_size
+from bridge.tasks.generated.chance import Chance
 
 _WHOLE = (
     "Change {0} to {new}.",
@@ -36,11 +36,11 @@ _WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]+(?![\w'’@/-]|\.\w)")
 _NUMBER = re.compile(r"(?<![\w.,:])[1-9][0-9]{0,2}(?![0-9A-Za-z]|[.,:][0-9])")
 
 
-def reword(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, text in live_texts(scene, random):
+def reword(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, text in live_texts(scene, chance):
         if not has_right_to_left(text.text):
-            for way in shuffled((_whole, _whole, _part, _part, _capitals), random):
-                if change := next(way(scene, depth, text, random), None):
+            for way in chance.shuffled((_whole, _whole, _part, _part, _capitals)):
+                if change := next(way(scene, depth, text, chance), None):
                     yield change
                     break
 
@@ -49,21 +49,21 @@ def _cased_like(words: str, model: str) -> str:
     return words.upper() if model.isupper() else words.lower() if model.islower() else words
 
 
-def _whole(scene: Scene, depth: Depth, text: Text, random: Random) -> Iterator[Change]:
+def _whole(scene: Scene, depth: Depth, text: Text, chance: Chance) -> Iterator[Change]:
     old = text.text
     if sum(char.isascii() and char.isalpha() for char in old) < 0.7 * len("".join(old.split())):
         return
     is_largest = type_size(text) == max(map(type_size, scene.texts.values()))
     pool = phrases.LABELS if depth in scene.labels.values() else phrases.HEADLINES if is_largest else phrases.LINES
-    for words in shuffled((words for words in pool if 0.5 <= len(words) / len(old) <= 1.2), random)[:3]:
+    for words in chance.shuffled(words for words in pool if 0.5 <= len(words) / len(old) <= 1.2)[:3]:
         words = words.upper() if old.isupper() else words
         if has_glyphs(scene, text.runs[0], words) and (new := respelt(scene, depth, 0, len(old), words)):
             yield Change(_WHOLE, (depth,), {"new": quoted(words)}, goal={depth: new})
 
 
-def _part(scene: Scene, depth: Depth, text: Text, random: Random) -> Iterator[Change]:
+def _part(scene: Scene, depth: Depth, text: Text, chance: Chance) -> Iterator[Change]:
     options = [
-        (found, _cased_like(one_of((word for word in alike if word != found[0].title()), random), found[0]))
+        (found, _cased_like(chance.pick([word for word in alike if word != found[0].title()]), found[0]))
         for found in _WORD.finditer(text.text)
         for alike in phrases.ALIKE
         if found[0].title() in alike
@@ -71,8 +71,8 @@ def _part(scene: Scene, depth: Depth, text: Text, random: Random) -> Iterator[Ch
     for found in _NUMBER.finditer(text.text):
         number = int(found[0])  # a lower one is still a date, an hour or a percentage
         others = range(2, 10) if number < 10 else range(max(10, number // 2), max(number, 13))
-        options.append((found, str(one_of((other for other in others if other != number), random))))
-    for found, words in shuffled(options, random):
+        options.append((found, str(chance.pick([other for other in others if other != number]))))
+    for found, words in chance.shuffled(options):
         if text.text.casefold().count(found[0].casefold()) == 1 and (
             new := respelt(scene, depth, *found.span(), words)
         ):
@@ -80,26 +80,26 @@ def _part(scene: Scene, depth: Depth, text: Text, random: Random) -> Iterator[Ch
             yield Change(wordings, (depth,), {"old": quoted(found[0]), "new": quoted(words)}, goal={depth: new})
 
 
-def _capitals(scene: Scene, depth: Depth, text: Text, random: Random) -> Iterator[Change]:
+def _capitals(scene: Scene, depth: Depth, text: Text, chance: Chance) -> Iterator[Change]:
     old = text.text  # other scripts have rules of their own for capitals
     is_plain = old.isascii() and old != old.upper() and len(old) <= 30 and len(text.lines or ()) < 2
     if is_plain and (new := respelt(scene, depth, 0, len(old), old.upper())):
         yield Change(_CAPITALS, (depth,), goal={depth: new})
 
 
-def fix_typo(scene: Scene, random: Random) -> Iterator[Change]:
-    for depth, text in live_texts(scene, random):
+def fix_typo(scene: Scene, chance: Chance) -> Iterator[Change]:
+    for depth, text in live_texts(scene, chance):
         spelt = [found for found in _WORD.finditer(text.text) if len(found[0]) >= 5 and _has_case(found[0])]
-        for found in shuffled(spelt, random)[:2]:
+        for found in chance.shuffled(spelt)[:2]:
             word = found[0]
-            at = one_of(range(1, len(word) - 2), random)
+            at = chance.pick(range(1, len(word) - 2))
             swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-            typo = one_of((swapped, word[:at] + word[at + 1 :], word[: at + 1] + word[at:]), random)
+            typo = chance.pick((swapped, word[:at] + word[at + 1 :], word[: at + 1] + word[at:]))
             everywhere = " ".join(one.text for one in scene.texts.values()).casefold()
             if typo.casefold() in everywhere or not (spoilt := respelt(scene, depth, *found.span(), typo)):
                 continue
             values = {"old": quoted(typo), "new": quoted(word)}
-            findable = is_only_text_with(scene, depth, word) and random.random() < 0.4
+            findable = is_only_text_with(scene, depth, word) and (word == text.text or chance.odds(0.4))
             yield Change(_FIND_TYPO if findable else _TYPO, (depth,), values, start={depth: spoilt})
 
 
