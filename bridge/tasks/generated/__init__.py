@@ -13,13 +13,15 @@ from bridge.tasks.generated.chance import Chance
 from bridge.tasks.generated.compose import Composer, Plan
 from bridge.tasks.generated.layouts import TEST_FAMILIES, TRAINING_FAMILIES
 from bridge.tasks.generated.page import Page
-from bridge.tasks.generated.palettes import PALETTES
+from bridge.tasks.generated.palettes import SCHEMES
 from bridge.tasks.generated.stock import StockGallery, stock_topics
+from bridge.tasks.generated.topics import SCRIPTS
 from bridge.tasks.generated.typography import default_pairs
 from bridge.tasks.task import Task
 
 VERSION = 1  # raised whenever a task changes
 SPLITS = {"train": 100_000, "validation": 1_000, "test": 1_000}
+TAGS = (*dict.fromkeys(family.category for family in TRAINING_FAMILIES), *SCRIPTS)  # a task has one of each
 
 _STOCK_SIDE, _LONGEST_ASPECT = 560, 100
 
@@ -59,7 +61,7 @@ def stock_picture(split: str, seed: int | str, aspect: float, unlike: Collection
         raise InvalidInput(f"the design already has every kind of picture of generated:{split}")
     chance, stretch = Chance("stock", split, seed), sqrt(min(max(aspect, 1 / _LONGEST_ASPECT), _LONGEST_ASPECT))
     kind = chance.pick(kinds)
-    return kind, pictures.paint(kind, _STOCK_SIDE * stretch, _STOCK_SIDE / stretch, chance.pick(PALETTES), chance)
+    return kind, pictures.paint(kind, (_STOCK_SIDE * stretch, _STOCK_SIDE / stretch), chance.pick(SCHEMES), chance)
 
 
 def _check(split: str) -> None:

@@ -15,7 +15,7 @@ from bridge.tasks.generated.chance import Chance
 from bridge.tasks.generated.palettes import BLACK, WHITE, Palette, Scheme, contrast, mix
 from bridge.tasks.generated.plane import Area, polar
 from bridge.tasks.generated.sheet import DoesNotFit, Fill, Sheet
-from bridge.tasks.generated.topics import Topic
+from bridge.tasks.generated.topics import Row, Topic
 from bridge.tasks.generated.typography import Pair, takes_capitals
 
 Column = Sequence[Block | None]
@@ -34,8 +34,10 @@ class Picture:
 class Gallery(Protocol):
     def count(self, topic: Topic) -> int: ...
 
-    def take(self, page: Page, area: Area, cut_out: bool) -> Picture:
-        """One that the page does not have yet. It is cut out only if that is asked for and possible."""
+    def has_cut_out(self, topic: Topic) -> bool: ...
+
+    def take(self, page: Page, area: Area, cut_out: bool, scene: bool) -> Picture:
+        """One that the page does not have yet. A `scene` is wished for where words will hide the middle."""
 
 
 class Page(Sheet):
@@ -65,6 +67,20 @@ class Page(Sheet):
     @property
     def palette(self) -> Palette:
         return self.colors.palette
+
+    @property
+    def wash(self) -> str:
+        """A pale ground on which a cut-out shows well."""
+        pale = mix(self.palette.second, self.palette.light, 0.45)
+        return pale if contrast(pale, [self.background]) > 1.15 else mix(self.palette.second, self.palette.dark, 0.08)
+
+    def has_cut_out(self) -> bool:
+        return self._gallery.has_cut_out(self.topic)
+
+    def items(self, most: int) -> list[Row]:
+        """Some of the topic's items, in its order."""
+        kept = sorted(self.chance.shuffled(range(len(self.copy.items)))[:most])
+        return [self.copy.items[index] for index in kept]
 
     def design(self) -> Design:
         return Design(
@@ -188,7 +204,8 @@ class Page(Sheet):
         if not self.copy.badge:
             return
         area = Area.around(x, y, size * self.unit)
-        fill = self.palette.dark if self.colors.ground == self.palette.accent else self.colors.accent
+        on_accent = contrast(self.palette.accent, [self.background]) < 1.6
+        fill = self.palette.dark if on_accent else self.palette.accent
         if self.chance.odds(0.25):
             self.polygon([polar(x, y, area.width * (0.56 - n % 2 * 0.09), 15 * n) for n in range(24)], fill)
         else:
@@ -204,13 +221,19 @@ class Page(Sheet):
         self.rect(line, mix(ground, self.readable("ink", [ground], 0), 0.35))
 
     def picture(
-        self, area: Area, radius: float = 0, arch: bool = False, rotation: int = 0, cut_out: bool = False
+        self,
+        area: Area,
+        radius: float = 0,
+        arch: bool = False,
+        rotation: int = 0,
+        cut_out: bool = False,
+        scene: bool = False,
     ) -> None:
         """Fills the area, and is cropped if it has another shape."""
         area = Area(area.x, area.y, round(area.width), round(area.height))
         if area.side < 8 * self.unit:
             raise DoesNotFit("no room is left for a picture")
-        picture = self._gallery.take(self, area, cut_out)
+        picture = self._gallery.take(self, area, cut_out, scene)
         self.pictures[picture.name] = picture
         excess = picture.aspect * area.height / area.width
         width, height = round(min(1, 1 / excess), 4), round(min(1, excess), 4)

@@ -35,6 +35,11 @@ def mix(color: str, other: str, share: float) -> str:
     return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in pairs)
 
 
+def distance(color: str, other: str) -> int:
+    """In the channel where they differ most."""
+    return max(abs(a - b) for a, b in zip(channels(color), channels(other), strict=True))
+
+
 def luminance(color: str) -> float:
     red, green, blue = (_LINEAR[level] for level in channels(color))
     return (2126 * red + 7152 * green + 722 * blue) / 1e9

@@ -21,6 +21,7 @@ _SCRIPTS = {
     "Hira": "japanese", "Kana": "japanese", "Hang": "korean", "Hani": "chinese", "Arab": "arabic", "Hebr": "hebrew",
     "Deva": "devanagari", "Thai": "thai", "Grek": "greek", "Cyrl": "cyrillic", "Latn": "latin",
 }  # fmt: skip
+SCRIPTS = tuple(dict.fromkeys(reversed(_SCRIPTS.values())))
 _RANGE = re.compile(r"\{(\d+)-(\d+)\}")
 
 
@@ -84,7 +85,7 @@ class Topic:
             **{field: "".join(one(field)) for field in SINGLE_FIELDS[1:]},
             headline=filled(self.rows("headline")[headline])[0],
             quote=one("quote"),
-            items=[filled(row) for row in chance.shuffled(self.rows("item"))],
+            items=[filled(row) for row in self.rows("item")],
             steps=[filled(row) for row in self.rows("step")],
             figures=[filled(row) for row in chance.shuffled(self.rows("figure"))],
             chart=one("chart"),

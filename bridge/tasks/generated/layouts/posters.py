@@ -42,7 +42,7 @@ def arch_window(p: Page) -> None:
 
 @family("poster", POSTER, pictures=1)
 def panel_on_picture(p: Page) -> None:
-    p.picture(p.page)
+    p.picture(p.page, scene=True)
     _, panel = p.safe.cut_y(-p.safe.height * p.chance.between(0.33, 0.38))
     p.rect(panel, p.colors.ground, p.radius, opacity=p.chance.pick((1, 0.9, 0.94)))
     align: Align = p.chance.pick(("left", "center"))

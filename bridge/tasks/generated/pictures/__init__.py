@@ -5,14 +5,16 @@ from __future__ import annotations
 import base64
 from collections.abc import Callable
 from math import sqrt
+from typing import Literal
 
 from bridge.tasks.generated.chance import Chance
-from bridge.tasks.generated.palettes import Palette, mix
+from bridge.tasks.generated.palettes import Scheme, distance, mix
 from bridge.tasks.generated.pictures import food, held_out, png, scenes, things
 from bridge.tasks.generated.pictures.easel import Easel
 from bridge.tasks.generated.plane import polar
 
 Painter = Callable[[Easel], None]
+Setting = Literal["backdrop", "pattern", "none"]  # of an object
 
 _MOST_PIXELS = 520_000
 
@@ -29,23 +31,39 @@ TEST_KINDS = tuple(_named(*held_out.SCENES, *held_out.OBJECTS))
 TRAINING_KINDS = tuple(kind for kind in SCENES | OBJECTS if kind not in TEST_KINDS)
 
 
-def paint(kind: str, width: float, height: float, palette: Palette, chance: Chance, cut_out: bool = False) -> str:
+def paint(kind: str, size: tuple[float, float], scheme: Scheme, chance: Chance, setting: Setting = "backdrop") -> str:
     """A data: URI. A large picture has fewer pixels than asked for, in the same proportions."""
+    width, height = size
     scale = min(1, sqrt(_MOST_PIXELS / (width * height)))
-    easel = Easel(max(1, round(width * scale)), max(1, round(height * scale)), palette, chance)
+    easel = Easel(max(1, round(width * scale)), max(1, round(height * scale)), scheme.palette, chance)
     if kind in SCENES:
         SCENES[kind](easel)
-    elif cut_out:
+    elif setting == "none":
         with easel.placed(easel.width / 2, easel.height / 2, 100):
             OBJECTS[kind](easel)
     else:
-        _still_life(easel, OBJECTS[kind])
+        hues = [easel.second, easel.second, mix(easel.accent, easel.light, 0.25)]
+        # The picture must not melt into the page.
+        hue = chance.pick([hue for hue in hues if distance(mix(hue, easel.light, 0.38), scheme.ground) > 30] or hues)
+        (_pattern if setting == "pattern" else _still_life)(easel, OBJECTS[kind], hue)
     return "data:image/png;base64," + base64.b64encode(png.encode(easel.raster.pixels())).decode()
 
 
-def _still_life(easel: Easel, painter: Painter) -> None:
-    chance, (x, y) = easel.chance, (easel.width / 2, easel.height / 2)
-    hue = chance.pick((easel.second, easel.second, mix(easel.accent, easel.light, 0.25)))
+def _pattern(easel: Easel, painter: Painter, hue: str) -> None:
+    easel.sky(mix(hue, easel.light, 0.38))
+    step = max(44, sqrt(easel.width * easel.height / 6))
+    columns, rows = (max(1, round(side / step)) for side in (easel.width, easel.height))
+    across, down = easel.width / columns, easel.height / rows
+    easel.dots(easel.scattered(14), 0.8, easel.light)
+    for row in range(rows):
+        for column in range(columns + row % 2):
+            x, y = (column + 0.5 - row % 2 / 2) * across, (row + 0.5) * down
+            with easel.placed(x, y, 0.8 * min(across, down), easel.chance.between(-14, 14)):
+                painter(easel)
+
+
+def _still_life(easel: Easel, painter: Painter, hue: str) -> None:
+    chance, x, y = easel.chance, easel.width / 2, easel.height / 2
     wall, shade, glow = (mix(hue, easel.light, share) for share in (0.38, 0.12, 0.66))
     easel.sky(wall)
     style = chance.below(4)

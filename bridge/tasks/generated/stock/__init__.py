@@ -34,13 +34,18 @@ class StockGallery:
     def count(self, topic: Topic) -> int:
         return len(self._kinds(topic))
 
-    def take(self, page: Page, area: Area, cut_out: bool) -> Picture:
+    def has_cut_out(self, topic: Topic) -> bool:
+        return any(kind in pictures.OBJECTS for kind in self._kinds(topic))
+
+    def take(self, page: Page, area: Area, cut_out: bool, scene: bool) -> Picture:
         chance, width, height = page.chance, area.width, area.height
         left = [kind for kind in self._kinds(page.topic) if kind not in page.pictures]
-        suited = pictures.OBJECTS if cut_out else pictures.SCENES if max(width, height) > 1.9 * area.side else left
+        scene = scene or max(width, height) > 1.9 * area.side
+        suited = pictures.OBJECTS if cut_out else pictures.SCENES if scene else left
         kind = chance.pick([kind for kind in left if kind in suited] or left)
-        cut_out = cut_out and kind in pictures.OBJECTS
         if not cut_out and chance.odds(_CROPPED):
             width, height = (width * 1.3, height) if width < 1.3 * height else (width, height * 1.15)
         own = Chance(kind, chance.below(1 << 60))
-        return Picture(kind, width / height, partial(pictures.paint, kind, width, height, page.palette, own, cut_out))
+        setting = "none" if cut_out else "pattern" if scene else "backdrop"
+        paint = partial(pictures.paint, kind, (width, height), page.colors, own, setting)
+        return Picture(kind, width / height, paint)

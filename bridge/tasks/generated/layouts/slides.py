@@ -1,0 +1,136 @@
+"""Slides of a talk."""
+
+from __future__ import annotations
+
+from bridge.tasks.generated.layouts.family import SLIDE, family
+from bridge.tasks.generated.page import Page
+from bridge.tasks.generated.plane import Area
+
+
+def heading(p: Page, text: str = "") -> Area:
+    """Sets the slide's title, and returns the room below it."""
+    head, rest = p.safe.cut_y(13 * p.unit, 4 * p.unit)
+    title = p.title(text, 6) if text else p.headline(6.2, 1)
+    p.stack(head, [p.maybe(p.label(p.copy.brand if text else None, 2.2), 0.7), title])
+    return rest
+
+
+@family("slide", SLIDE, pictures=1)
+def title_beside_picture(p: Page) -> None:
+    share = p.chance.between(0.4, 0.48)
+    if p.chance.odds(0.6):
+        words, window = p.page.cut_x(-p.page.width * share)
+    else:
+        window, words = p.page.cut_x(p.page.width * share)
+    p.picture(window.inset(p.margin / 2) if p.chance.odds(0.35) else window)
+    words, foot = words.inset(p.margin).cut_y(-4 * p.unit, 2 * p.unit)
+    p.stack(words, [p.label(), p.headline(8.5, 3), p.maybe(p.rule(), 0.4), p.body(2.7)])
+    p.ends(foot, p.strong(p.copy.brand, 2.2), p.maybe(p.plain(p.copy.date, 2.2)), 0.45)
+
+
+@family("slide", SLIDE)
+def section_title(p: Page) -> None:
+    u, page = p.unit, p.page
+    edge, lean = page.width * p.chance.between(0.7, 0.76), p.chance.pick((-12, 12, 16)) * u
+    for left, fill in ((edge - 5 * u, p.colors.second), (edge, p.shaded(p.colors.accent))):
+        p.polygon([(left + lean / 2, 0), page.at(1, 0), page.at(1, 1), (left - lean / 2, page.height)], fill)
+    words = Area(p.margin, p.margin, edge - 15 * u - p.margin, p.safe.height)
+    p.stack(
+        words, [p.label(p.copy.brand), p.headline(10, 3), p.maybe(p.rule()), p.maybe(p.body(2.8, 3)), p.details(2.5)]
+    )
+
+
+@family("slide", SLIDE, pictures=3, item=3)
+def three_pictures(p: Page) -> None:
+    room = heading(p)
+    windows, captions = zip(
+        *(cell.cut_y(-10 * p.unit, 2 * p.unit) for cell in room.columns(3, 3 * p.unit)), strict=True
+    )
+    for window in windows:
+        p.picture(window)
+    p.stacks(captions, [[p.strong(name, 2.9), p.plain(note, 2.3, 2)] for name, note, _ in p.items(3)], anchor=0)
+
+
+@family("slide", SLIDE, figure=3)
+def key_figures(p: Page) -> None:
+    u, room = p.unit, heading(p)
+    if p.copy.body and p.chance.odds(0.6):
+        room, foot = room.cut_y(-8 * u, 3 * u)
+        p.stack(foot.part(0, 0, 0.75, 1), [p.body(2.6, 2)])
+    cells, boxed = room.columns(3, 3 * u), p.chance.odds(0.7)
+    strongest = p.chance.below(5)
+    for n, cell in enumerate(cells):
+        if boxed:
+            p.rect(cell, p.colors.block if n == strongest else p.colors.panel, p.radius)
+        else:
+            p.rect(cell.cut_y(0.6 * u)[0], p.colors.accent)
+    columns = [[p.title(number, 9, tone="accent"), p.plain(what, 2.7, 2, gap=1)] for number, what in p.copy.figures[:3]]
+    p.stacks([cell.inset(3 * u * boxed, 2 * u) for cell in cells], columns, "center" if boxed else "left")
+
+
+@family("slide", SLIDE, step=3)
+def timeline(p: Page) -> None:
+    u, steps, room = p.unit, p.copy.steps[:4], heading(p)
+    band = Area(0, room.y, p.page.width, p.page.height - room.y)
+    if p.chance.odds(0.6):
+        p.rect(band, p.colors.panel)
+    cells = band.inset(p.margin, 0).part(0, 0.2, 1, 0.9).columns(len(steps), 3 * u)
+    marks = [Area.around(cell.centre[0], cell.y + 5 * u, 10 * u) for cell in cells]
+    p.rect(Area(*marks[0].centre, marks[-1].x - marks[0].x, 0.5 * u).moved(0, -0.25 * u), p.colors.second)
+    for mark in marks:
+        p.disc(mark, p.colors.accent)
+    p.stacks(
+        [mark.inset(1.8 * u, u) for mark in marks], [[p.strong(str(n + 1), 4)] for n in range(len(steps))], "center"
+    )
+    words = [[p.strong(title, 3.3), p.plain(note, 2.5, 2, gap=1)] for title, note in steps]
+    p.stacks([cell.cut_y(13 * u)[1] for cell in cells], words, "center", 0)
+
+
+@family("slide", SLIDE, pictures=1, step=3)
+def bullet_points(p: Page) -> None:
+    u, steps = p.unit, p.copy.steps[:4]
+    words, window = p.safe.cut_x(p.safe.width * 0.54, 5 * u)
+    if p.chance.odds(0.35):
+        p.picture(window.square(), radius=window.side)
+    else:
+        p.picture(window)
+    head, room = words.cut_y(17 * u, 2 * u)
+    p.stack(head, [p.headline(6.2, 2)])
+    rows = [row.cut_x(4.5 * u)[1] for row in room.rows(len(steps))]
+    taken = p.stacks(rows, [[p.strong(title, 3), p.plain(note, 2.4, gap=0.3)] for title, note in steps])
+    for row in taken:
+        mark = Area(room.x, row.y + 1.1 * u, 1.9 * u, 1.9 * u)
+        p.disc(mark, p.colors.accent) if p.roundness else p.rect(mark, p.colors.accent)
+
+
+@family("slide", SLIDE, pictures=1, quote=1)
+def testimonial(p: Page) -> None:
+    u, (words, author) = p.unit, p.copy.quote
+    side, rest = p.page.cut_x(p.page.width * 0.24)
+    p.rect(side, p.shaded(p.colors.accent))
+    window = Area(p.margin, p.margin + 3 * u, p.page.width * 0.33, p.safe.height - 6 * u)
+    p.picture(window)
+    room = p.safe.cut_x(window.width + 7 * u)[1]
+    quoted = [p.label(p.copy.brand, 2.2), p.title(words, 5.2, 5, gap=3), p.rule(), p.strong(author, 2.6, gap=3)]
+    p.stack(room, quoted)
+
+
+@family("slide", SLIDE, item=3)
+def price_plans(p: Page) -> None:
+    u, items = p.unit, p.items(3)
+    head, room = p.safe.cut_y(9 * u, 4 * u)
+    p.stack(head, [p.headline(6, 1)], "center")
+    cells = room.inset(p.chance.pick((0, 5)) * u, 0).columns(3, 3 * u)
+    for n, cell in enumerate(cells):
+        if n == 1:
+            p.rect(cell, p.shaded(p.colors.block), p.radius)
+        elif p.outlined:
+            p.frame(cell, p.colors.ink, 0.25 * u, p.radius)
+        else:
+            p.rect(cell, p.colors.panel, p.radius)
+    button = p.maybe(p.button(2.2), 0.5)
+    plans = [
+        [p.strong(name, 3), p.title(price, 7.5, tone="accent"), p.plain(note, 2.4, 2, gap=1.5), button]
+        for name, note, price in items
+    ]
+    p.stacks([cell.inset(2.5 * u, 3 * u) for cell in cells], plans, "center")
