@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer(help="List the tasks, show one, or make more.")
 commands.command("import")(packs.import_tasks)
+commands.command()(packs.generate)
 
 _ROWS = 40
 

@@ -19,6 +19,7 @@ function describe(info) {
   $("state").textContent = info.expert ? `${info.state}, expert` : info.state;
   $("state").className = `badge ${info.state}`;
   $("steps").textContent = `step ${info.step} of ${info.max_steps}`;
+  $("task-title").textContent = info.kind === "edit" ? "Edit" : "Target";
   $("instructions").textContent = info.instructions;
   if (info.state === "lost") showProblem(info.error.message);
 }

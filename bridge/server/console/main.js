@@ -4,7 +4,7 @@ import { $, call, element, handler, ownEpisode, role, showProblem } from "./api.
 import { replay, shown, watch } from "./episode.js";
 
 const REFRESH_MS = 1500;
-const TASKS_LISTED = 500;
+const TASKS_LISTED = 50;
 const PERSON_STEPS = 10000; // each key that a person presses is a step
 const form = $("start");
 const drawn = new Map();
@@ -43,11 +43,18 @@ async function keepRefreshing() {
 
 const offer = (select, names) => select.replaceChildren(...names.map((name) => new Option(name, name)));
 
+// A page at a time, as a split may have 100,000 tasks that are made to be listed.
+let latestListing = 0;
 async function listTasks() {
-  const query = new URLSearchParams({ split: form.split.value || "samples", stop: TASKS_LISTED });
+  const asked = ++latestListing;
+  const query = new URLSearchParams({ split: form.split.value || "samples", start: form.from.value || 0, limit: TASKS_LISTED });
+  if (form.difficulty.value) query.set("difficulty", form.difficulty.value);
+  offer(form.task, []);
   const listing = await call(`/api/tasks?${query}`);
+  if (asked !== latestListing) return;
   offer(form.split, listing.splits);
   form.split.value = listing.split;
+  form.from.max = listing.count - 1;
   offer(form.task, listing.tasks.map((task) => task.id));
 }
 
@@ -60,7 +67,8 @@ async function start() {
 async function begin() {
   if (role !== "console") return watch(ownEpisode);
   offer(form.app, (await call("/api/apps")).apps.map((app) => app.app));
-  form.split.onchange = handler(listTasks);
+  form.split.onchange = handler(() => ((form.from.value = 0), listTasks()));
+  form.from.onchange = form.difficulty.onchange = handler(listTasks);
   form.onsubmit = handler(start, form.querySelector("button"));
   $("sidebar").hidden = false;
   keepRefreshing();

@@ -11,6 +11,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Message, Send
 
+from bridge import limits
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.mcp.tools import McpTools
@@ -22,7 +23,10 @@ class McpEndpoint:
     def __init__(self, node: Node) -> None:
         self._tools = McpTools(node)
         self._manager = StreamableHTTPSessionManager(
-            self._tools.server, json_response=True, session_idle_timeout=node.settings.idle_timeout_s + _SCORING_IDLE_S
+            self._tools.server,
+            json_response=True,
+            session_idle_timeout=node.settings.idle_timeout_s + _SCORING_IDLE_S,
+            max_request_body_size=limits.FILE_BYTES,  # the body has been read by then, under its caller's limit
         )
 
     def running(self) -> AbstractAsyncContextManager[None]:

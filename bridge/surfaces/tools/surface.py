@@ -24,6 +24,7 @@ class ToolSurface(Surface):
         self._names, self._fonts, self._jobs = opening.names, opening.fonts, opening.jobs
         self._pictures = {name: opening.assets[asset] for asset, name in opening.names.items()}
         self._canvas = Canvas(renamed(opening.start, self._names), self._pictures, self._fonts)
+        self._has_start = bool(opening.start.elements)
         self.size = Screen(*export_size(opening.start))
 
     @classmethod
@@ -44,6 +45,8 @@ class ToolSurface(Surface):
 
     async def write(self, design: Design) -> SurfaceReply:
         def build() -> Canvas:
+            if self._has_start:  # what the tools cannot make, such as a raster, may have been there from the start
+                return Canvas(renamed(design, self._names), self._pictures, self._fonts)
             canvas = Canvas(design.blank(), self._pictures, self._fonts)
             for name, arguments in recipe(design, self._names, self._fonts):
                 canvas.call(name, arguments)
