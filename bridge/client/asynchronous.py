@@ -13,6 +13,7 @@ from typing_extensions import Self
 from bridge.client import calls, connection
 from bridge.client.calls import Action, Call, EpisodeCalls
 from bridge.client.results import Readback, Result
+from bridge.client.task_pages import TaskPages
 from bridge.errors import BridgeError
 from bridge.protocol import routes
 from bridge.protocol.episodes import Created, Info, Step
@@ -64,8 +65,21 @@ class AsyncClient:
     async def apps(self, check: bool = False) -> list[dict[str, Any]]:
         return await self._send(calls.apps(check))
 
-    async def tasks(self, split: str = "samples", start: int = 0, stop: int | None = None) -> list[dict[str, Any]]:
-        return await self._send(calls.tasks(split, start, stop))
+    async def tasks(
+        self,
+        split: str = "samples",
+        start: int = 0,
+        stop: int | None = None,
+        *,
+        limit: int | None = None,
+        kind: str | None = None,
+        difficulty: str | None = None,
+        tags: Iterable[str] = (),
+    ) -> list[dict[str, Any]]:
+        pages = TaskPages(split, start, stop, limit, kind, difficulty, tags)
+        for call in pages:
+            pages.add(await self._send(call))
+        return pages.found
 
     async def ceilings(self, app: str, tasks: Iterable[str], **options: Any) -> list[dict[str, Any]]:
         return await self._send(calls.ceilings(app, tasks, options))

@@ -13,6 +13,7 @@ from typing_extensions import Self
 from bridge.client import calls, connection
 from bridge.client.calls import Action, Call, EpisodeCalls
 from bridge.client.results import Readback, Result
+from bridge.client.task_pages import TaskPages
 from bridge.errors import BridgeError
 from bridge.protocol import routes
 from bridge.protocol.episodes import Info, Step
@@ -67,8 +68,21 @@ class Client:
     def apps(self, check: bool = False) -> list[dict[str, Any]]:
         return self._send(calls.apps(check))
 
-    def tasks(self, split: str = "samples", start: int = 0, stop: int | None = None) -> list[dict[str, Any]]:
-        return self._send(calls.tasks(split, start, stop))
+    def tasks(
+        self,
+        split: str = "samples",
+        start: int = 0,
+        stop: int | None = None,
+        *,
+        limit: int | None = None,
+        kind: str | None = None,
+        difficulty: str | None = None,
+        tags: Iterable[str] = (),
+    ) -> list[dict[str, Any]]:
+        pages = TaskPages(split, start, stop, limit, kind, difficulty, tags)
+        for call in pages:
+            pages.add(self._send(call))
+        return pages.found
 
     def ceilings(self, app: str, tasks: Iterable[str], **options: Any) -> list[dict[str, Any]]:
         """Of up to 1,000 tasks, without starting the app. The options are `mode` and `reward_version`."""

@@ -79,8 +79,8 @@ def _once(key: str | None) -> dict[str, str]:
 
 
 def _plain(options: Mapping[str, Any]) -> Json:
-    dump = getattr(options.get("design"), "model_dump", None)
-    return {**options, **({"design": dump(mode="json", exclude_none=True)} if dump else {})}
+    designs = [name for name in ("design", "start") if hasattr(options.get(name), "model_dump")]
+    return {**options, **{name: options[name].model_dump(mode="json", exclude_none=True) for name in designs}}
 
 
 def create(options: Json) -> Call[Created]:
@@ -108,11 +108,6 @@ def announce(episodes: Iterable[Mapping[str, Any]]) -> Call[list[bool]]:
 
 def apps(check: bool) -> Call[list[Json]]:
     return Call(_request(routes.APPS) | {"params": dict(AppsQuery(check=check))}, _field("apps"))
-
-
-def tasks(split: str, start: int, stop: int | None) -> Call[list[Json]]:
-    params = {"split": split, "start": start, **({} if stop is None else {"stop": stop})}
-    return Call(_request(routes.TASKS) | {"params": params}, _field("tasks"))
 
 
 def ceilings(app: str, tasks: Iterable[str], options: Mapping[str, Any]) -> Call[list[Json]]:

@@ -188,8 +188,10 @@ class ServedEpisode:
                 return self.picture if kind == "png" else redrawn(self.picture, kind, surface.size)
 
     def reference(self) -> bytes:
-        if self.info.mode == "reference" and (reference := self.parts.materials.brief.reference):
+        if self.info.has_reference and (reference := self.parts.materials.brief.reference):
             return reference
+        if self.info.kind == "edit":
+            raise Forbidden("this edit has no reference picture; its instructions say what to change")
         raise Forbidden(
             f"this episode ({self.info.mode} mode) has no reference picture; its instructions describe the design"
         )

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, model_validator
 from typing_extensions import NotRequired, TypedDict
 
 from bridge.protocol.base import DesignJson, Png, ReplyModel
@@ -47,6 +47,8 @@ class Info(ReplyModel):
     reward_mode: str
     max_steps: int
     instructions: str
+    has_reference: bool = True
+    """Whether the agent is given a picture of the goal."""
     screen: dict[str, int]
     """The `width` and `height` of its screenshots."""
     versions: Versions
@@ -66,6 +68,12 @@ class Info(ReplyModel):
     """How many of its steps are that episode's."""
     error: dict[str, str] | None = None
     """The `code` and `message` that say why a lost or abandoned episode has no reward."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reference_by_mode(cls, given: Any) -> Any:
+        """For an episode that was stored without `has_reference`."""
+        return {"has_reference": given.get("mode") == "reference"} | given if isinstance(given, dict) else given
 
 
 class Created(Info):

@@ -51,7 +51,7 @@ SUBMIT = Route(
 SCREEN_PNG = Route("GET", f"{_ONE}/screen.png", "watcher", "Gives the screen now. It uses no step.", "image/png")
 SCREEN_JPG = Route("GET", f"{_ONE}/screen.jpg", "watcher", "Gives the screen now, as a JPEG.", "image/jpeg")
 REFERENCE = Route(
-    "GET", f"{_ONE}/reference.png", "watcher", "Gives the target's picture, except in description mode.", "image/png"
+    "GET", f"{_ONE}/reference.png", "watcher", "Gives the reference picture, if the episode has one.", "image/png"
 )
 DOCUMENT = Route("GET", f"{_ONE}/document", "operator", "Gives what submit would score.", episodes.LiveDocument)
 REVIEW = Route("GET", f"{_ONE}/review", "operator", "Gives what submit would score, as pictures.", episodes.Review)

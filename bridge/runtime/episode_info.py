@@ -26,6 +26,7 @@ def info_for(prepared: PreparedEpisode, options: EpisodeOptions, parent: Info | 
         **options.model_dump(include={"mode", "surface", "coordinates", "reward_mode"}),
         max_steps=max_steps,
         instructions=f"{brief}\nSubmit when you are done; there is no need to save. {budget}",
+        has_reference=bool(prepared.parts.materials.brief.reference),
         screen=asdict(surface.size),
         versions=target.versions(surface.version),
         started=time.time(),

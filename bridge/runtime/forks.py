@@ -12,11 +12,14 @@ from typing import TypeVar
 
 from bridge.episodes.fork_point import ForkPoint
 from bridge.episodes.replay import Diverged, reach
-from bridge.errors import AtCapacity, ForkFailed, InvalidInput
+from bridge.errors import AtCapacity, ForkFailed, InvalidInput, NotFound
 from bridge.protocol.episodes import Info
+from bridge.protocol.recordings import Head
+from bridge.runtime.listing import TaskLister
 from bridge.runtime.pools import Pools
 from bridge.runtime.preparation import PreparedEpisode, Preparer
 from bridge.surfaces import SURFACES
+from bridge.tasks import Task
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -104,6 +107,17 @@ class Forker:
         finally:
             self._leasing[app] -= count
             self._leased.set()
+
+
+async def task_of(recording: Head, tasks: TaskLister) -> Task | None:
+    """None if the recording holds the task itself."""
+    info = recording.episode
+    try:
+        return None if recording.inline else await tasks.get(info.task)
+    except NotFound:
+        inline = info.versions["pack"] == "inline"
+        cause = "was given inline, and the recording does not hold it" if inline else "is not in this home"
+        raise NotFound(f"the recording's task {info.task!r:.60} of {info.versions['pack']} {cause}") from None
 
 
 def _refuse_other_versions(point: ForkPoint, child: PreparedEpisode) -> None:

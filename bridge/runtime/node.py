@@ -24,7 +24,8 @@ from bridge.protocol.episodes import Info
 from bridge.protocol.forks import Keep
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.episode_info import info_for
-from bridge.runtime.forks import Forker
+from bridge.runtime.forks import Forker, task_of
+from bridge.runtime.listing import TaskLister
 from bridge.runtime.metrics import EpisodeCounter, Metrics
 from bridge.runtime.pools import Pools
 from bridge.runtime.preparation import PreparedEpisode, Preparer
@@ -66,6 +67,7 @@ class Node:
         self.pools, self.workers = Pools(settings, self.provider), Workers(settings.workers, settings.worker_memory_mib)
         self.catalog = Catalog(settings.home)
         self.preparer = Preparer(settings, self.catalog, self.pools, self.workers, self.provider)
+        self._tasks = TaskLister(self.catalog, self.workers)
         self._forker = Forker(self.preparer, self.pools, settings.lease_timeout_s)
         self.metrics = Metrics(self.pools)
         self._store = ResultStore(settings.make_home() / "results.sqlite")
@@ -145,7 +147,7 @@ class Node:
         async def point() -> ForkPoint:
             recording = await self.recorder.open(name)
             self._forker.refuse_too_many(recording.head.episode, count, beside_parent=False)
-            return await asyncio.to_thread(fork_point_in, recording, step, self.catalog)
+            return await asyncio.to_thread(fork_point_in, recording, step, await task_of(recording.head, self._tasks))
 
         return await self._once(key, ["recording", name, count, step], partial(self._fork, name, point, count))
 

@@ -16,6 +16,7 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from bridge import limits
 from bridge.errors import InvalidInput, NotFound
 from bridge.runtime.node import Node
 from bridge.server import wire
@@ -49,11 +50,15 @@ class _BothProtocols:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        body, call = await wire.read_body(request), {}
+        most_bytes = limits.REQUEST_BYTES
+        if identified := "authorization" in request.headers or wire.node_of(request).settings.no_auth:
+            identify(request, wire.access_of(request))
+            most_bytes = limits.FILE_BYTES if wire.caller_of(request).is_operator else most_bytes  # for designs
+        body, call = await wire.read_body(request, most_bytes), {}
         with suppress(InvalidInput):
-            call = wire.decoded(body)
+            call = await wire.decoded_aside(body)
         probe = request.method == "POST" and sessions.is_probe(request, call)
-        if not probe or "authorization" in request.headers:
+        if not (probe or identified):
             identify(request, wire.access_of(request))
         if probe:
             await wire.json_reply(sessions.answer_probe())(scope, receive, send)

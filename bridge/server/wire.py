@@ -51,6 +51,10 @@ def decoded(data: bytes | str) -> dict[str, Any]:
     return document
 
 
+async def decoded_aside(body: bytes) -> dict[str, Any]:
+    return await asyncio.to_thread(decoded, body) if len(body) > limits.REQUEST_BYTES else decoded(body)
+
+
 async def read_body(request: Request, most_bytes: int = limits.REQUEST_BYTES) -> bytes:
     """Refused before it is read, where its size is declared."""
     refusal = TooLarge(f"the request is over the limit of {most_bytes} bytes")
@@ -65,8 +69,7 @@ async def read_body(request: Request, most_bytes: int = limits.REQUEST_BYTES) ->
 
 
 async def body_as(model: type[M], request: Request, most_bytes: int = limits.REQUEST_BYTES) -> M:
-    body = await read_body(request, most_bytes)
-    return model.parse(await asyncio.to_thread(decoded, body) if len(body) > limits.REQUEST_BYTES else decoded(body))
+    return model.parse(await decoded_aside(await read_body(request, most_bytes)))
 
 
 async def unless(work: Coroutine[Any, Any, T], hang_up: Awaitable[object]) -> T:

@@ -8,14 +8,14 @@ from typing import Any
 from bridge.episodes.fork_point import ForkPoint
 from bridge.episodes.history import Event, PastStep
 from bridge.episodes.listener import Interlude, NativeFile
-from bridge.errors import ForkFailed, InvalidInput, NotFound
+from bridge.errors import ForkFailed, InvalidInput
 from bridge.protocol.options import EpisodeOptions
 from bridge.protocol.recordings import RecordedInterlude, RecordedStep
 from bridge.storage.recording import Recording
-from bridge.tasks import Catalog, Task
+from bridge.tasks import Task
 
 
-def fork_point_in(recording: Recording, step: int | None, catalog: Catalog) -> ForkPoint:
+def fork_point_in(recording: Recording, step: int | None, task: Task | None) -> ForkPoint:
     """The moment at which the agent got the picture of that step; by default, of the last."""
     head, steps = recording.head, recording.steps()
     if (step := len(steps) if step is None else step) > len(steps):
@@ -31,7 +31,6 @@ def fork_point_in(recording: Recording, step: int | None, catalog: Catalog) -> F
     parent = head.episode.model_copy(update={"step": step, "expert": expert, "target_written": written})
     frame = steps[-1].frame if steps else head.first_frame
     rewarded = round(sum(taken.reward or 0 for taken in steps), 6) if parent.reward_mode == "dense" else 0
-    task = None if head.inline else _task(recording, catalog)
     return ForkPoint(parent, _options(recording), task, events, rewarded, (recording.file(frame),) if frame else ())
 
 
@@ -48,16 +47,6 @@ def _events(recording: Recording, steps: list[RecordedStep]) -> tuple[Event, ...
 def _interlude(recording: Recording, line: RecordedInterlude) -> Interlude:
     name = line.document
     return Interlude(line.step, line.kind, NativeFile(name.rpartition(".")[2], recording.file(name)) if name else None)
-
-
-def _task(recording: Recording, catalog: Catalog) -> Task:
-    info = recording.head.episode
-    try:
-        return catalog.get(info.task)
-    except NotFound:
-        inline = info.versions["pack"] == "inline"
-        cause = "was given inline, and the recording does not hold it" if inline else "is not in this home"
-        raise NotFound(f"the recording's task {info.task!r:.60} of {info.versions['pack']} {cause}") from None
 
 
 def _options(recording: Recording) -> EpisodeOptions:

@@ -1,6 +1,6 @@
 """What every app must do, as tests that a pytest class inherits. docs/guides/add-an-app.md shows how.
 
-They play three episodes through a real service, and each check looks at one thing that was seen in them.
+They play four episodes through a real service, and each check looks at one thing that was seen in them.
 """
 
 from __future__ import annotations
@@ -104,6 +104,17 @@ class TypingPlay:
     submits: list[BridgeError | None]
 
 
+@dataclass(frozen=True)
+class ForkPlay:
+    """An episode that is forked in both ways in the middle of a word, which it and a child then end differently."""
+
+    child_step: Step
+    child: Design
+    reopened: Design
+    parent_after_forks: Design
+    parent: Design
+
+
 class AppSuite:
     """Subclass it with a name that starts with `Test`. Actions are in Anthropic's dialect, on a screen of 1280x800."""
 
@@ -163,6 +174,19 @@ class AppSuite:
             app_service.kill(cls.process)
             return TypingPlay(typing, with_caret, dialog, with_dialog, [_error_of(episode.submit) for _ in range(2)])
 
+    @pytest.fixture(scope="class")
+    @classmethod
+    def fork_play(cls, app_service: ServiceUnderTest) -> ForkPlay:
+        with app_service.client.episode(cls.app, _TASK) as parent:
+            parent.act(*cls.start_typing, {"action": "type", "text": "Sword"})
+            with parent.fork()[0] as child:
+                step, typed = child.act({"action": "type", "text": "fish"}), child.document()
+            with parent.fork(keep="document")[0] as child:
+                reopened = child.document()
+            after_forks = parent.document()
+            parent.act({"action": "type", "text": "play"})
+            return ForkPlay(step, typed, reopened, after_forks, parent.document())
+
     def test_episodes_begin_with_the_same_screen(self, empty_play: EmptyPlay, expert_play: ExpertPlay) -> None:
         assert not differs(empty_play.first_screenshot, expert_play.first_screenshot)
 
@@ -198,6 +222,15 @@ class AppSuite:
         shown = differs(typing_play.typing.screenshot, typing_play.dialog.screenshot, _LARGEST_INDICATOR_PX)
         assert shown, "`open_dialog` opened nothing"
         assert _texts(typing_play.with_dialog) == [TYPED]
+
+    def test_a_fork_goes_on_with_the_word(self, fork_play: ForkPlay) -> None:
+        assert (_texts(fork_play.child), fork_play.child_step.step) == (["Swordfish"], 2)
+
+    def test_a_fork_of_the_document_has_the_word_so_far(self, fork_play: ForkPlay) -> None:
+        assert _texts(fork_play.reopened) == ["Sword"]
+
+    def test_forks_leave_their_parent_and_its_caret_unchanged(self, fork_play: ForkPlay) -> None:
+        assert (_texts(fork_play.parent_after_forks), _texts(fork_play.parent)) == (["Sword"], ["Swordplay"])
 
     def test_a_killed_app_has_no_reward(self, typing_play: TypingPlay) -> None:
         assert [type(error) for error in typing_play.submits] == [SandboxLost, SandboxLost]

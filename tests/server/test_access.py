@@ -17,7 +17,7 @@ OPERATOR_ROUTES = [
     "POST /api/episodes/{id}/expert", "GET /api/apps", "POST /api/apps/inkscape", "GET /api/status", "POST /api/drain",
     "POST /api/console-link", "GET /api/tasks", "GET /api/recordings", "GET /api/recordings/{id}",
     "GET /api/recordings/{id}/episode.json", "GET /metrics", "GET /design_canvas/splits", "POST /design_canvas/task",
-    "POST /reset", "POST /step", "GET /state",
+    "POST /reset", "POST /step", "GET /state", "POST /api/episodes/{id}/fork", "POST /api/recordings/{id}/fork",
 ]  # fmt: skip
 AGENT_ROUTES = [
     "GET /api/episodes/{id}", "GET /api/episodes/{id}/screen.png", "GET /api/episodes/{id}/screen.jpg",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
+from time import monotonic
 
 from Xlib.keysymdef import miscellany
 
@@ -32,7 +32,7 @@ class Pacer:
     def paced(self, actions: Sequence[Action], idle_s: float, patient: bool) -> list[Action]:
         """`idle_s` passed before the step. A patient replay keeps every pause, up to a few seconds."""
         if self._typing:
-            self._typed_at, self._typing = time.monotonic(), False
+            self._typed_at, self._typing = monotonic(), False
         paced: list[Action] = []
         last_wait = 0
         for action in (Wait(idle_s), *actions):
@@ -55,6 +55,6 @@ class Pacer:
         """Typing that was two undo steps would become one without this much of the time that was cut."""
         if not self._typing and self._typed_at is None:
             return 0
-        passed_s = 0 if self._typing or self._typed_at is None else time.monotonic() - self._typed_at
+        passed_s = 0 if self._typing or self._typed_at is None else monotonic() - self._typed_at
         apart = passed_s + self._cut_s > self._merges_s - _MERGE_IN_DOUBT_S
         return max(0, self._merges_s - passed_s) if apart else 0
