@@ -13,7 +13,7 @@ from bridge.tasks.generated.chance import Chance
 from bridge.tasks.generated.compose import Composer, Plan
 from bridge.tasks.generated.layouts import TEST_FAMILIES, TRAINING_FAMILIES
 from bridge.tasks.generated.page import Page
-from bridge.tasks.generated.palettes import SCHEMES
+from bridge.tasks.generated.palettes import PALETTES
 from bridge.tasks.generated.stock import StockGallery, stock_topics
 from bridge.tasks.generated.topics import SCRIPTS
 from bridge.tasks.generated.typography import default_pairs
@@ -61,7 +61,7 @@ def stock_picture(split: str, seed: int | str, aspect: float, unlike: Collection
         raise InvalidInput(f"the design already has every kind of picture of generated:{split}")
     chance, stretch = Chance("stock", split, seed), sqrt(min(max(aspect, 1 / _LONGEST_ASPECT), _LONGEST_ASPECT))
     kind = chance.pick(kinds)
-    return kind, pictures.paint(kind, (_STOCK_SIDE * stretch, _STOCK_SIDE / stretch), chance.pick(SCHEMES), chance)
+    return kind, pictures.paint(kind, (_STOCK_SIDE * stretch, _STOCK_SIDE / stretch), chance.pick(PALETTES), chance)
 
 
 def _check(split: str) -> None:

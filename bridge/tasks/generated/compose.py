@@ -1,4 +1,4 @@
-"""Turns a number into a design. No two numbers give the same family, headline and colour scheme."""
+"""Turns a number into a design. No two numbers give the same family, topic and colour scheme."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from bridge.design.fonts import FontSet
 from bridge.tasks.generated.chance import Chance, permuted
+from bridge.tasks.generated.gallery import Gallery
 from bridge.tasks.generated.layouts.family import Family
-from bridge.tasks.generated.page import Gallery, Page
+from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.palettes import SCHEMES, Scheme
 from bridge.tasks.generated.sheet import DoesNotFit
 from bridge.tasks.generated.topics import Topic
@@ -42,15 +43,13 @@ class Composer:
             for headline in range(len(topic.rows("headline")))
         ]
 
-    def __len__(self) -> int:
-        return len(self.subjects) * len(SCHEMES)
-
     def plan(self, number: int, seed: str) -> Plan:
-        """Every subject comes once before any comes again, and then in another scheme."""
+        """Every subject comes once before any comes again. A family and a topic go through all schemes in turn."""
         turn, place = divmod(number, len(self.subjects))
-        subject = permuted(place, len(self.subjects), f"{seed}/{turn}")
-        scheme = permuted(turn % len(SCHEMES), len(SCHEMES), f"{seed}/schemes/{subject}")
-        return Plan(*self.subjects[subject], SCHEMES[scheme])
+        family, topic, headline = self.subjects[permuted(place, len(self.subjects), f"{seed}/{turn}")]
+        use = turn * len(topic.rows("headline")) + headline
+        scheme = permuted(use % len(SCHEMES), len(SCHEMES), f"{seed}/{family.name}/{topic.rows('headline')[0][0]}")
+        return Plan(family, topic, headline, SCHEMES[scheme])
 
     def page(self, plan: Plan, *seed: str | int) -> Page:
         """Tries other fonts, sizes and choices of the family until the copy fits."""
@@ -64,4 +63,4 @@ class Composer:
                 reason = error
             else:
                 return page
-        raise DoesNotFit(f"{plan.family.name}, {plan.topic.name}: {reason}")
+        raise DoesNotFit(str(reason))

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import zip_longest
 from pathlib import Path
 
 from bridge import limits
@@ -26,10 +27,16 @@ _OTHER_NAMES = {
     "where": "place", "location": "place", "address": "place", "url": "link", "website": "link", "offer": "badge",
     "product": "item", "stat": "figure", "image": "picture", "photo": "picture",
 }  # fmt: skip
-_PARTS = {"quote": ("words", "author"), "item": ("name", "note", "price"), "step": ("title", "note"), "figure": ("number", "caption")}  # fmt: skip
+_PARTS = {
+    "quote": ("words", "author"),
+    "item": ("name", "note", "price", "picture"),
+    "step": ("title", "note"),
+    "figure": ("number", "caption"),
+}
 _FIELD_LINE = re.compile(r"(?:[-*•]\s+)?\**([A-Za-z][A-Za-z0-9 _]{0,20}?)\**\s*[:：](?!//)(?:\*\*)?\s*(.*)")
 _TOPIC_LINE = re.compile(r"#+(?:\s+(.*))?|\[(.*)\]|[-=_*—]{3,}")
-_BAR = re.compile(r"(.+?)\s*[:：=\s]\s*([^\s\d-]?\d[\d.,]*\s?\D{0,3})")
+_NUMBER = r"[^\s\d+−-]?(?:\d|\{\d+-\d+\})[\d.,]*"
+_BARS = (rf"(.+?)\s*(?::\s|[：=])\s*({_NUMBER}(?:\s\d{{3}})*\s?\D{{0,3}})", rf"(.+?)[\s:]+({_NUMBER}\s?\D{{0,3}})")
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 
 Fields = dict[str, list[Row]]
@@ -84,15 +91,12 @@ def parse_copy(text: str, source: str) -> list[Topic]:
             raise InvalidInput(f"{where}: {line!r:.40} names no field; write it like `headline: {line[:30]}`")
     topics: list[tuple[str, Fields]] = []
     for name, entries in blocks:
-        if entries and (by_headings or not topics or all(_has_headline(entries, topics[-1][1]))):
+        has_headline = any(field == "headline" for field, _, _ in entries)
+        if entries and (by_headings or not topics or (has_headline and "headline" in topics[-1][1])):
             topics.append((entries[0][2] + f" ({name})" * bool(name), {}))
         for field, words, where in entries:
             _add(topics[-1][1], field, words, where)
     return [_topic(name, fields) for name, fields in topics]
-
-
-def _has_headline(entries: list[tuple[str, str, str]], before: Fields) -> tuple[bool, bool]:
-    return any(field == "headline" for field, _, _ in entries), "headline" in before
 
 
 def _table(text: str, source: str) -> Iterator[Topic]:
@@ -105,15 +109,11 @@ def _table(text: str, source: str) -> Iterator[Topic]:
     columns = [_field(name, f"{source}, row 1") if name.strip() else "" for name in header]
     for number, row in enumerate(rows, 2):
         where, fields = f"{source}, row {number}", Fields()
-        for column, cell in enumerate(row):
-            if cell.strip() and not "".join(columns[column : column + 1]):
+        for field, cell in zip_longest(columns, row, fillvalue=""):
+            if cell.strip() and not field:
                 raise InvalidInput(f"{where}: {cell!r:.40} is in a column without a name")
-            for words in (
-                [cell] * bool(cell.strip())
-                if "".join(columns[column : column + 1]) in ("", *SINGLE_FIELDS)
-                else cell.splitlines()
-            ):
-                _add(fields, columns[column], words, where)
+            for words in [cell] if field in SINGLE_FIELDS else cell.splitlines():
+                _add(fields, field, words, where)
         if fields:
             yield _topic(where, fields)
 
@@ -149,19 +149,12 @@ def _add(fields: Fields, field: str, words: str, where: str) -> None:
 
 
 def _chart(parts: list[str], where: str) -> list[str]:
-    bars = [_BAR.fullmatch(part) for part in parts[1:]]
-    if not (parts[0] and 3 <= len(bars) <= 6 and all(bars)) and "{" not in "".join(parts[1:]):
-        raise InvalidInput(
-            f"{where}: a chart has a title and 3 to 6 numbers, like `chart: Sales | May 12 | June 30 | July 41`"
-        )
-    return [
-        parts[0],
-        *(
-            half
-            for part, bar in zip(parts[1:], bars, strict=True)
-            for half in (bar.groups() if bar else part.rsplit(" ", 1))
-        ),
-    ]
+    title, *rest = parts
+    bars = [bar for part in rest if (bar := re.fullmatch(_BARS[0], part) or re.fullmatch(_BARS[1], part))]
+    if not (title and 3 <= len(bars) == len(rest) <= 6):
+        example = "chart: Sales | May: 12 | June: 30 | July: 41"
+        raise InvalidInput(f"{where}: a chart has a title and 3 to 6 numbers from 0 up, like `{example}`")
+    return [title, *(half for bar in bars for half in bar.groups())]
 
 
 def _topic(name: str, fields: Fields) -> Topic:

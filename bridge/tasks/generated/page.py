@@ -2,42 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from math import fsum, sqrt
-from typing import Protocol
+from typing import Any
 
 from bridge.design import Design
 from bridge.design.fonts import FontSet
 from bridge.design.model import Crop
 from bridge.tasks.generated.blocks import Align, Block, Button, Rule, Tone, Words, scaled
 from bridge.tasks.generated.chance import Chance
+from bridge.tasks.generated.gallery import Gallery, Picture, Wish
 from bridge.tasks.generated.palettes import BLACK, WHITE, Palette, Scheme, contrast, mix
 from bridge.tasks.generated.plane import Area, polar
 from bridge.tasks.generated.sheet import DoesNotFit, Fill, Sheet
 from bridge.tasks.generated.topics import Row, Topic
 from bridge.tasks.generated.typography import Pair, takes_capitals
+from bridge.tasks.generated.wrapping import SLACK
 
 Column = Sequence[Block | None]
 
 _SCALES = (1, 0.92, 0.84, 0.76, 0.68, 0.6, 0.52)
 _NORMAL, _LARGE, _LARGE_PIXELS = 4.7, 3.4, 40  # above WCAG's 4.5, and its 3 from 24 pixels
-
-
-@dataclass(frozen=True)
-class Picture:
-    name: str
-    aspect: float
-    uri: Callable[[], str]  # called only once the layout has fitted
-
-
-class Gallery(Protocol):
-    def count(self, topic: Topic) -> int: ...
-
-    def has_cut_out(self, topic: Topic) -> bool: ...
-
-    def take(self, page: Page, area: Area, cut_out: bool, scene: bool) -> Picture:
-        """One that the page does not have yet. A `scene` is wished for where words will hide the middle."""
 
 
 class Page(Sheet):
@@ -57,6 +43,7 @@ class Page(Sheet):
         self.copy, self._gallery = topic.copy(headline, chance), gallery
         self.pictures: dict[str, Picture] = {}
         self.unit = sqrt(size[0] * size[1]) / 100
+        self._small_type = 1.13 if size[0] > size[1] else 1.04  # a wide page is seen from further away
         self.margin = round(self.unit * chance.pick((6, 7, 8)))
         self.safe = self.page.inset(self.margin)
         self.roundness = chance.pick((0, 0.35, 1))
@@ -77,10 +64,9 @@ class Page(Sheet):
     def has_cut_out(self) -> bool:
         return self._gallery.has_cut_out(self.topic)
 
-    def items(self, most: int) -> list[Row]:
-        """Some of the topic's items, in its order."""
-        kept = sorted(self.chance.shuffled(range(len(self.copy.items)))[:most])
-        return [self.copy.items[index] for index in kept]
+    def some(self, rows: list[Row], most: int) -> list[Row]:
+        """In their own order."""
+        return [rows[index] for index in sorted(self.chance.shuffled(range(len(rows)))[:most])]
 
     def design(self) -> Design:
         return Design(
@@ -125,11 +111,11 @@ class Page(Sheet):
         return Words(text, self.pair.head, size, tone, lines, gap)
 
     def plain(self, text: str, size: float = 2.7, lines: int = 1, tone: Tone = "muted", gap: float = 0.6) -> Words:
-        return Words(text, self.pair.body, size, tone, lines, gap)
+        return Words(text, self.pair.body, size * self._small_type, tone, lines, gap)
 
     def strong(self, text: str, size: float = 3, lines: int = 1, tone: Tone = "ink", gap: float = 2) -> Words:
         weight = self.fonts.face(self.pair.body.font, 700, self.pair.body.italic).weight
-        return Words(text, replace(self.pair.body, weight=weight), size, tone, lines, gap)
+        return Words(text, replace(self.pair.body, weight=weight), size * self._small_type, tone, lines, gap)
 
     def headline(self, size: float = 10, lines: int = 3) -> Words:
         return replace(self.title(self.copy.headline, size, lines), highlight=self._highlights)
@@ -193,11 +179,12 @@ class Page(Sheet):
 
     def turned(self, area: Area, words: Words, rotation: int, align: Align = "center") -> None:
         """Words in an area that is turned about its centre."""
-        for scale in _SCALES if words else ():
-            if (setting := words.set(self, area.width, words.size * scale)) and setting.height <= area.height:
-                return setting.draw(self, area, align, rotation)
-        if words:
+        if not words:
+            return
+        settings = (words.set(self, area.width, words.size * scale) for scale in _SCALES)
+        if not (setting := next((one for one in settings if one and one.height <= area.height), None)):
             raise DoesNotFit("the copy is too long")
+        setting.draw(self, area, align, rotation)
 
     def badge(self, x: float, y: float, size: float = 20) -> None:
         """A round or pointed sticker, if the copy has words for one."""
@@ -220,21 +207,26 @@ class Page(Sheet):
         ground = self.behind(line.corners())[0]
         self.rect(line, mix(ground, self.readable("ink", [ground], 0), 0.35))
 
-    def picture(
-        self,
-        area: Area,
-        radius: float = 0,
-        arch: bool = False,
-        rotation: int = 0,
-        cut_out: bool = False,
-        scene: bool = False,
-    ) -> None:
-        """Fills the area, and is cropped if it has another shape."""
+    def chip(self, x: float, y: float, anchor: float = 0) -> None:
+        """The brand on a plate of its own, to lie on a picture."""
+        words = self.label(self.copy.brand, 2.2, "ink")
+        if words and (setting := words.set(self, self.safe.width * 0.6, words.size)):
+            width, height = setting.width * SLACK + 2.2 * setting.pixels, round(2.4 * setting.pixels)
+            plate = Area(x - anchor * width, y, width, height)
+            self.rect(plate, self.colors.ground, height * self.roundness / 2)
+            setting.draw(self, plate.inset(setting.pixels / 2, 0), "center")
+
+    def picture(self, area: Area, radius: float = 0, arch: bool = False, rotation: int = 0, **wish: Any) -> None:
+        """Fills the area, and is cropped if it has another shape. `wish` holds the fields of a `Wish`."""
         area = Area(area.x, area.y, round(area.width), round(area.height))
         if area.side < 8 * self.unit:
             raise DoesNotFit("no room is left for a picture")
-        picture = self._gallery.take(self, area, cut_out, scene)
+        picture = self._gallery.take(self, area, Wish(**wish))
         self.pictures[picture.name] = picture
+        if picture.cut_out:
+            width = min(area.width, area.height * picture.aspect) * (1 if wish.get("cut_out") else 0.8)
+            self.image(Area.around(*area.centre, width, width / picture.aspect), picture.name, None, (0, 0), rotation)
+            return
         excess = picture.aspect * area.height / area.width
         width, height = round(min(1, 1 / excess), 4), round(min(1, excess), 4)
         crop = Crop(x=round((1 - width) / 2, 4), y=round((1 - height) / 2, 4), width=width, height=height)

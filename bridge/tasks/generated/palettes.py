@@ -70,17 +70,24 @@ class Scheme:
     block: str  # far from the ground
 
 
+def _palette(dark: str, light: str, accent: str, second: str) -> Palette:
+    """The accent is darkened until small light words can be read on it."""
+    while contrast(light, [accent]) < 4.8:
+        accent = mix(accent, BLACK, 0.03)
+    return Palette(dark, light, accent, second)
+
+
 def _schemes(palette: Palette) -> list[Scheme]:
     dark, light, accent, second = palette.dark, palette.light, palette.accent, palette.second
     tint, deep = mix(second, light, 0.4), mix(accent, dark, 0.15)
     return [
         Scheme(palette, light, dark, accent, second, mix(light, second, 0.4), dark),
         Scheme(palette, dark, light, second, mix(accent, light, 0.1), mix(dark, light, 0.13), light),
-        Scheme(palette, tint, dark, deep, mix(accent, second, 0.45), light, dark),
+        Scheme(palette, tint, dark, deep, mix(accent, light, 0.42), light, dark),
         Scheme(palette, deep, light, mix(second, light, 0.2), mix(second, deep, 0.3), mix(deep, dark, 0.45), light),
     ]
 
 
 _CODES = [f"#{code}" for code in _PALETTES.split()]
-PALETTES = tuple(Palette(*_CODES[start : start + 4]) for start in range(0, len(_CODES), 4))
+PALETTES = tuple(_palette(*_CODES[start : start + 4]) for start in range(0, len(_CODES), 4))
 SCHEMES = tuple(scheme for palette in PALETTES for scheme in _schemes(palette))

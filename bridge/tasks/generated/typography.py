@@ -76,6 +76,8 @@ def lacking(style: Style, topic: Topic, fonts: FontSet) -> str:
     """The topic's letters that the font does not have."""
     face = fonts.face(style.font, style.weight, style.italic)
     letters = _LETTER.findall(topic.characters + topic.characters.upper() * takes_capitals(topic))
+    if topic.script != "latin":  # a link or a name may fall back
+        letters = [letter for letter in letters if not letter.isascii()]
     return "".join(dict.fromkeys(letter for letter in letters if not face.covers(letter)))
 
 

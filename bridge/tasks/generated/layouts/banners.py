@@ -84,3 +84,16 @@ def landing_page(p: Page) -> None:
         words, window = room.cut_x(room.width * 0.5, 5 * u)
     p.picture(window, p.radius if p.chance.odds(0.5) else 0)
     p.stack(words, [p.headline(7.5, 3), p.body(2.5), p.button(2.4)])
+
+
+@family("banner", BANNER, figure=3)
+def figures_banner(p: Page) -> None:
+    u = p.unit
+    side, rest = p.page.cut_x(p.page.width * p.chance.between(0.38, 0.42))
+    p.rect(side, p.shaded(p.colors.block))
+    p.stack(side.inset(6 * u), [p.label(p.copy.brand, 2.3), p.headline(7.5, 3)])
+    cells = rest.inset(3 * u, rest.height * 0.24).columns(3)
+    for cell in cells[1:]:
+        p.rect(Area(cell.x, cell.y, 0.3 * u, cell.height), p.colors.second)
+    figures = [[p.title(number, 7.5, tone="accent"), p.plain(what, 2.5, 2)] for number, what in p.copy.figures[:3]]
+    p.stacks([cell.inset(2.5 * u, 0) for cell in cells], figures, "center")

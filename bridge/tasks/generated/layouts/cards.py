@@ -101,3 +101,16 @@ def how_to_card(p: Page) -> None:
         for n, (title, note) in enumerate(steps, 1)
     ]
     p.stacks(cells, words, "center")
+
+
+@family("card", CARD, brand=1)
+def loyalty_card(p: Page) -> None:
+    u, count = p.unit, p.chance.pick((5, 6))
+    head, rest = p.page.cut_y(p.page.height * 0.42)
+    p.rect(head, p.shaded(p.colors.block))
+    p.stack(head.inset(7 * u, 3 * u), [p.title(p.copy.brand, 8), p.plain(p.copy.headline, 3.1)], "center")
+    strip, foot = rest.inset(7 * u, 5 * u).cut_y(-5 * u, 3 * u)
+    stamped = 1 + p.chance.below(count - 1)
+    for n, cell in enumerate(strip.columns(count, 3 * u)):
+        p.disc(cell.square(), p.colors.accent if n < stamped else p.colors.panel)
+    p.ends(foot, p.strong(p.copy.place, 2.6), p.plain(p.copy.link, 2.6))

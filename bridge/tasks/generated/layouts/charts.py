@@ -79,3 +79,20 @@ def bar_chart(p: Page) -> None:
     p.stacks(labels, [[p.plain(label, 3, tone="ink")] for label, _, _ in data])
     p.stacks(numbers, [[p.strong(number, 3.4)] for _, number, _ in data])
     p.stack(foot, [p.label(p.copy.brand, 2.3)])
+
+
+@family("chart", SLIDE, chart=1)
+def area_chart(p: Page) -> None:
+    u, data = p.unit, series(p)
+    plot, axis = heading(p, p.copy.chart[0]).cut_y(-4.6 * u, u)
+    cells = plot.columns(len(data))
+    points = [
+        (cell.centre[0], plot.bottom - share * (plot.height - 8 * u))
+        for cell, (*_, share) in zip(cells, data, strict=True)
+    ]
+    p.polygon([*points, (points[-1][0], plot.bottom), (points[0][0], plot.bottom)], p.shaded(p.colors.second))
+    for point in points:
+        p.disc(Area.around(*point, 2.4 * u), p.colors.accent)
+    above = [Area.around(x, y - 5.4 * u, 12 * u, 5 * u) for x, y in points]
+    p.stacks(above, [[p.strong(number, 2.6)] for _, number, _ in data], "center")
+    p.stacks(axis.columns(len(data)), [[p.plain(label, 2.3)] for label, _, _ in data], "center")

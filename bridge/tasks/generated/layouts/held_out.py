@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import sqrt
 
 from bridge.tasks.generated.layouts.charts import series
-from bridge.tasks.generated.layouts.family import BANNER, PHONE, POST, POSTCARD, POSTER, SLIDE, SQUARE, family
+from bridge.tasks.generated.layouts.family import BANNER, PHONE, POST, POSTCARD, POSTER, SLIDE, family
 from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.plane import Area
 
@@ -69,15 +69,18 @@ def staircase(p: Page) -> None:
     p.stacks([stair.inset(3.5 * u, 3 * u) for stair in stairs], words, anchor=0)
 
 
-@family("social", SQUARE, pictures=1)
+@family("card", POSTCARD, pictures=1)
 def medallion(p: Page) -> None:
     u = p.unit
-    p.picture(p.page, scene=True)
-    plate = Area.around(*p.page.centre, p.chance.between(66, 72) * u)
-    p.disc(plate, p.colors.ground, opacity=p.chance.pick((1, 0.92)))
-    p.frame(plate.inset(p.chance.pick((2.2, -2.2)) * u), p.palette.second, 0.5 * u, oval=True)
-    blocks = [p.label(size=2.3), p.headline(8, 3), p.plain(p.copy.date, 2.8, gap=2.5)]
-    p.stack(plate.inset(plate.side * 0.15, plate.side * 0.21), blocks, "center")
+    window = p.page.cut_x(p.page.width * p.chance.between(0.34, 0.38))[1]
+    p.picture(window)
+    plate = Area.around(33 * u, p.page.height / 2, 58 * u)
+    p.disc(plate, p.shaded(p.colors.block))
+    ring = plate.inset(2 * u)
+    p.frame(ring, p.striking(ring.inset(10 * u)), 0.35 * u, oval=True)
+    blocks = [p.label(size=2.1), p.headline(6.5, 3), p.maybe(p.rule()), p.plain(p.copy.date, 2.4, gap=2.5)]
+    p.stack(plate.inset(plate.side * 0.15, plate.side * 0.22), blocks, "center")
+    p.chip(window.right - 4 * u, window.bottom - 10 * u, 1)
 
 
 @family("social", POST, pictures=1, quote=1)
@@ -120,19 +123,19 @@ def postcard_back(p: Page) -> None:
         p.hairline(row.moved(0, row.height))
 
 
-@family("menu", POSTER, pictures=3, item=3)
+@family("menu", POSTER, pictured=3)
 def zigzag_menu(p: Page) -> None:
-    u, words = p.unit, []
+    u, items, words = p.unit, p.some(p.copy.pictured, 3), []
     head, room = p.safe.cut_y(20 * u, 3 * u)
     p.stack(head, [p.label(p.copy.brand), p.headline(7.5, 2)], "center")
     for n, row in enumerate(room.rows(3, p.chance.pick((0, 2)) * u)):
         window, plate = row.columns(2)[:: -1 if n % 2 else 1]
-        p.picture(window)
+        p.picture(window, name=items[n][3])
         p.rect(plate, p.colors.panel)
         words.append(plate.inset(2.5 * u, 2 * u))
     lines = [
         [p.strong(name, 3.4), p.plain(note, 2.6, 2), p.title(price, 4.4, tone="accent", gap=1.2)]
-        for name, note, price in p.items(3)
+        for name, note, price, _ in items
     ]
     p.stacks(words, lines, "center")
 
@@ -151,7 +154,7 @@ def bubble_chart(p: Page) -> None:
 
 @family("app-screen", PHONE, pictures=1, item=3)
 def checkout(p: Page) -> None:
-    u, items = p.unit, p.items(3)
+    u, items = p.unit, p.some(p.copy.items, 3)
     head, rest = p.page.inset(5 * u, 6 * u).cut_y(28 * u, 5 * u)
     window, title = head.cut_x(24 * u, 4 * u)
     p.picture(window)

@@ -8,7 +8,7 @@ from bridge.tasks.generated.plane import Area
 
 
 def price_list(p: Page, area: Area, size: float) -> None:
-    items = p.items(p.chance.pick((3, 4)))
+    items = p.some(p.copy.items, p.chance.pick((3, 4)))
     rows = area.rows(len(items))
     if p.chance.odds(0.65):
         for row in rows[1:]:
@@ -30,7 +30,7 @@ def menu_below_picture(p: Page) -> None:
 
 @family("menu", POSTER, item=3)
 def centred_menu(p: Page) -> None:
-    u, items = p.unit, p.items(p.chance.pick((3, 4)))
+    u, items = p.unit, p.some(p.copy.items, p.chance.pick((3, 4)))
     if p.chance.odds(0.5):
         p.frame(p.page.inset(4 * u), p.colors.accent, 0.4 * u, p.radius)
     else:

@@ -22,8 +22,10 @@ def picture_above(p: Page) -> None:
     if p.chance.odds(0.4):
         top = Area(p.margin, p.margin, p.safe.width, top.height - p.margin)
     p.picture(top)
+    if p.chance.odds(0.6):
+        p.chip(max(p.margin, top.x + 3 * p.unit), top.y + 3 * p.unit + p.unit * (not top.y))
     room = footer(p, Area(p.margin, below.y + 5 * p.unit, p.safe.width, p.safe.bottom - below.y - 5 * p.unit))
-    p.stack(room, [p.maybe(p.label(), 0.7), p.headline(11, 2), p.maybe(p.body(3, 3), 0.6)], anchor=0.2)
+    p.stack(room, [p.label(), p.headline(11, 2), p.maybe(p.body(3, 3), 0.8)], anchor=0.3)
     if p.chance.odds(0.4):
         p.badge(p.safe.right - 13 * p.unit, below.y - 8 * p.unit)
 
@@ -43,12 +45,14 @@ def arch_window(p: Page) -> None:
 @family("poster", POSTER, pictures=1)
 def panel_on_picture(p: Page) -> None:
     p.picture(p.page, scene=True)
-    _, panel = p.safe.cut_y(-p.safe.height * p.chance.between(0.33, 0.38))
+    panel, _ = p.safe.cut_y(p.safe.height * p.chance.between(0.33, 0.38))
     p.rect(panel, p.colors.ground, p.radius, opacity=p.chance.pick((1, 0.9, 0.94)))
     align: Align = p.chance.pick(("left", "center"))
     p.stack(panel.inset(5 * p.unit, 4 * p.unit), [p.label(), p.headline(9, 2), p.details()], align)
-    if p.chance.odds(0.5):
-        p.badge(p.safe.right - 10 * p.unit, p.margin + 10 * p.unit)
+    if p.chance.odds(0.6):
+        p.badge(p.safe.right - 9 * p.unit, p.safe.bottom - 9 * p.unit)
+    if p.chance.odds(0.7):
+        p.chip(p.margin, p.safe.bottom - 6 * p.unit)
 
 
 @family("poster", POSTER)
@@ -75,6 +79,10 @@ def headline_above(p: Page) -> None:
     if p.chance.odds(0.4):
         window = Area(0, window.y, p.page.width, window.height)
     p.picture(window)
+    if p.chance.odds(0.5):
+        p.badge(p.safe.right - 12 * p.unit, window.y + 12 * p.unit, 18)
+    if p.chance.odds(0.6):
+        p.chip(p.margin + 3 * p.unit * (window.x > 0), window.bottom - 9 * p.unit)
 
 
 @family("poster", POSTER, pictures=1, step=3)
@@ -108,7 +116,9 @@ def collage(p: Page) -> None:
         cells = [large, *small.columns(2, gap)]
     for cell in cells:
         p.picture(cell)
-    p.stack(footer(p, words), [p.maybe(p.label()), p.headline(9.5, 2)], anchor=0.3)
+    if p.chance.odds(0.5):
+        p.chip(wall.x + 2.5 * p.unit, wall.y + 2.5 * p.unit)
+    p.stack(footer(p, words), [p.label(), p.headline(9.5, 2)], anchor=0.3)
 
 
 @family("poster", POSTER, pictures=1)
@@ -116,6 +126,8 @@ def slanted_band(p: Page) -> None:
     u, page, tilt = p.unit, p.page, p.chance.pick((-6, -4, 4, 6))
     edge = page.height * p.chance.between(0.46, 0.5)
     p.picture(page.cut_y(edge)[0])
+    if p.copy.label and p.chance.odds(0.7):
+        p.chip(4 * u, 4 * u)
     band = Area.around(page.width / 2, edge, page.width * 1.15, 11 * u)
     p.rect(band, p.colors.accent, rotation=tilt)
     p.turned(Area.around(*band.centre, p.safe.width, 8 * u), p.label(p.copy.label or p.copy.brand, 3.8, "ink"), tilt)
@@ -132,3 +144,15 @@ def side_strip(p: Page) -> None:
     top, words = rest.cut_y(rest.height * p.chance.between(0.44, 0.52))
     p.picture(top)
     p.stack(words.inset(6 * u), [p.label(), p.headline(9.5, 3), p.maybe(p.body(2.9, 3), 0.7), p.details()])
+
+
+@family("poster", POSTER, pictures=1, figure=3)
+def fact_sheet(p: Page) -> None:
+    u = p.unit
+    upper, band = p.page.cut_y(-27 * u)
+    words, window = upper.cut_y(upper.height * 0.46)
+    p.stack(words.inset(p.margin, 5 * u), [p.label(p.copy.brand), p.headline(9.5, 2), p.body(2.9, 3)])
+    p.picture(window)
+    p.rect(band, p.shaded(p.colors.block))
+    figures = [[p.title(number, 7, tone="accent"), p.plain(what, 2.5, 2)] for number, what in p.copy.figures[:3]]
+    p.stacks(band.inset(4 * u, 3 * u).columns(3, 3 * u), figures, "center")

@@ -25,6 +25,8 @@ def onboarding(p: Page) -> None:
         p.picture(Area(0, 0, p.page.width, window.bottom))
     else:
         p.picture(window, p.radius * 1.5)
+    if p.chance.odds(0.6):
+        p.chip(9 * u, 9 * u)
     words, dots = room.cut_y(-5 * u, u)
     p.stack(words, [p.headline(7.2, 3), p.body(3.1)], "center")
     current = p.chance.below(3)
@@ -33,22 +35,22 @@ def onboarding(p: Page) -> None:
         p.disc(dot, p.colors.accent, opacity=1 if n == current else 0.35)
 
 
-@family("app-screen", PHONE, pictures=3, item=3)
+@family("app-screen", PHONE, pictured=3)
 def list_screen(p: Page) -> None:
-    u, items = p.unit, p.items(3)
+    u, items = p.unit, p.some(p.copy.pictured, 3)
     bar, rest = p.page.cut_y(36 * u)
     if p.chance.odds(0.6):
         p.rect(bar, p.shaded(p.colors.block))
     p.stack(bar.inset(5 * u), [p.strong(p.copy.brand, 3, tone="accent"), p.headline(7, 2)], anchor=0.8)
     rows, words = above_button(p, rest.inset(5 * u)).rows(3, 3 * u), []
-    for row in rows:
+    for row, item in zip(rows, items, strict=True):
         p.rect(row, p.colors.panel, p.radius)
         window, beside = row.inset(2 * u).cut_x(min(row.height - 4 * u, 21 * u), 3 * u)
-        p.picture(window)
+        p.picture(window, name=item[3])
         words.append(beside)
     lines = [
         [p.strong(name, 3.4), p.plain(note, 2.7, 2, gap=0.3), p.strong(price, 3.1, tone="accent", gap=1)]
-        for name, note, price in items
+        for name, note, price, _ in items
     ]
     p.stacks(words, lines)
 
@@ -80,3 +82,24 @@ def dashboard(p: Page) -> None:
     title, plot = chart.cut_y(6 * u, 2 * u)
     p.stack(title, [p.strong(p.copy.chart[0], 3.4)])
     columns(p, plot, 2.5)
+
+
+@family("app-screen", PHONE, pictures=1, step=3)
+def checklist(p: Page) -> None:
+    u, steps, done = p.unit, p.copy.steps[:3], 1 + p.chance.below(2)
+    window, rest = p.page.cut_y(p.page.height * 0.27)
+    p.picture(window)
+    head, room = above_button(p, rest.inset(6 * u, 5 * u)).cut_y(17 * u, 2 * u)
+    p.stack(head, [p.headline(6.4, 2)])
+    track, room = room.cut_y(1.8 * u, 3 * u)
+    p.rect(track, p.colors.panel, p.radius)
+    p.rect(track.cut_x(track.width * done / 3)[0], p.colors.accent, p.radius)
+    rows = room.rows(3)
+    for n, row in enumerate(rows):
+        mark = Area.around(row.x + 3 * u, row.centre[1], 5.4 * u)
+        if n < done:
+            p.disc(mark, p.colors.accent)
+        else:
+            p.frame(mark, p.colors.accent, 0.4 * u, oval=True)
+    words = [[p.strong(title, 3.5), p.plain(note, 2.8, gap=0.2)] for title, note in steps]
+    p.stacks([row.cut_x(9.5 * u)[1] for row in rows], words)

@@ -7,6 +7,13 @@ from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.plane import Area
 
 
+def running_foot(p: Page, area: Area) -> None:
+    """The link and the slide's number, in the margin below the area."""
+    if p.chance.odds(0.75):
+        strip = Area(area.x, p.safe.bottom + 0.6 * p.unit, area.width, 4.2 * p.unit)
+        p.ends(strip, p.plain(p.copy.link, 1.8), p.strong(str(2 + p.chance.below(23)), 1.8), 0.8)
+
+
 def heading(p: Page, text: str = "") -> Area:
     """Sets the slide's title, and returns the room below it."""
     head, rest = p.safe.cut_y(13 * p.unit, 4 * p.unit)
@@ -34,21 +41,23 @@ def section_title(p: Page) -> None:
     edge, lean = page.width * p.chance.between(0.7, 0.76), p.chance.pick((-12, 12, 16)) * u
     for left, fill in ((edge - 5 * u, p.colors.second), (edge, p.shaded(p.colors.accent))):
         p.polygon([(left + lean / 2, 0), page.at(1, 0), page.at(1, 1), (left - lean / 2, page.height)], fill)
+    if p.chance.odds(0.6):
+        number = p.title(f"0{1 + p.chance.below(6)}", 12)
+        p.stack(Area(edge + 8 * u, p.margin, page.width - edge - 12 * u, p.safe.height), [number], "right", lean > 0)
     words = Area(p.margin, p.margin, edge - 15 * u - p.margin, p.safe.height)
     p.stack(
         words, [p.label(p.copy.brand), p.headline(10, 3), p.maybe(p.rule()), p.maybe(p.body(2.8, 3)), p.details(2.5)]
     )
 
 
-@family("slide", SLIDE, pictures=3, item=3)
+@family("slide", SLIDE, pictured=3)
 def three_pictures(p: Page) -> None:
-    room = heading(p)
-    windows, captions = zip(
-        *(cell.cut_y(-10 * p.unit, 2 * p.unit) for cell in room.columns(3, 3 * p.unit)), strict=True
-    )
-    for window in windows:
-        p.picture(window)
-    p.stacks(captions, [[p.strong(name, 2.9), p.plain(note, 2.3, 2)] for name, note, _ in p.items(3)], anchor=0)
+    cells, items = heading(p).columns(3, 3 * p.unit), p.some(p.copy.pictured, 3)
+    windows, captions = zip(*(cell.cut_y(-10 * p.unit, 2 * p.unit) for cell in cells), strict=True)
+    for window, item in zip(windows, items, strict=True):
+        p.picture(window, name=item[3])
+    p.stacks(captions, [[p.strong(name, 2.9), p.plain(note, 2.3, 2)] for name, note, *_ in items], anchor=0)
+    running_foot(p, p.safe)
 
 
 @family("slide", SLIDE, figure=3)
@@ -100,24 +109,24 @@ def bullet_points(p: Page) -> None:
     taken = p.stacks(rows, [[p.strong(title, 3), p.plain(note, 2.4, gap=0.3)] for title, note in steps])
     for row in taken:
         mark = Area(room.x, row.y + 1.1 * u, 1.9 * u, 1.9 * u)
-        p.disc(mark, p.colors.accent) if p.roundness else p.rect(mark, p.colors.accent)
+        p.rect(mark, p.colors.accent, mark.side * p.roundness / 2)
 
 
 @family("slide", SLIDE, pictures=1, quote=1)
 def testimonial(p: Page) -> None:
     u, (words, author) = p.unit, p.copy.quote
-    side, rest = p.page.cut_x(p.page.width * 0.24)
-    p.rect(side, p.shaded(p.colors.accent))
+    p.rect(p.page.cut_x(p.page.width * 0.24)[0], p.shaded(p.colors.block))
     window = Area(p.margin, p.margin + 3 * u, p.page.width * 0.33, p.safe.height - 6 * u)
     p.picture(window)
     room = p.safe.cut_x(window.width + 7 * u)[1]
     quoted = [p.label(p.copy.brand, 2.2), p.title(words, 5.2, 5, gap=3), p.rule(), p.strong(author, 2.6, gap=3)]
     p.stack(room, quoted)
+    running_foot(p, room)
 
 
 @family("slide", SLIDE, item=3)
 def price_plans(p: Page) -> None:
-    u, items = p.unit, p.items(3)
+    u, items = p.unit, p.some(p.copy.items, 3)
     head, room = p.safe.cut_y(9 * u, 4 * u)
     p.stack(head, [p.headline(6, 1)], "center")
     cells = room.inset(p.chance.pick((0, 5)) * u, 0).columns(3, 3 * u)
@@ -134,3 +143,17 @@ def price_plans(p: Page) -> None:
         for name, note, price in items
     ]
     p.stacks([cell.inset(2.5 * u, 3 * u) for cell in cells], plans, "center")
+
+
+@family("slide", SLIDE, step=3)
+def agenda(p: Page) -> None:
+    u, steps = p.unit, p.copy.steps[:4]
+    side, rest = p.page.cut_x(p.page.width * p.chance.between(0.38, 0.44))
+    p.rect(side, p.shaded(p.colors.block))
+    p.stack(side.inset(p.margin), [p.label(p.copy.date or p.copy.brand, 2.1), p.headline(7.5, 4)])
+    rows = rest.inset(p.margin).rows(len(steps))
+    for row in rows[1:]:
+        p.hairline(row)
+    numbers, words = zip(*(row.inset(0, u).cut_x(12 * u) for row in rows), strict=True)
+    p.stacks(numbers, [[p.title(f"0{n + 1}", 5.5, tone="accent")] for n in range(len(steps))])
+    p.stacks(words, [[p.strong(title, 3.3), p.plain(note, 2.5, gap=0.3)] for title, note in steps])

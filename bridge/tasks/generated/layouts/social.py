@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import POST, SQUARE, STORY, family
 from bridge.tasks.generated.page import Page
-from bridge.tasks.generated.palettes import WHITE
+from bridge.tasks.generated.palettes import WHITE, mix
 from bridge.tasks.generated.plane import Area, turned
 
 
@@ -54,6 +54,8 @@ def instant_photo(p: Page) -> None:
     )
     p.picture(window, rotation=tilt)
     p.turned(caption, p.plain(p.copy.place or p.copy.label, 3, tone="ink"), tilt)
+    if p.chance.odds(0.6):
+        p.badge(card.right + u, card.y + 9 * u, 18)
     p.stack(words, [p.headline(8.5, 2), p.label(p.copy.date or p.copy.brand)], "center", 0.7)
 
 
@@ -78,7 +80,7 @@ def chequerboard(p: Page) -> None:
 def words_on_picture(p: Page) -> None:
     u = p.unit
     p.picture(p.page, scene=True)
-    p.rect(p.page, p.palette.dark, opacity=p.chance.pick((0.7, 0.75)))
+    p.rect(p.page, mix(p.palette.dark, p.palette.accent, p.chance.pick((0, 0.3))), opacity=p.chance.pick((0.78, 0.84)))
     if p.chance.odds(0.6):
         p.frame(p.page.inset(4 * u), p.palette.light, 0.35 * u)
     room, foot = p.page.inset(10 * u).cut_y(-5 * u)
@@ -119,6 +121,8 @@ def story_with_curve(p: Page) -> None:
     u, page = p.unit, p.page
     edge = page.height * p.chance.between(0.46, 0.52)
     p.picture(page.cut_y(edge + 9 * u)[0])
+    if p.chance.odds(0.7):
+        p.chip(4 * u, 4 * u)
     p.disc(Area(-page.width * 0.3, edge, page.width * 1.6, 64 * u), p.colors.ground)
     room = Area(p.margin, edge + 10 * u, p.safe.width, p.safe.bottom - edge - 10 * u)
     p.stack(room, [p.label(), p.headline(9.5, 3), p.maybe(p.body(2.9)), p.button() or p.details()], "center", 0.3)
@@ -130,8 +134,26 @@ def story_with_two_pictures(p: Page) -> None:
     head, rest = p.safe.cut_y(p.safe.height * 0.25, 4 * u)
     stage, foot = rest.cut_y(-9 * u, 5 * u)
     p.stack(head, [p.label(p.copy.brand), p.headline(10, 3)])
-    p.rect(Area(0, stage.at(0, 0.22)[1], p.page.width, stage.height * 0.56), p.shaded(p.colors.accent))
+    p.rect(Area(0, stage.at(0, 0.22)[1], p.page.width, stage.height * 0.56), p.shaded(p.colors.block))
     tilt = p.chance.pick((0, 0, 4))
     p.picture(stage.part(0, 0, 0.72, 0.52), rotation=-tilt)
     p.picture(stage.part(0.34, 0.48, 1, 1), rotation=tilt)
-    p.stack(foot, [p.details(3.1) or p.body(2.6, 2)])
+    if p.chance.odds(0.6):
+        p.badge(stage.x + 10 * u, stage.bottom - 9 * u, 18)
+    p.ends(foot, p.details(2.8), p.button(2.5))
+
+
+@family("social", POST, pictured=2)
+def two_offers(p: Page) -> None:
+    u, items = p.unit, p.some(p.copy.pictured, 2)
+    head, room = p.safe.cut_y(p.safe.height * 0.25, 4 * u)
+    p.stack(head, [p.label(p.copy.brand), p.headline(8.5, 2)], "center")
+    windows, plates = zip(*(card.cut_y(-23 * u) for card in room.columns(2, 3 * u)), strict=True)
+    for window, plate, item in zip(windows, plates, items, strict=True):
+        p.picture(window, name=item[3])
+        p.rect(plate, p.colors.panel)
+    words = [
+        [p.strong(name, 3.6), p.plain(note, 2.6, gap=0.2), p.title(price, 4.8, tone="accent", gap=1.2)]
+        for name, note, price, _ in items
+    ]
+    p.stacks([plate.inset(2.5 * u, 2 * u) for plate in plates], words, "center")

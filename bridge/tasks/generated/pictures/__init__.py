@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import sqrt
 from typing import Literal
 
 from bridge.tasks.generated.chance import Chance
-from bridge.tasks.generated.palettes import Scheme, distance, mix
+from bridge.tasks.generated.palettes import Palette, distance, mix
 from bridge.tasks.generated.pictures import food, held_out, png, scenes, things
 from bridge.tasks.generated.pictures.easel import Easel
 from bridge.tasks.generated.plane import polar
@@ -31,11 +31,21 @@ TEST_KINDS = tuple(_named(*held_out.SCENES, *held_out.OBJECTS))
 TRAINING_KINDS = tuple(kind for kind in SCENES | OBJECTS if kind not in TEST_KINDS)
 
 
-def paint(kind: str, size: tuple[float, float], scheme: Scheme, chance: Chance, setting: Setting = "backdrop") -> str:
-    """A data: URI. A large picture has fewer pixels than asked for, in the same proportions."""
+def paint(
+    kind: str,
+    size: tuple[float, float],
+    palette: Palette,
+    chance: Chance,
+    setting: Setting = "backdrop",
+    around: Sequence[str] = (),
+) -> str:
+    """A data: URI. A large picture has fewer pixels than asked for, in the same proportions.
+
+    A backdrop avoids the colours `around` the picture, so that the two do not melt into one.
+    """
     width, height = size
     scale = min(1, sqrt(_MOST_PIXELS / (width * height)))
-    easel = Easel(max(1, round(width * scale)), max(1, round(height * scale)), scheme.palette, chance)
+    easel = Easel(max(1, round(width * scale)), max(1, round(height * scale)), palette, chance)
     if kind in SCENES:
         SCENES[kind](easel)
     elif setting == "none":
@@ -43,8 +53,8 @@ def paint(kind: str, size: tuple[float, float], scheme: Scheme, chance: Chance, 
             OBJECTS[kind](easel)
     else:
         hues = [easel.second, easel.second, mix(easel.accent, easel.light, 0.25)]
-        # The picture must not melt into the page.
-        hue = chance.pick([hue for hue in hues if distance(mix(hue, easel.light, 0.38), scheme.ground) > 30] or hues)
+        apart = [hue for hue in hues if all(distance(mix(hue, easel.light, 0.25), other) > 40 for other in around)]
+        hue = chance.pick(apart or hues)
         (_pattern if setting == "pattern" else _still_life)(easel, OBJECTS[kind], hue)
     return "data:image/png;base64," + base64.b64encode(png.encode(easel.raster.pixels())).decode()
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bridge.design.assets import Pixels
 
 _LONGEST = 258
-_LENGTHS = (3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 15, 17, 19, 23, 27, 31, 35, 43, 51, 59, 67, 83, 99, 115, 131, 163, 195, 227, 258)  # fmt: skip
+_LENGTHS = (3, 4, 5, 6, *(3 + (step << bits) for bits in range(6) for step in range(4, 8)), _LONGEST)
 
 
 def _code(symbol: int) -> tuple[int, int]:

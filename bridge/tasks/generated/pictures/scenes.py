@@ -16,7 +16,7 @@ def daylight(e: Easel, horizon: float = 0.5) -> str:
     e.sky(top, haze, haze)
     x, y = e.width * e.chance.between(0.2, 0.8), e.height * horizon * e.chance.between(0.4, 0.65)
     e.disc(x, y, 15, WHITE, opacity=0.25)
-    e.disc(x, y, 10, e.chance.pick(("#fff6d9", mix(e.accent, "#ffb347", 0.6))))
+    e.disc(x, y, 10, e.chance.pick(("#fff6d9", "#ffc46b", "#ff9a6b")))
     for x in e.across(62):
         y, size = e.height * horizon * e.chance.between(0.2, 0.6), e.chance.between(0.7, 1.2)
         puffs: list[Outline] = [circle(x - 3 * size, y - size, 5 * size), circle(x + 4 * size, y, 4 * size)]

@@ -19,7 +19,10 @@ def potted_plant(e: Easel) -> None:
     shadow(e, 22)
     for degrees in (-64, 62, -42, 40, -20, 18, -1):
         with e.placed(50, 66, 2 * (e.chance.between(56, 64) - abs(degrees) / 4), degrees):
-            e.path("M50,50 C64,34 60,14 50,0 C40,14 36,34 50,50Z", mix(mix(LEAF, "#8fd18a", 0.3), e.dark, abs(degrees) / 130))  # fmt: skip
+            e.path(
+                "M50,50 C64,34 60,14 50,0 C40,14 36,34 50,50Z",
+                mix(mix(LEAF, "#8fd18a", 0.3), e.dark, abs(degrees) / 130),
+            )
             e.path("M49.6,48 L50,10 L50.4,48Z", "#cdeec4")
     _pot(e)
 
@@ -184,7 +187,12 @@ def ball_of_wool(e: Easel) -> None:
     e.line("M20,12 L70,76 M84,14 L36,76", 2.4, e.dark)
     e.line("M60,88 C76,96 80,80 96,88", 2, e.accent)
     e.disc(50, 59, 32, e.accent)
-    e.line("M24,44 C42,46 62,62 68,84 M33,34 C52,38 72,54 77,74 M48,29 C62,34 76,46 81,59 M20,62 L36,52 M24,74 L46,58 M33,83 L54,66 M46,88 L60,75", 1.6, mix(e.accent, WHITE, 0.45))  # fmt: skip
+    e.line(
+        "M24,44 C42,46 62,62 68,84 M33,34 C52,38 72,54 77,74 M48,29 C62,34 76,46 81,59 "
+        "M20,62 L36,52 M24,74 L46,58 M33,83 L54,66 M46,88 L60,75",
+        1.6,
+        mix(e.accent, WHITE, 0.45),
+    )
 
 
 OBJECTS = (
