@@ -17,7 +17,7 @@ class Leeway(Model):
     element: int  # its index in the goal, or BACKGROUND
     color: str | None = None  # a name from `bridge.design.color_names`, or READABLE for text that passes the audit
     scale: tuple[float, float] | None = None  # the least and the most, as multiples of its size in the goal
-    centre: tuple[float, float, float, float] | None = None  # left, top, right and bottom of where its centre may be
+    centre: tuple[float, float, float, float] | None = None  # left, top, right and bottom for its ink's centre
     fonts: tuple[str, ...] = ()  # the families that will do
     weights: tuple[int, int] | None = None  # the least and the most
 

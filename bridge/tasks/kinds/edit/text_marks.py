@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bridge.design import Text, color
+from bridge.design import Text, color, render
 from bridge.design.color_names import fairly_called
 from bridge.design.fonts import FontSet
 from bridge.scoring.audit import Contrast
@@ -143,8 +143,10 @@ class ChangedText:
         turn, grid = self._turn, self.tolerance.grid
         found, wanted = _Block.of(typed, turn), _Block.of(self.wanted, turn)
         if self.leeway.centre:
-            left, top, right, bottom = (grid.scale * side for side in self.leeway.centre)
-            offset = _outside(found.centre * turn, complex(left, top), complex(right, bottom), wanted.centre * turn)
+            x, y, width, height = render.canvas_ink(self.goal, self.fonts)
+            ink, region = complex(x + width / 2, y + height / 2), self.leeway.centre
+            moves = (grid.scale * (complex(*corner) - ink) for corner in (region[:2], region[2:]))
+            offset = _outside((found.centre - wanted.centre) * turn, 0, *moves)
         else:
             blocks = [wanted, *([_Block.of(self.before, turn)] if self.before and not self.is_moved else [])]
             anchors = [centre for block in blocks for centre in block.grown_from(found.extent)]
