@@ -10,7 +10,7 @@ from typing import Any
 
 from bridge.episodes.episode import ServedEpisode
 from bridge.episodes.result import ScoredResult
-from bridge.errors import BridgeError, EpisodeOver, Forbidden, InvalidAction, InvalidInput, NotFound
+from bridge.errors import BridgeError, InvalidAction, InvalidInput, NotFound
 from bridge.protocol.base import encoded
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.node import Node
@@ -96,14 +96,8 @@ class ToolSession:
         grid = "from 0 to 1000 across and down" if info.coordinates == "normalized" else "in pixels"
         screen = f"The screen is {info.screen['width']} x {info.screen['height']} px; give points {grid}."
         look = f"`view_reference` shows {'how it should look' if info.kind == 'edit' else 'the design'}."
-        extra = [screen] * SURFACES[info.surface].needs_app + [look] * self._has_reference()
+        extra = [screen] * SURFACES[info.surface].needs_app + [look] * info.has_reference
         return "\n".join([info.instructions, *extra])
-
-    def _has_reference(self) -> bool:
-        try:
-            return bool(self.current().reference())
-        except (Forbidden, EpisodeOver):
-            return False
 
     def current(self) -> ServedEpisode:
         if not self.episode:

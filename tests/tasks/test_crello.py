@@ -155,7 +155,7 @@ def test_a_killed_import_goes_on_and_gives_the_same_pack(catalog, tmp_path):
         "import_pack(sys.argv[1], progress=lambda done, _: done == 3 and os.kill(os.getpid(), 9))"
     )
     assert subprocess.run([sys.executable, "-c", script, source]).returncode == -9
-    assert catalog.splits() == ["samples"]
+    assert catalog.packs() == []
     reports = []
     resumed = import_pack(source, progress=lambda done, total: reports.append((done, total)))
     assert (reports[0], reports[-1]) == ((2, 6), (6, 6))

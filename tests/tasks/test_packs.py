@@ -1,6 +1,7 @@
 """The catalog, packs from folders, and the commands."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -14,10 +15,12 @@ from bridge.design import Design, Shape
 from bridge.design.fonts import default_fonts
 from bridge.errors import InvalidInput, NotFound, SetupError
 from bridge.scoring import score
-from bridge.tasks import get_task
+from bridge.tasks import Task, get_task
 from bridge.tasks.importing import import_pack
 from bridge.tasks.importing.writer import PackWriter
 from tests.tasks.stand_ins import FAMILY, font
+
+MADE = [f"{pack}:{split}" for pack in ("generated", "edits") for split in ("train", "validation", "test")]
 
 
 def svg(folder, name, text="Hello", family="Lato"):
@@ -37,10 +40,17 @@ def run(*words):
 
 
 def test_an_empty_home_has_the_samples(catalog):
-    assert catalog.splits() == ["samples"]
+    assert catalog.splits() == ["samples", *MADE]
     task = catalog.at("samples", 6)
     assert catalog.summaries("samples", 6, 7) == [
         {"id": "postcard", "pack": "samples@1", "width": 900, "height": 600, "elements": 3}
+        | {
+            "kind": "rebuild",
+            "difficulty": "easy",
+            "tags": ["picture", "shape", "text"],
+            "split": "samples",
+            "index": 6,
+        }
     ]
     assert task is catalog.get("postcard")
     assert task.fonts is default_fonts()
@@ -141,8 +151,8 @@ def test_damaged_and_newer_packs_are_named(catalog, tmp_path):
     import_pack(svg(tmp_path, "one.svg"))
     path = catalog.home / "packs/one.pack"
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(SetupError, match="has format 2"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(SetupError, match="has format 3"):
         catalog.splits()
     path.write_bytes(b"not a pack" * 100)
     with pytest.raises(SetupError, match=r"one\.pack cannot be read"):
@@ -150,12 +160,45 @@ def test_damaged_and_newer_packs_are_named(catalog, tmp_path):
     assert catalog.get("postcard").id == "postcard"
 
 
+def as_format_1(path):
+    with closing(sqlite3.connect(path)) as database:
+        dropped = "".join(f"ALTER TABLE tasks DROP COLUMN {column};" for column in ("kind", "difficulty", "tags"))
+        without_labels = "UPDATE about SET json = json_remove(json, '$.kinds', '$.tags');"
+        database.executescript(f"{dropped} {without_labels} DROP TABLE edits; PRAGMA user_version = 1")
+
+
+def test_a_pack_of_format_1_gets_labels_and_an_unfinished_one_is_begun_again(catalog, tmp_path):
+    save(get_task("travel-collage").design, tmp_path / "one.json")
+    import_pack(tmp_path / "one.json")
+    listed, task = catalog.summaries("train"), catalog.get("one")
+    as_format_1(path := catalog.home / "packs/one.pack")
+    assert catalog.summaries("train") == listed and "crop" in listed[0]["tags"]
+    assert (catalog.get("one").design, catalog.get("one").pack) == (task.design, task.pack)
+    path.rename(path.with_suffix(".partial"))
+    import_pack(tmp_path / "one.json")
+    assert catalog.summaries("train") == listed
+
+
+def test_a_released_pack_opens_whole(catalog, test_data):
+    shutil.copytree(test_data / "released/abdfd3e/home/packs", catalog.home / "packs")
+    with closing(sqlite3.connect(catalog.home / "packs/kept.pack")) as database:
+        version = json.loads(database.execute("SELECT json FROM about").fetchone()[0])["version"]
+        stored = {name: json.loads(document) for name, document in database.execute("SELECT * FROM designs")}
+    listed = catalog.summaries("train")
+    assert [(told["id"], told["pack"]) for told in listed] == [(f"kept:{name}", f"kept@{version}") for name in stored]
+    for told, document in zip(listed, stored.values(), strict=True):
+        design = catalog.get(told["id"]).design
+        assert design.model_dump(mode="json", exclude_none=True)["elements"] == document["elements"]
+        assert design.assets.keys() == document["assets"].keys() and score(design, design).reward == 1
+        assert (told["kind"], told["difficulty"]) == ("rebuild", "medium") and "rotation" in told["tags"]
+
+
 def test_listing_25000_tasks_reads_no_picture_and_no_design(catalog):
     (path := catalog.home / "packs/big.pack").parent.mkdir(parents=True)
     design = Design(width=10, height=20, elements=(Shape(x=0, y=0, width=5, height=5, fill="red"),))
     with closing(PackWriter(path, "job")) as writer:
         for number in range(25_000):
-            writer.add(str(number), "train", design)
+            writer.add(str(number), "train", Task("", design))
         writer.finish({})
     with closing(sqlite3.connect(path)) as database:
         database.executescript("DROP TABLE pictures; DROP TABLE designs; DROP TABLE fonts")

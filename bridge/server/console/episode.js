@@ -46,7 +46,7 @@ export async function watch(id) {
     view.busy = false;
     sendQueued(view);
   };
-  const reference = info.mode === "reference" ? await download(`${path}/reference.png`).catch(() => null) : null;
+  const reference = info.has_reference ? await download(`${path}/reference.png`).catch(() => null) : null;
   if (shown === view) showPicture($("target"), reference);
 }
 

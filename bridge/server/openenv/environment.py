@@ -28,7 +28,8 @@ _NOT_OFFERED = {
     "file_dialog": "apps use their own file dialogs",
 }
 _TOLD_AT_RESET = {
-    "kind", "mode", "surface", "coordinates", "max_steps", "screen", "versions", "ceiling", "ceiling_cause",
+    "kind", "mode", "has_reference", "surface", "coordinates", "max_steps", "screen", "versions", "ceiling",
+    "ceiling_cause",
 }  # fmt: skip
 
 

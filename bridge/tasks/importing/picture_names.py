@@ -55,10 +55,9 @@ def _stem(captions: Iterable[str], instruction: str) -> str:
         caption = _PATH.sub("", caption.strip().partition("\n")[0].strip())
         if _EXTENSION.search(caption) and caption in instruction:  # the agent will look for this name
             return _EXTENSION.sub("", caption)
-        caption = re.sub("(?<=[a-z]{2})(?=[A-Z][a-z])", " ", _EXTENSION.sub("", caption))
-        plain = "".join(
-            one for one in unicodedata.normalize("NFKD", caption.casefold()) if not unicodedata.combining(one)
-        )
+        letters = unicodedata.normalize("NFKD", _EXTENSION.sub("", caption))
+        unaccented = "".join(one for one in letters if not unicodedata.combining(one))
+        plain = re.sub("(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unaccented).casefold()
         found = map(_WORD.fullmatch, re.split(r"[\W_]+", _IDENTIFIER.sub("", plain)))
         words = [word for one in found if one and not _OF_ORDER.fullmatch(word := one[1] or one[2])]
         words = [word for word in words if not _EMPTY.fullmatch(word)]
