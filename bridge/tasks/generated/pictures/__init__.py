@@ -54,7 +54,7 @@ def paint(
     else:
         hues = [easel.second, easel.second, mix(easel.accent, easel.light, 0.25)]
         apart = [hue for hue in hues if all(distance(mix(hue, easel.light, 0.25), other) > 40 for other in around)]
-        hue = chance.pick(apart or hues)
+        hue = chance.pick(apart or [mix(easel.dark, easel.accent, 0.35)])
         (_pattern if setting == "pattern" else _still_life)(easel, OBJECTS[kind], hue)
     return "data:image/png;base64," + base64.b64encode(png.encode(easel.raster.pixels())).decode()
 

@@ -47,7 +47,7 @@ class StockGallery:
         suited = pictures.OBJECTS if wish.cut_out else pictures.SCENES if scene else left
         kind = chance.pick([kind for kind in left if kind in suited] or left)
         if not wish.cut_out and chance.odds(_CROPPED):
-            width, height = (width * 1.3, height) if width < 1.3 * height else (width, height * 1.15)
+            width, height = (width * 1.3, height) if width >= height else (width, height * 1.15)
         setting: pictures.Setting = "none" if wish.cut_out else "pattern" if scene else "backdrop"
         own, around = Chance(kind, chance.below(1 << 60)), page.behind(area.corners())
         paint = partial(pictures.paint, kind, (width, height), page.palette, own, setting, around)
