@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bridge.errors import InvalidInput
 from bridge.tasks.edits.compose import Composer
-from bridge.tasks.edits.kinds import MATCH, READ_FROM_A_PICTURE, WEIGHTS
+from bridge.tasks.edits.kinds import GUESSABLE, MATCH, READ_FROM_A_PICTURE, WEIGHTS
 from bridge.tasks.edits.scene import Scene
 from bridge.tasks.generated import generated_task
 from bridge.tasks.generated.chance import Chance
@@ -20,11 +20,6 @@ KINDS = tuple(WEIGHTS)
 MOST_ELEMENTS = 2000
 
 _COUNTS = (1, 1, 1, 1, 1, 2, 2, 2, 3, 4)
-_MATCH_WORDINGS = (
-    "Change the design so that it matches the reference picture.",
-    "The reference picture shows how the design should look. Find what differs, and change it to match.",
-    "Make the design look like the reference picture.",
-)
 
 
 def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
@@ -35,28 +30,13 @@ def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
         raise InvalidInput(f"{task.id} has {size} elements; edits are derived from at most {MOST_ELEMENTS}")
     chance = Chance("edit", task.id, seed)
     source = Scene.of(task.design, task.fonts, "test" if task.split == "generated:test" else "train")
-    count = chance.pick(_COUNTS)
-    order = _by_weight(kinds or KINDS, chance)
-    composer = Composer(source, chance)
-    matching = False
-    for kind in order:
-        if kind != MATCH:
-            composer.add(kind)
-        elif not composer.kinds:
-            for part in _by_weight(READ_FROM_A_PICTURE, chance):
-                if len(composer.kinds) < count:
-                    composer.add(part)
-            matching = bool(composer.kinds)
-        if matching or len(composer.kinds) == count:
-            break
+    composer = _compose(source, _by_weight(kinds or KINDS, chance), chance)
     if not composer.kinds:
         which = f" of the kind {' or '.join(kinds)}" if kinds else ""
         raise InvalidInput(
             f"{task.id} allows no edit{which}: it has nothing that can be both named and clearly changed"
         )
     goal, edit = composer.finish()
-    if matching:
-        edit = edit.but(instruction=chance.pick(_MATCH_WORDINGS), shows_goal=True, kinds=(MATCH,))
     own_tags = [tag for tag in task.tags if not (task.edit and tag in task.edit.kinds)]
     tags = tuple(dict.fromkeys((*own_tags, *edit.kinds)))
     return replace(task, id=f"{task.id}-edit-{seed}", design=goal, kind="edit", edit=edit, tags=tags)
@@ -66,6 +46,23 @@ def edit_task(split: str, index: int) -> Task:
     """`split` is train, validation or test."""
     task = derive(generated_task(split, index), 0)
     return replace(task, id=f"edits:{split}-{index}", pack=f"edits@{VERSION}", split=f"edits:{split}")
+
+
+def _compose(source: Scene, order: Sequence[str], chance: Chance) -> Composer:
+    """Matching a picture goes with no other kind, so it is used where no kind before it can be."""
+    count, at = chance.pick(_COUNTS), order.index(MATCH) if MATCH in order else len(order)
+    composer = Composer(source, chance)
+    composer.gather(order[:at], count)
+    if MATCH in order and not composer.kinds:
+        matching = Composer(source, chance, by_picture=True)
+        matching.gather(_by_weight(READ_FROM_A_PICTURE, chance), count)
+        if matching.kinds:
+            return matching
+    composer.gather(order[at + 1 :], count)
+    if all(kind in GUESSABLE for kind in composer.kinds) and chance.odds(0.7):
+        others = [kind for kind in order if kind not in (*GUESSABLE, MATCH)]
+        composer.gather(others, min(len(composer.kinds) + 1, max(_COUNTS)))
+    return composer
 
 
 def _by_weight(kinds: Sequence[str], chance: Chance) -> list[str]:

@@ -25,6 +25,7 @@ class Change:
     background: str | None = None
     assets: Mapping[str, str] = field(default_factory=dict)
     leeway: Mapping[Depth, Leeway] = field(default_factory=dict)  # by depth in the goal, or BACKGROUND
+    needs_words: bool = False  # a picture of the goal does not say how to get there
     reserves: Cells = 0  # room that other changes must keep out of, beyond the elements' own
 
 

@@ -11,7 +11,7 @@ from bridge.scoring.audit import audit
 from bridge.tasks.edits.footprints import Cells, Rect, share
 from bridge.tasks.edits.scene import INSIDE, Depth, Patch, Scene
 
-_LEAST_CELLS, _LEAST_LEVELS = 60, 40
+_LEAST_LEVELS = 40
 _MARGIN = 0.025  # of the page's shorter side
 
 
@@ -64,8 +64,9 @@ def is_free(scene: Scene, near: Cells, but: Collection[Depth] = ()) -> bool:
     return not behind.size or bool(np.ptp(behind, axis=0).max() < 48)
 
 
-def is_clear_to_see(start: Scene, goal: Scene) -> bool:
-    return bool((np.abs(start.pixels - goal.pixels).max(axis=2) > _LEAST_LEVELS).sum() >= _LEAST_CELLS)
+def changed_cells(start: Scene, goal: Scene) -> int:
+    """Those whose colour is plainly another."""
+    return int((np.abs(start.pixels - goal.pixels).max(axis=2) > _LEAST_LEVELS).sum())
 
 
 def blockers(scene: Scene, texts: Collection[Depth]) -> set[tuple[Depth, str]]:

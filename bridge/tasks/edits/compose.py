@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,11 +11,17 @@ from bridge.tasks.edit import BACKGROUND, Edit
 from bridge.tasks.edits import checks, naming
 from bridge.tasks.edits.change import Change, Subject
 from bridge.tasks.edits.footprints import Cells
-from bridge.tasks.edits.kinds import CLASHES, PROPOSERS
+from bridge.tasks.edits.kinds import CLASHES, MATCH, PROPOSERS
 from bridge.tasks.edits.scene import Depth, Scene
 from bridge.tasks.generated.chance import Chance
 
 _MOST_PROPOSALS = 10  # of one kind
+_LEAST_CELLS, _LEAST_CELLS_BY_PICTURE = 60, 400  # a change that nobody points out must be larger
+_BY_PICTURE = (
+    "Change the design so that it matches the reference picture.",
+    "The reference picture shows how the design should look. Find what differs, and change it to match.",
+    "Make the design look like the reference picture.",
+)
 _OPENINGS = ("Make these changes:", "Please do the following:", "A few things need changing:", "The client asks:")
 
 
@@ -28,7 +34,8 @@ class _Step:
 
 
 class Composer:
-    def __init__(self, source: Scene, chance: Chance) -> None:
+    def __init__(self, source: Scene, chance: Chance, *, by_picture: bool = False) -> None:
+        self._by_picture = by_picture
         self._source, self._chance = source, chance
         self._steps: list[_Step] = []
         self._names: list[list[list[str]]] = []  # for each step and each of its subjects
@@ -37,11 +44,18 @@ class Composer:
     def kinds(self) -> tuple[str, ...]:
         return tuple(step.kind for step in self._steps)
 
-    def add(self, kind: str) -> None:
+    def gather(self, kinds: Iterable[str], count: int) -> None:
+        for kind in kinds:
+            if len(self._steps) < count:
+                self._add(kind)
+
+    def _add(self, kind: str) -> None:
         """One change of this kind, if the design allows one beside those that it has."""
         if any({kind, other} in CLASHES for other in self.kinds):
             return
         for change in islice(PROPOSERS[kind](self._source, self._chance), _MOST_PROPOSALS):
+            if self._by_picture and change.needs_words:
+                continue
             self._source.grid.uris.update(change.assets)
             step = self._step(kind, change)
             if any(step.claims & other.claims or step.area & other.area for other in self._steps):
@@ -59,11 +73,12 @@ class Composer:
         indexes = {depth: index for index, depth in enumerate(goal.elements)} | {BACKGROUND: BACKGROUND}
         edit = Edit(
             start=start.design().but(assets=own),
-            instruction=self._instruction(),
+            instruction=self._chance.pick(_BY_PICTURE) if self._by_picture else self._instruction(),
+            shows_goal=self._by_picture,
             leeway=tuple(
                 one.but(element=indexes[depth]) for step in self._steps for depth, one in step.change.leeway.items()
             ),
-            kinds=self.kinds,
+            kinds=(MATCH,) if self._by_picture else self.kinds,
         )
         return goal.design().but(assets=own | brought), edit
 
@@ -102,7 +117,8 @@ class Composer:
 
     def _is_sound(self, steps: Sequence[_Step]) -> bool:
         goal, last = self._scene(steps, steps), steps[-1]
-        if not checks.is_clear_to_see(self._scene(steps, steps[:-1]), goal):
+        least = _LEAST_CELLS_BY_PICTURE if self._by_picture else _LEAST_CELLS
+        if checks.changed_cells(self._scene(steps, steps[:-1]), goal) < least:
             return False
         return checks.stays_readable(self._source, goal, goal.grid.whole if last.change.background else last.area)
 

@@ -51,6 +51,9 @@ class Rect(NamedTuple):
     def area(self) -> float:
         return max(0, self.extent[0]) * max(0, self.extent[1])
 
+    def holds(self, point: tuple[float, float]) -> bool:
+        return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
+
     def cut(self, other: Rect) -> Rect:
         return Rect(*map(max, self.low, other.low), *map(min, self.high, other.high))
 

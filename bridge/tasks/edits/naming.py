@@ -59,7 +59,9 @@ def description(scene: Scene, depth: Depth) -> str | None:
 
 
 def quoted(words: str) -> str:
-    return f"“{' '.join(words.split())}”"
+    """A slash stands for a typed line break."""
+    lines = (" ".join(line.split()) for line in words.split("\n"))
+    return f"“{' / '.join(filter(None, lines))}”"
 
 
 def _letters(words: str) -> str:
@@ -68,8 +70,8 @@ def _letters(words: str) -> str:
 
 
 def _other_words(scene: Scene, depth: Depth) -> list[str]:
-    others = [one.text for at, one in {**scene.texts, **scene.rasters}.items() if at != depth]
-    return [_letters(words) for words in others]
+    own = [_letters(text.text) for at, text in scene.texts.items() if at != depth]
+    return own + [_letters(raster.text) for raster in scene.rasters.values()]
 
 
 def is_only_text_with(scene: Scene, depth: Depth, words: str) -> bool:
@@ -80,7 +82,7 @@ def is_only_text_with(scene: Scene, depth: Depth, words: str) -> bool:
 def _quote(scene: Scene, depth: Depth) -> str | None:
     words = " ".join(scene.texts[depth].text.split())
     fit = len(words) <= _LONGEST_QUOTE and not re.search("[“”]", words) and is_only_text_with(scene, depth, words)
-    return quoted(words) if fit else None
+    return quoted(scene.texts[depth].text) if fit else None
 
 
 def _text_names(scene: Scene, depth: Depth) -> Iterator[str]:
@@ -91,9 +93,10 @@ def _text_names(scene: Scene, depth: Depth) -> Iterator[str]:
         if depth in scene.labels.values():
             yield f"the label {quote}"
         else:
-            yield f"the line {quote}" if lines == 1 else f"the text that reads {quote}"
+            yield f"the line {quote}" if lines == 1 else f"the text block {quote}"
     elif len(words := " ".join(text.text.split()).lstrip('“"')) > _LONGEST_QUOTE:
-        opening = words[:28].rpartition(" ")[0].rstrip(",.;:") or words[:10]
+        first = words[: len(" ".join(text.text.strip().partition("\n")[0].split()))]
+        opening = first if len(first) <= 28 else first[:28].rpartition(" ")[0].rstrip(",.;:") or first[:10]
         if not re.search("[“”]", opening) and is_only_text_with(scene, depth, opening):
             yield f"the {'paragraph' if lines > 2 else 'text'} that begins {quoted(opening)}"
     if _is_headline(scene, depth, text):
@@ -107,7 +110,8 @@ def _is_headline(scene: Scene, depth: Depth, text: Text) -> bool:
     top = scene.bounds(depth).top
     return (
         bool(others)
-        and not any(raster.text.strip() for raster in scene.rasters.values())
+        and smallest * scene.grid.scale >= 12
+        and not _may_hold_lettering(scene)
         and 0.6 * len(_letters(text.text)) < sum(map(str.isalpha, text.text)) >= 4
         and len(text.text) <= 60
         and depth not in scene.labels.values()
@@ -115,6 +119,11 @@ def _is_headline(scene: Scene, depth: Depth, text: Text) -> bool:
             type_size(scene.texts[one]) * (2.2 if scene.bounds(one).top < top else 1.5) <= smallest for one in others
         )
     )
+
+
+def _may_hold_lettering(scene: Scene) -> bool:
+    """A logo's or a title's letters are often outlines or pixels."""
+    return bool(scene.rasters) or sum(len(shape.path or "") for shape in scene.shapes.values()) > 4000
 
 
 def _picture_names(scene: Scene, depth: Depth) -> list[str]:

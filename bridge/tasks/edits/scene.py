@@ -115,12 +115,16 @@ class Scene:
 
     def has_double(self, depth: Depth) -> bool:
         """A shadow, a border or a tint of about its own bounds, which a viewer takes for a part of it."""
+        depths, edges = self._painted_bounds
         own = self.bounds(depth)
-        return any(
-            own.cut(other := self.bounds(one)).area > 0.7 * max(own.area, other.area)
-            for one in self.prints
-            if one != depth and self.prints[one].ink and self.labels.get(depth) != one
-        )
+        shared = (np.minimum(edges[:, 2:], own.high) - np.maximum(edges[:, :2], own.low)).clip(0).prod(axis=1)
+        larger = np.maximum((edges[:, 2:] - edges[:, :2]).clip(0).prod(axis=1), own.area)
+        return any(depths[at] not in self.members(depth) for at in np.flatnonzero(shared > 0.7 * larger))
+
+    @cached_property
+    def _painted_bounds(self) -> tuple[list[Depth], NDArray[np.float64]]:
+        depths = [depth for depth, footprint in self.prints.items() if footprint.ink]
+        return depths, np.array([self.bounds(depth) for depth in depths]).reshape(-1, 4)
 
     def stands_alone(self, depth: Depth) -> bool:
         """Whether it can be moved or removed, with its label, and leave nothing behind that belongs to it."""

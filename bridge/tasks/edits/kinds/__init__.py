@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from bridge.tasks.edits.change import Change
-from bridge.tasks.edits.kinds import adding, colors, pictures, placing, spacing, stacking, typography, words
+from bridge.tasks.edits.kinds import adding, colors, pictures, placing, repairs, spacing, stacking, typography, words
 from bridge.tasks.edits.scene import Scene
 from bridge.tasks.generated.chance import Chance
 
@@ -35,11 +35,13 @@ _KINDS: dict[str, tuple[Callable[[Scene, Chance], Iterator[Change]], int]] = {
     "duplicate": (adding.duplicate, 10),
     "add": (adding.add, 10),
     "contrast": (colors.fix_contrast, 10),
-    "off-canvas": (placing.bring_back, 10),
-    "covered": (stacking.uncover, 10),
+    "off-canvas": (repairs.bring_back, 10),
+    "covered": (repairs.uncover, 10),
 }
 PROPOSERS = {kind: proposer for kind, (proposer, _) in _KINDS.items()}
 WEIGHTS = {kind: weight for kind, (_, weight) in _KINDS.items()} | {MATCH: 20}
+# A blind rule can often make these repairs, so they seldom stand alone.
+GUESSABLE = ("contrast", "covered", "off-canvas", "reorder", "align")
 # A picture gives no exact number, so only these are asked for by one.
 READ_FROM_A_PICTURE = ("words", "style", "replace-picture", "flip-picture", "align", "reorder", "delete")
 # One would paint with a colour that the other speaks of, or hide something where the other says to look.

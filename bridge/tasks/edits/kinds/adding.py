@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 from bridge.design import Element, Image, Run, Shape, Text, layout
 from bridge.tasks.edits.change import Change, label_note, leeway, moved, round_length
@@ -25,7 +25,8 @@ _FAMILIES = ("Lato", "Poppins", "Arimo", "PT Serif", "Space Mono")
 
 def delete(scene: Scene, chance: Chance) -> Iterator[Change]:
     largest = max(scene.texts, key=lambda depth: type_size(scene.texts[depth]), default=None)
-    for depth in free_things(scene, chance):
+    # What was drawn last is the easiest guess, so it comes last.
+    for depth in sorted(islice(free_things(scene, chance), 8), key=lambda one: scene.visible[-1] in scene.members(one)):
         if depth != largest and len(scene.visible) > len(scene.members(depth)) + 1:
             yield Change(_DELETE, (depth,), goal=dict.fromkeys(scene.members(depth)), note=label_note(scene, depth))
 
@@ -56,11 +57,11 @@ def duplicate(scene: Scene, chance: Chance) -> Iterator[Change]:
 
 
 def add(scene: Scene, chance: Chance) -> Iterator[Change]:
-    if chance.odds(0.5):
+    if chance.odds(0.6):
         yield from islice(missing_thing(scene, chance), 3)
     top = len(scene.elements)
     for sort in chance.shuffled((_text, _text, _shape, _frame)):
-        if not (element := sort(scene, chance)) or not (found := _in_a_free_corner(scene, element, chance)):
+        if not (element := sort(scene, chance)) or not (found := _in_a_free_place(scene, element, chance)):
             continue
         element, corner = found
         files = new_pictures(scene, element.width / element.height, chance) if sort is _frame else {}
@@ -74,7 +75,7 @@ def add(scene: Scene, chance: Chance) -> Iterator[Change]:
             continue
         if not (what := described(scene, element)):
             continue
-        if isinstance(element, Text) or chance.odds(0.5):
+        if corner and (isinstance(element, Text) or chance.odds(0.5)):
             centres = corner.centres(scene.grid.footprint(found[0]).bounds.extent, scene.page)
             where, loose = corner.words, {float(top): leeway(centre=centres)}
         else:
@@ -82,10 +83,16 @@ def add(scene: Scene, chance: Chance) -> Iterator[Change]:
         yield Change(ADD, (), {"what": what, "where": where}, {top: element}, assets=files, leeway=loose)
 
 
-def _in_a_free_corner(scene: Scene, element: Element, chance: Chance) -> tuple[Element, Place] | None:
+def _in_a_free_place(scene: Scene, element: Element, chance: Chance) -> tuple[Element, Place | None] | None:
+    """A corner, if one is free. Only what has exact edges can be told to go anywhere else."""
     bounds = scene.grid.footprint(element).bounds
-    for corner in chance.shuffled(CORNERS):
-        if spot := corner_spot(scene, bounds.extent, corner):
+    spots: list[tuple[Place | None, tuple[float, float] | None]]
+    spots = [(corner, corner_spot(scene, bounds.extent, corner)) for corner in chance.shuffled(CORNERS)]
+    if not (scene.texts or isinstance(element, Text)):  # a design with text has better edits to offer
+        steps = chance.shuffled(product(range(1, 8), repeat=2))
+        spots += [(None, (across * scene.page.right / 8, down * scene.page.bottom / 8)) for across, down in steps]
+    for corner, spot in spots:
+        if spot:
             x, y = (float(round_length(spot[axis] - bounds.middle[axis])) for axis in (0, 1))
             landing = scene.grid.footprint(placed := element.but(x=x, y=y))
             if keeps_margin(scene, landing.bounds) and is_free(scene, landing.near):
@@ -117,7 +124,7 @@ def _text(scene: Scene, chance: Chance) -> Element | None:
 
 
 def _shape(scene: Scene, chance: Chance) -> Element | None:
-    side = max(4, round_length(scene.side * chance.between(0.045, 0.08)))
+    side = max(8, round_length(scene.side * chance.between(0.045, 0.08)))
     shape = Shape(x=0, y=0, width=side, height=side, fill=_INK)
     return chance.pick((shape, shape.but(shape="ellipse"), shape.but(width=2.0 * side, height=float(side // 3))))
 

@@ -31,7 +31,7 @@ _LOOSE = ("Make {0} {color}.", "Turn {0} {color}.", "Change the colour of {0} to
 _BACKGROUND = (
     "Change the {old} background of the page to {color}.",
     "The page's background is {old}. Make it {color}.",
-    "Give the page the background colour {color} in place of the {old}.",
+    "The background colour of the page should be {color}, not {old}.",
 )
 _THEME = (
     "Recolour the theme: all text and shapes in {name} ({old}) become {new}.",
@@ -150,13 +150,14 @@ def change_theme(scene: Scene, chance: Chance) -> Iterator[Change]:
         if (
             not 2 <= len(depths) <= 6
             or len(old) > 7
-            or name in ("black", "white", "grey")
+            or name in ("black", "white", "grey", "beige")
             or any(distance(old, shade) < (90 if fairly_called(shade, name) else 40) for shade in others)
             or not all(_can_recolor(scene.elements[depth]) and scene.is_plain_to_see(depth) for depth in depths)
             or scene.painted_like(old, scene.rasters).bit_count() > 20
         ):
             continue
-        suited = (new for new in chance.shuffled(STRONG[:-2]) if all(_suits(scene, at, old, new) for at in depths))
+        alike = sorted(chance.shuffled(STRONG[:-2]), key=lambda new: contrast(new, old) // 0.5)  # in lightness
+        suited = (new for new in alike if all(_suits(scene, at, old, new) for at in depths))
         for new in islice(suited, 2):
             yield Change(
                 _THEME,

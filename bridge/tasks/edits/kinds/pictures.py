@@ -10,9 +10,9 @@ from bridge.design import Image
 from bridge.design.model import Crop
 from bridge.errors import InvalidInput
 from bridge.tasks.edits.change import Change, round_length
-from bridge.tasks.edits.checks import fits
+from bridge.tasks.edits.checks import changed_cells, fits
 from bridge.tasks.edits.footprints import share
-from bridge.tasks.edits.scene import Depth, Scene
+from bridge.tasks.edits.scene import INSIDE, Depth, Scene
 from bridge.tasks.generated import stock_picture
 from bridge.tasks.generated.chance import Chance
 
@@ -26,13 +26,16 @@ _CROP = (
     "Trim the {edge} of {0} by cropping, so that it is {left:g} px {measure} on the page.",
     "Crop {0} from its {edge} edge until it is {left:g} px {measure} on the page.",
 )
-_FLIP = ("Flip {0} horizontally, in place.", "Mirror {0} left to right, and keep it where it is.")
+_FLIP = (
+    "Flip {0} horizontally, in place.",
+    "Mirror {0}, so that its left and right are swapped. It stays where it is.",
+)
 
 
 def new_pictures(scene: Scene, aspect: float, chance: Chance) -> dict[str, str]:
-    """By id. The first is the one to use; at times a second comes with it."""
+    """By id. The first is the one to use; the others make the agent read its name."""
     files: dict[str, str] = {}
-    for _ in range(1 + chance.odds(0.5)):
+    for _ in range(4):
         with suppress(InvalidInput):  # the design has every stock picture already
             files.update([stock_picture(scene.split, chance.below(1 << 30), aspect, [*scene.grid.uris, *files])])
     return files
@@ -85,7 +88,7 @@ def crop(scene: Scene, chance: Chance) -> Iterator[Change]:
             lost, shifts = getattr(old, length) * amount / whole, edge in ("left", "top")
             window = old.but(**{start: getattr(old, start) + lost * shifts, length: getattr(old, length) - lost})
             new = image.but(**{start: getattr(image, start) + amount * shifts, length: whole - amount}, crop=window)
-            if fits(scene, {depth: new}):
+            if _is_open(scene, depth, edge) and fits(scene, {depth: new}):
                 yield Change(
                     _CROP if whole == round(whole) else _CROP[:1],
                     (depth,),
@@ -95,9 +98,24 @@ def crop(scene: Scene, chance: Chance) -> Iterator[Change]:
                 )
 
 
+def _is_open(scene: Scene, depth: Depth, edge: str) -> bool:
+    """Cropping an edge that meets the page's, or a neighbour's, would leave a hole in the layout."""
+    own, reach = scene.bounds(depth), 0.008 * scene.side * (-1 if edge in ("left", "top") else 1)
+    strip = own._replace(**{edge: getattr(own, edge) + reach})
+    beyond = scene.grid.block(strip) & ~scene.prints[depth].ink
+    neighbours = [
+        one for one in scene.visible if one != depth and share(scene.prints[depth].ink, scene.prints[one].ink) < INSIDE
+    ]
+    return 0 <= getattr(strip, edge) <= scene.extent[edge in ("top", "bottom")] and not any(
+        share(beyond, scene.prints[one].ink) > 0.3 for one in neighbours
+    )
+
+
 def flip(scene: Scene, chance: Chance) -> Iterator[Change]:
     for depth, image in _upright(scene, chance):
         window = image.crop or Crop()  # GIMP flips a layer about its own middle, whatever its mask shows
         new = image.but(flip_x=not image.flip_x)
-        if abs(2 * window.x + window.width - 1) < 0.002 and fits(scene, {depth: new}):
+        if abs(2 * window.x + window.width - 1) > 0.002 or not fits(scene, {depth: new}):
+            continue
+        if changed_cells(scene, scene.patched({depth: new})) > 0.08 * scene.seen[depth].bit_count():
             yield Change(_FLIP, (depth,), goal={depth: new})

@@ -11,15 +11,12 @@ from fontTools.misc.transform import Transform
 from bridge.design import Element, Image, Shape, Text, paths
 from bridge.tasks.edits.change import (
     Change,
-    along,
     label_note,
     leeway,
-    may_shift,
     moved,
     round_length,
 )
-from bridge.tasks.edits.checks import blockers, fits, is_free, keeps_margin
-from bridge.tasks.edits.footprints import Rect
+from bridge.tasks.edits.checks import fits, is_free
 from bridge.tasks.edits.kinds.resetting import is_live
 from bridge.tasks.edits.naming import names
 from bridge.tasks.edits.places import CORNERS, Place
@@ -27,7 +24,7 @@ from bridge.tasks.edits.scene import Depth, Patch, Scene, type_size
 from bridge.tasks.generated.chance import Chance
 
 _MOVE = ("Move {0} {by}.", "Shift {0} {by}.", "{0} should sit {further}. Move it there.")
-_CORNER = ("Put {0} {place} of the page.", "Move {0} so that it sits {place} of the page.")
+_CORNER = ("{0} belongs {place} of the page. Put it there.", "Move {0} so that it sits {place} of the page.")
 _RESIZE = (
     "Scale {0} to {percent}% of its size, and keep its {anchor} where it is.",
     "Resize {0} to {width:.0f} x {height:.0f} px. Its {anchor} stays in place.",
@@ -45,11 +42,6 @@ _STRAIGHTEN = (
     "{0} is tilted by {degrees}°. Rotate it {way} about its centre, so that it is straight.",
     "Straighten {0}: turn it {degrees} degrees {way}, and keep its centre in place.",
 )
-_BACK = (
-    "{0} runs off the page. Move it straight {way} until all of it is on the page, clear of other things.",
-    "{0} is cut off by the page's edge. Slide it straight {way} so that it shows in full, clear of other things.",
-)
-_BACK_BY = ("{0} runs off the page. Move it {by}.", "Bring {0} back onto the page by moving it {by}.")
 _WAYS = (("left", "right"), ("up", "down"))
 
 
@@ -96,14 +88,18 @@ def corner_spot(scene: Scene, extent: tuple[float, float], corner: Place) -> tup
 
 
 def _to_a_corner(scene: Scene, depth: Depth, chance: Chance) -> Iterator[Change]:
+    """What is in a corner already starts in another one. Text that is not belongs with its neighbours, and stays."""
     bounds = scene.bounds(depth)
-    for corner in chance.shuffled(CORNERS):
+    home = next((one for one in CORNERS if one.centres(bounds.extent, scene.page).holds(bounds.middle)), None)
+    for corner in chance.shuffled(CORNERS) if home or depth not in scene.texts else ():
         if corner.might_hold(bounds, scene.page) or not (spot := corner_spot(scene, bounds.extent, corner)):
             continue
         patch = moved(scene, depth, round(spot[0] - bounds.middle[0]), round(spot[1] - bounds.middle[1]))
         if is_free(scene, scene.patched(patch).prints[depth].near, [depth]):
-            centres = corner.centres(bounds.extent, scene.page)
-            yield Change(_CORNER, (depth,), {"place": corner.words}, patch, leeway={depth: leeway(centre=centres)})
+            goal, start = ({}, patch) if home else (patch, {})
+            place = home or corner
+            loose = {depth: leeway(centre=place.centres(bounds.extent, scene.page))}
+            yield Change(_CORNER, (depth,), {"place": place.words}, goal, start, leeway=loose)
             return
 
 
@@ -179,43 +175,3 @@ def _turned(scene: Scene, depth: Depth, degrees: int) -> Patch:
         x, y = turn.transformPoint(arm)
         patch[at] = one.but(x=round(one.x + x - arm[0], 2), y=round(one.y + y - arm[1], 2), rotation=float(degrees))
     return patch
-
-
-def bring_back(scene: Scene, chance: Chance) -> Iterator[Change]:
-    for depth in free_things(scene, chance):
-        bounds = scene.bounds(depth)
-        if depth not in scene.texts or not keeps_margin(scene, bounds):
-            continue
-        lane = _lane(scene, depth)
-        edges = [(bounds.left, -1)] if lane.left == 0 else []
-        edges += [(scene.page.right - bounds.right, 1)] if lane.right == scene.page.right else []
-        if not edges:
-            continue
-        gap, sign = min(edges)
-        by = sign * round_length(gap + bounds.extent[0] * chance.between(0.15, 0.3))
-        spoilt = moved(scene, depth, by, 0)
-        if (depth, "off_canvas") not in blockers(scene.patched(spoilt), [depth]):
-            continue
-        values = {"way": _WAYS[0][sign < 0], "by": shift_in_words(-by, 0)}
-        if chance.odds(0.3):
-            yield Change(_BACK_BY, (depth,), values, start=spoilt)
-        else:
-            shifts = may_shift(scene, [depth], along(0, lane.left - bounds.left, lane.right - bounds.right))
-            yield Change(_BACK, (depth,), values, start=spoilt, leeway=shifts, reserves=scene.grid.block(lane))
-
-
-def _lane(scene: Scene, depth: Depth) -> Rect:
-    """How far it can slide to each side before it meets something, or leaves what it lies on."""
-    own, touching = scene.bounds(depth), scene.overlapping(depth)
-    lane = Rect(0, own.top, scene.page.right, own.bottom)
-    for one in scene.visible:
-        other = scene.bounds(one)
-        if one == depth or other.cut(own).extent[1] <= 0:
-            continue
-        if one in touching:
-            lane = lane._replace(left=max(lane.left, other.left), right=min(lane.right, other.right))
-        elif other.middle[0] < own.middle[0]:
-            lane = lane._replace(left=max(lane.left, other.right))
-        else:
-            lane = lane._replace(right=min(lane.right, other.left))
-    return lane._replace(left=min(lane.left, own.left), right=max(lane.right, own.right))

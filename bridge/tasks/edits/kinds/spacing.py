@@ -117,14 +117,14 @@ def distribute(scene: Scene, chance: Chance) -> Iterator[Change]:
 
 def _rows(scene: Scene, chance: Chance) -> Iterator[Change]:
     """Things of one size that are evenly spaced already."""
-    rows: dict[tuple[object, ...], list[Depth]] = {}
+    rows: dict[tuple[int, ...], list[Depth]] = {}
     for depth in (*scene.shapes, *scene.pictures):
         bounds = scene.bounds(depth)
         for axis in (0, 1):
             key = axis, depth in scene.shapes, round(bounds.low[1 - axis]), *map(round, bounds.extent)
             rows.setdefault(key, []).append(depth)
     for key, row in chance.shuffled(rows.items()):
-        axis = int(key[0] == 1)
+        axis = key[0]
         row.sort(key=lambda depth: scene.bounds(depth).low[axis])
         gaps = _gaps([scene.bounds(depth) for depth in row], axis)
         if not group_names(scene, row) or max(gaps) - min(gaps) > 1 or not all(map(scene.stands_alone, row)):

@@ -41,7 +41,7 @@ def _restack(scene: Scene, depth: Depth) -> Iterator[Change]:
     cover, spoilt = sunk
     hidden, note = share(scene.prints[depth].ink, scene.prints[cover].solid), label_note(scene, depth)
     if hidden > 0.97 and (thing := description(scene, depth)):
-        yield Change(_HIDDEN, (cover,), {"hidden": thing}, start=spoilt, note=note)
+        yield Change(_HIDDEN, (cover,), {"hidden": thing}, start=spoilt, note=note, needs_words=True)
     elif hidden > 0.1:
         yield Change(_FORWARD, (cover - 0.5, cover), start=spoilt, note=note)
 
@@ -52,6 +52,6 @@ def reorder(scene: Scene, chance: Chance) -> Iterator[Change]:
     yield from sorted(proposed, key=lambda change: change.wordings is _HIDDEN)
 
 
-def uncover(scene: Scene, chance: Chance) -> Iterator[Change]:
+def raise_text(scene: Scene, chance: Chance) -> Iterator[Change]:
     for depth in chance.shuffled(scene.texts):
         yield from _restack(scene, depth)

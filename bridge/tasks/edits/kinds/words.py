@@ -16,7 +16,7 @@ from bridge.tasks.generated.chance import Chance
 
 _WHOLE = (
     "Change {0} to {new}.",
-    "Make {0} read {new}.",
+    "Reword {0} to {new}.",
     "Replace the words of {0} with {new}.",
     "{0} should say {new}.",
 )
