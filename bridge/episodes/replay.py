@@ -77,7 +77,7 @@ async def _same_screen(point: ForkPoint, surface: Surface, shown: bytes) -> byte
             if (screen, picture) not in compared:
                 compared.add((screen, picture))
                 if not (difference := await asyncio.to_thread(screen_difference, screen, picture)):
-                    return picture
+                    return screen
         if time.monotonic() > deadline:
             raise Diverged(difference)
         await asyncio.sleep(_LOOK_EVERY_S)

@@ -69,7 +69,7 @@ async def test_a_child_has_the_held_button_the_lifted_one_and_the_undo_history(n
 async def test_a_reopened_edit_is_judged_against_its_start_and_can_be_forked_with_a_dialog(node):
     start = CARD | {"elements": [RECT, WORD, RECT | {"x": 300, "width": 60}]}
     parent = await node.create(EpisodeOptions(app="inkscape", design=CARD, start=start, instruction="Remove the bar."))
-    await parent.act([{"action": "left_click", "coordinate": [640, 650]}, key("Tab"), key("Delete")])
+    await parent.act([{"action": "left_click", "coordinate": [896, 312]}, key("Delete")])
     (child,) = await node.fork(parent.info.id, 1, "document")
     assert (await parent.submit()).reward == 1
     await child.act([key("ctrl+z")])
