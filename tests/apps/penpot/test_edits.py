@@ -17,6 +17,6 @@ def test_an_untouched_start_scores_nothing_and_the_goal_all(client):
         assert [element.type for element in episode.document().elements] == ["image", "shape", "text"]
         assert episode.submit().reward == 0
     with client.episode("penpot", split="edits:validation", index=0) as episode:
-        assert episode.read().grade.reward == 0
+        assert episode.read().grade["reward"] == 0
         episode.expert()
         assert episode.submit().reward >= 0.97
