@@ -1,7 +1,8 @@
-"""Turns a number into a design. No two numbers give the same family, topic and colour scheme."""
+"""Turns a number into a design. No two numbers give the same family in the same colour scheme."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -37,19 +38,20 @@ class Composer:
         self._pairs, self._fonts, self._gallery = pairs, fonts, gallery
         self.subjects = [
             (family, topic, headline)
-            for topic in pairs
             for family in families
+            for topic in pairs
             if family.suits(topic, gallery.count(topic))
             for headline in range(len(topic.rows("headline")))
         ]
+        self._counts = Counter(family for family, _, _ in self.subjects)
 
     def plan(self, number: int, seed: str) -> Plan:
-        """Every subject comes once before any comes again. A family and a topic go through all schemes in turn."""
+        """Every subject comes once before any comes again, and a family goes through all schemes in turn."""
         turn, place = divmod(number, len(self.subjects))
-        family, topic, headline = self.subjects[permuted(place, len(self.subjects), f"{seed}/{turn}")]
-        use = turn * len(topic.rows("headline")) + headline
-        scheme = permuted(use % len(SCHEMES), len(SCHEMES), f"{seed}/{family.name}/{topic.rows('headline')[0][0]}")
-        return Plan(family, topic, headline, SCHEMES[scheme])
+        subject = permuted(place, len(self.subjects), f"{seed}/{turn}")
+        family, topic, headline = self.subjects[subject]
+        use = (subject + turn * self._counts[family]) % len(SCHEMES)  # a family's subjects lie side by side
+        return Plan(family, topic, headline, SCHEMES[permuted(use, len(SCHEMES), f"{seed}/{family.name}")])
 
     def page(self, plan: Plan, *seed: str | int) -> Page:
         """Tries other fonts, sizes and choices of the family until the copy fits."""

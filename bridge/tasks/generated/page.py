@@ -44,7 +44,7 @@ class Page(Sheet):
         self.pictures: dict[str, Picture] = {}
         self.unit = sqrt(size[0] * size[1]) / 100
         self._small_type = 1.13 if size[0] > size[1] else 1.04  # a wide page is seen from further away
-        self.margin = round(self.unit * chance.pick((6, 7, 8)))
+        self.margin = round(self.unit * chance.between(5.6, 8.4))
         self.safe = self.page.inset(self.margin)
         self.roundness = chance.pick((0, 0.35, 1))
         self.radius = round(self.unit * 2.4 * min(1, 1.5 * self.roundness))
@@ -103,6 +103,13 @@ class Page(Sheet):
         if contrast(color, [other]) < 1.3:
             other = self.palette.dark if dark else self.palette.light
         return (color, mix(color, other, 0.55)) if self._gradients else color
+
+    def sides(self, area: Area, share: float, gap: float = 0) -> tuple[Area, Area]:
+        """That share of the width, on either side, and the rest."""
+        if self.chance.odds(0.6):
+            return area.cut_x(area.width * share, gap)
+        rest, side = area.cut_x(-area.width * share, gap)
+        return side, rest
 
     def maybe(self, block: Block, share: float = 0.5) -> Block | None:
         return block if self.chance.odds(share) else None
@@ -213,7 +220,7 @@ class Page(Sheet):
         if words and (setting := words.set(self, self.safe.width * 0.6, words.size)):
             width, height = setting.width * SLACK + 2.2 * setting.pixels, round(2.4 * setting.pixels)
             plate = Area(x - anchor * width, y, width, height)
-            self.rect(plate, self.colors.ground, height * self.roundness / 2)
+            self.rect(plate, self.colors.block, height * self.roundness / 2)
             setting.draw(self, plate.inset(setting.pixels / 2, 0), "center")
 
     def picture(self, area: Area, radius: float = 0, arch: bool = False, rotation: int = 0, **wish: Any) -> None:

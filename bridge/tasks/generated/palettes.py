@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 WHITE, BLACK = "#ffffff", "#000000"
 
@@ -23,6 +23,8 @@ _PALETTES = """
 41251c fff7ea c2410c 9fc9b5   191d32 f4f1fa 4448c4 b5e48c   2f2235 fbf5f3 b23a5b f3c77b   0f2e2e f6f4ea b5482a 8ecfc0
 202020 fafafa 2457e6 ffb4a2   35163f fff8f0 c0267a ffd166   16302b f2f5ea 8a5a2b c5d86d   082f49 f0f9ff 0369a1 fda4af
 """
+# Soft enough to be the second colour of any palette.
+_PASTELS = ("#ffe08a", "#ffc39e", "#ffbccd", "#d3c2f7", "#a9d4f5", "#a5e3cd", "#d3e59a", "#e3cdaa")
 
 
 def channels(color: str) -> tuple[int, int, int]:
@@ -79,15 +81,26 @@ def _palette(dark: str, light: str, accent: str, second: str) -> Palette:
 
 def _schemes(palette: Palette) -> list[Scheme]:
     dark, light, accent, second = palette.dark, palette.light, palette.accent, palette.second
-    tint, deep = mix(second, light, 0.4), mix(accent, dark, 0.15)
+    tint, deep, dusk = mix(second, light, 0.4), mix(accent, dark, 0.15), mix(mix(accent, BLACK, 0.45), dark, 0.2)
+    pale, bright, raised = mix(light, second, 0.4), mix(accent, light, 0.45), mix(dark, light, 0.14)
     return [
-        Scheme(palette, light, dark, accent, second, mix(light, second, 0.4), dark),
-        Scheme(palette, dark, light, second, mix(accent, light, 0.1), mix(dark, light, 0.13), light),
-        Scheme(palette, tint, dark, deep, mix(accent, light, 0.42), light, dark),
+        Scheme(palette, light, dark, accent, second, pale, dark),
+        Scheme(palette, light, dark, dusk, second, pale, accent),
+        Scheme(palette, dark, light, second, mix(accent, light, 0.1), raised, light),
+        Scheme(palette, dark, light, bright, accent, mix(dark, accent, 0.35), second),
+        Scheme(palette, tint, dark, deep, bright, light, dark),
+        Scheme(palette, second, dark, dark, light, mix(second, light, 0.6), deep),
         Scheme(palette, deep, light, mix(second, light, 0.2), mix(second, deep, 0.3), mix(deep, dark, 0.45), light),
+        Scheme(palette, dusk, light, second, bright, mix(dusk, BLACK, 0.35), tint),
     ]
 
 
 _CODES = [f"#{code}" for code in _PALETTES.split()]
 PALETTES = tuple(_palette(*_CODES[start : start + 4]) for start in range(0, len(_CODES), 4))
-SCHEMES = tuple(scheme for palette in PALETTES for scheme in _schemes(palette))
+# More than a family has tasks, so that each of them has its own.
+SCHEMES = tuple(
+    scheme
+    for palette in PALETTES
+    for second in (palette.second, *_PASTELS)
+    for scheme in _schemes(replace(palette, second=second))
+)

@@ -70,10 +70,6 @@ def read_supplies(
     return Supplies(Composer(TRAINING_FAMILIES, pairs, typefaces.fonts, photos or StockGallery()), typefaces, notes)
 
 
-def designs_from(supplies: Supplies, count: int, seed: int = 0) -> Iterator[tuple[Design, tuple[str, ...]]]:
-    return (design_from(supplies, index, seed) for index in range(count))
-
-
 def design_from(supplies: Supplies, index: int, seed: int = 0) -> tuple[Design, tuple[str, ...]]:
     """A design and its tags. Copy that is too long for its family is set in another."""
     composer = supplies.composer

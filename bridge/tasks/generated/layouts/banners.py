@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import BANNER, SLIDE, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.plane import Area
 
@@ -89,7 +90,8 @@ def landing_page(p: Page) -> None:
 @family("banner", BANNER, figure=3)
 def figures_banner(p: Page) -> None:
     u = p.unit
-    side, rest = p.page.cut_x(p.page.width * p.chance.between(0.38, 0.42))
+    side, rest = p.sides(p.page, p.chance.between(0.33, 0.45))
+    ornaments(p, rest)
     p.rect(side, p.shaded(p.colors.block))
     p.stack(side.inset(6 * u), [p.label(p.copy.brand, 2.3), p.headline(7.5, 3)])
     cells = rest.inset(3 * u, rest.height * 0.24).columns(3)

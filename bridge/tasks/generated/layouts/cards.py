@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import BANNER, CARD, POSTCARD, POSTER, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.page import Page
+from bridge.tasks.generated.palettes import distance
 from bridge.tasks.generated.plane import Area
 
 
@@ -64,7 +66,9 @@ def ticket(p: Page) -> None:
     window, rest = paper.cut_x(paper.height * 0.8)
     words, stub = rest.cut_x(-27 * u)
     p.picture(window)
-    p.rect(stub, p.palette.accent if p.colors.ground in (p.palette.light, p.palette.dark) else p.palette.second)
+    taken = (p.colors.ground, p.colors.block)
+    options = (p.palette.accent, p.palette.second, p.palette.dark)
+    p.rect(stub, max(options, key=lambda color: min(distance(color, other) for other in taken)))
     for y in (paper.y, paper.bottom):
         p.disc(Area.around(stub.x, y, 6 * u), p.colors.ground)
     p.stack(words.inset(6 * u, 4 * u), [p.label(), p.headline(8, 2), p.details(2.7)])
@@ -76,7 +80,8 @@ def ticket(p: Page) -> None:
 @family("card", CARD, badge=1)
 def voucher(p: Page) -> None:
     u = p.unit
-    side, words = p.page.cut_x(p.page.width * 0.38)
+    side, words = p.sides(p.page, p.chance.between(0.33, 0.46))
+    ornaments(p, words)
     p.rect(side, p.shaded(p.colors.block))
     ring = side.inset(4 * u).square()
     p.frame(ring, p.striking(ring), 0.6 * u, oval=True)
@@ -106,11 +111,15 @@ def how_to_card(p: Page) -> None:
 @family("card", CARD, brand=1)
 def loyalty_card(p: Page) -> None:
     u, count = p.unit, p.chance.pick((5, 6))
-    head, rest = p.page.cut_y(p.page.height * 0.42)
+    head, rest = p.page.cut_y(p.page.height * p.chance.between(0.34, 0.52))
+    ornaments(p, rest)
     p.rect(head, p.shaded(p.colors.block))
     p.stack(head.inset(7 * u, 3 * u), [p.title(p.copy.brand, 8), p.plain(p.copy.headline, 3.1)], "center")
     strip, foot = rest.inset(7 * u, 5 * u).cut_y(-5 * u, 3 * u)
     stamped = 1 + p.chance.below(count - 1)
     for n, cell in enumerate(strip.columns(count, 3 * u)):
-        p.disc(cell.square(), p.colors.accent if n < stamped else p.colors.panel)
+        if n < stamped:
+            p.disc(cell.square(), p.colors.accent)
+        else:
+            p.frame(cell.square(), p.colors.accent, 0.4 * u, oval=True)
     p.ends(foot, p.strong(p.copy.place, 2.6), p.plain(p.copy.link, 2.6))

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 
 from bridge.tasks.generated.layouts.family import POST, SLIDE, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.layouts.slides import heading
 from bridge.tasks.generated.page import Page
+from bridge.tasks.generated.palettes import mix
 from bridge.tasks.generated.plane import Area
 
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
@@ -29,6 +31,10 @@ def _value(number: str) -> float:
     return float(f"{whole}.{fraction.replace('.', '')}") * suffix
 
 
+def _fill(p: Page, mark: Area, strong: bool) -> str:
+    return p.striking(mark) if strong else mix(p.striking(mark), p.behind(mark.corners())[0], 0.45)
+
+
 def columns(p: Page, area: Area, size: float) -> None:
     u, data = p.unit, series(p)
     plot, axis = area.cut_y(-2 * size * u, u)
@@ -36,7 +42,7 @@ def columns(p: Page, area: Area, size: float) -> None:
     for cell, (_, _, share) in zip(cells, data, strict=True):
         above, bar = cell.cut_y(-round(share * (cell.height - 2.2 * size * u)))
         if bar.height >= 1:
-            p.rect(bar.inset(bar.width * 0.16, 0), p.colors.second if highlight and share < 1 else p.colors.accent)
+            p.rect(bar.inset(bar.width * 0.16, 0), _fill(p, bar, share == 1 or not highlight))
         numbers.append(above.cut_y(-2.2 * size * u)[1])
     p.hairline(Area(plot.x, plot.bottom + 1, plot.width, 0))
     p.stacks(numbers, [[p.strong(number, size * 1.1)] for _, number, _ in data], "center")
@@ -64,9 +70,12 @@ def column_chart(p: Page) -> None:
 @family("chart", POST, chart=1)
 def bar_chart(p: Page) -> None:
     u, data = p.unit, series(p)
-    head, rest = p.page.cut_y(p.page.height * 0.33)
+    head, rest = p.page.cut_y(p.page.height * p.chance.between(0.28, 0.36))
     if p.chance.odds(0.6):
         p.rect(head, p.shaded(p.colors.block))
+    else:
+        ornaments(p)
+        p.rect(rest.inset(p.margin / 2, 0).cut_y(-2.5 * u)[0], p.colors.panel, p.radius)
     p.stack(head.inset(p.margin, 5 * u), [p.headline(8, 2), p.plain(p.copy.chart[0], 3.3, gap=1.6)])
     plot, foot = rest.inset(p.margin, 5 * u).cut_y(-4 * u, 3 * u)
     labels, tracks = zip(*(row.cut_x(19 * u, u) for row in plot.rows(len(data))), strict=True)
@@ -74,7 +83,7 @@ def bar_chart(p: Page) -> None:
     for track, (_, _, share) in zip(tracks, data, strict=True):
         bar, after = track.inset(0, track.height * 0.2).cut_x(share * (track.width - 14 * u), 1.6 * u)
         if bar.width >= 1:
-            p.rect(bar, p.colors.accent if share == 1 else p.colors.second, p.radius / 2)
+            p.rect(bar, _fill(p, bar, share == 1), p.radius / 2)
         numbers.append(Area(after.x, track.y, 12 * u, track.height))
     p.stacks(labels, [[p.plain(label, 3, tone="ink")] for label, _, _ in data])
     p.stacks(numbers, [[p.strong(number, 3.4)] for _, number, _ in data])
@@ -83,16 +92,20 @@ def bar_chart(p: Page) -> None:
 
 @family("chart", SLIDE, chart=1)
 def area_chart(p: Page) -> None:
+    ornaments(p)
     u, data = p.unit, series(p)
-    plot, axis = heading(p, p.copy.chart[0]).cut_y(-4.6 * u, u)
+    card = heading(p, p.copy.chart[0])
+    p.rect(card, p.chance.pick((p.colors.panel, p.colors.block)), p.radius)
+    plot, axis = card.inset(0, 1.5 * u).cut_y(-4.6 * u, u)
+    strong, faint = (_fill(p, plot.inset(5 * u), strong) for strong in (True, False))
     cells = plot.columns(len(data))
     points = [
         (cell.centre[0], plot.bottom - share * (plot.height - 8 * u))
         for cell, (*_, share) in zip(cells, data, strict=True)
     ]
-    p.polygon([*points, (points[-1][0], plot.bottom), (points[0][0], plot.bottom)], p.shaded(p.colors.second))
+    p.polygon([*points, (points[-1][0], plot.bottom), (points[0][0], plot.bottom)], faint)
     for point in points:
-        p.disc(Area.around(*point, 2.4 * u), p.colors.accent)
+        p.disc(Area.around(*point, 2.4 * u), strong)
     above = [Area.around(x, y - 5.4 * u, 12 * u, 5 * u) for x, y in points]
     p.stacks(above, [[p.strong(number, 2.6)] for _, number, _ in data], "center")
     p.stacks(axis.columns(len(data)), [[p.plain(label, 2.3)] for label, _, _ in data], "center")

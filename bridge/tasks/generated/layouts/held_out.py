@@ -6,6 +6,7 @@ from math import sqrt
 
 from bridge.tasks.generated.layouts.charts import series
 from bridge.tasks.generated.layouts.family import BANNER, PHONE, POST, POSTCARD, POSTER, SLIDE, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.plane import Area
 
@@ -53,10 +54,12 @@ def bento(p: Page) -> None:
 
 @family("slide", SLIDE, step=3)
 def staircase(p: Page) -> None:
+    ornaments(p)
     u, page = p.unit, p.page
-    fills = (p.colors.panel, p.colors.accent, p.colors.block)
+    fills = p.chance.shuffled((p.colors.panel, p.colors.accent, p.colors.block))
     columns = Area(p.margin, 0, p.safe.width, page.height).columns(3, p.chance.pick((0, 1.5)) * u)
-    stairs = [column.cut_y(-page.height * (0.4 + 0.17 * n))[1] for n, column in enumerate(columns)]
+    lowest, rise = p.chance.between(0.35, 0.44), p.chance.between(0.09, 0.17)
+    stairs = [column.cut_y(-page.height * (lowest + rise * n))[1] for n, column in enumerate(columns)]
     for stair, fill in zip(stairs, fills, strict=True):
         p.rect(stair, fill)
     p.stack(
@@ -85,8 +88,9 @@ def medallion(p: Page) -> None:
 
 @family("social", POST, pictures=1, quote=1)
 def speech_bubble(p: Page) -> None:
+    ornaments(p)
     u, (words, author) = p.unit, p.copy.quote
-    bubble, foot = p.safe.cut_y(-25 * u, 9 * u)
+    bubble, foot = p.safe.cut_y(-p.chance.between(22, 34) * u, 9 * u)
     p.rect(bubble, p.colors.block, 2 * p.radius)
     x, y = bubble.x + 11 * u, bubble.bottom - 2
     p.polygon([(x, y), (x + 10 * u, y), (x + u, y + 6.5 * u)], p.colors.block)
@@ -142,6 +146,7 @@ def zigzag_menu(p: Page) -> None:
 
 @family("chart", SLIDE, chart=1)
 def bubble_chart(p: Page) -> None:
+    ornaments(p)
     u, data = p.unit, series(p)
     head, room = p.safe.cut_y(14 * u, 3 * u)
     p.stack(head, [p.headline(6.2, 1), p.plain(p.copy.chart[0], 2.8, gap=1)], "center")
@@ -154,9 +159,10 @@ def bubble_chart(p: Page) -> None:
 
 @family("app-screen", PHONE, pictures=1, item=3)
 def checkout(p: Page) -> None:
+    ornaments(p)
     u, items = p.unit, p.some(p.copy.items, 3)
-    head, rest = p.page.inset(5 * u, 6 * u).cut_y(28 * u, 5 * u)
-    window, title = head.cut_x(24 * u, 4 * u)
+    head, rest = p.page.inset(5 * u, 6 * u).cut_y(p.chance.between(26, 44) * u, 5 * u)
+    window, title = p.sides(head, 0.42, 4 * u)
     p.picture(window)
     p.stack(title, [p.headline(5.2, 3), p.plain(p.copy.date, 2.6, gap=1.2)])
     options, foot = rest.cut_y(-18 * u, 4 * u)

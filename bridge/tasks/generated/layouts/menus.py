@@ -48,7 +48,7 @@ def centred_menu(p: Page) -> None:
 @family("menu", SLIDE, pictures=1, item=3)
 def menu_board(p: Page) -> None:
     u = p.unit
-    side, room = p.page.cut_x(p.page.width * p.chance.between(0.38, 0.44))
+    side, room = p.sides(p.page, p.chance.between(0.38, 0.46))
     plate, window = side.cut_y(side.height * 0.42)
     p.rect(plate, p.shaded(p.colors.block))
     p.picture(window)

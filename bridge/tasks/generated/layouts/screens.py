@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bridge.tasks.generated.layouts.charts import columns
 from bridge.tasks.generated.layouts.family import PHONE, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.plane import Area
 
@@ -73,9 +74,10 @@ def detail_screen(p: Page) -> None:
 
 @family("app-screen", PHONE, figure=1, chart=1)
 def dashboard(p: Page) -> None:
+    ornaments(p)
     u, (number, what) = p.unit, p.copy.figures[0]
     head, rest = above_button(p, p.page.inset(5 * u, 6 * u)).cut_y(22 * u, 3 * u)
-    card, chart = rest.cut_y(27 * u, 5 * u)
+    card, chart = rest.cut_y(27 * u, 5 * u) if p.chance.odds(0.6) else rest.cut_y(-27 * u, 5 * u)[::-1]
     p.stack(head, [p.plain(p.copy.brand, 3), p.headline(6.4, 2)])
     p.rect(card, p.shaded(p.colors.block), p.radius)
     p.stack(card.inset(5 * u, 3 * u), [p.title(number, 10), p.plain(what, 3.2, gap=0)])

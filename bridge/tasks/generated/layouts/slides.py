@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import SLIDE, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.plane import Area
 
@@ -62,6 +63,7 @@ def three_pictures(p: Page) -> None:
 
 @family("slide", SLIDE, figure=3)
 def key_figures(p: Page) -> None:
+    ornaments(p)
     u, room = p.unit, heading(p)
     if p.copy.body and p.chance.odds(0.6):
         room, foot = room.cut_y(-8 * u, 3 * u)
@@ -79,13 +81,14 @@ def key_figures(p: Page) -> None:
 
 @family("slide", SLIDE, step=3)
 def timeline(p: Page) -> None:
+    ornaments(p)
     u, steps, room = p.unit, p.copy.steps[:4], heading(p)
     band = Area(0, room.y, p.page.width, p.page.height - room.y)
-    if p.chance.odds(0.6):
-        p.rect(band, p.colors.panel)
+    if p.chance.odds(0.5):
+        p.rect(band.inset(p.margin / 2, 0).part(0, 0.05, 1, p.chance.between(0.84, 0.92)), p.colors.panel, p.radius)
     cells = band.inset(p.margin, 0).part(0, 0.2, 1, 0.9).columns(len(steps), 3 * u)
     marks = [Area.around(cell.centre[0], cell.y + 5 * u, 10 * u) for cell in cells]
-    p.rect(Area(*marks[0].centre, marks[-1].x - marks[0].x, 0.5 * u).moved(0, -0.25 * u), p.colors.second)
+    p.rect(Area(*marks[0].centre, marks[-1].x - marks[0].x, 0.5 * u).moved(0, -0.25 * u), p.colors.accent)
     for mark in marks:
         p.disc(mark, p.colors.accent)
     p.stacks(
@@ -126,12 +129,14 @@ def testimonial(p: Page) -> None:
 
 @family("slide", SLIDE, item=3)
 def price_plans(p: Page) -> None:
+    ornaments(p)
     u, items = p.unit, p.some(p.copy.items, 3)
     head, room = p.safe.cut_y(9 * u, 4 * u)
     p.stack(head, [p.headline(6, 1)], "center")
-    cells = room.inset(p.chance.pick((0, 5)) * u, 0).columns(3, 3 * u)
+    cells = room.inset(p.chance.between(0, 7) * u, 0).columns(3, 3 * u)
+    best = p.chance.pick((0, 1, 1, 2))
     for n, cell in enumerate(cells):
-        if n == 1:
+        if n == best:
             p.rect(cell, p.shaded(p.colors.block), p.radius)
         elif p.outlined:
             p.frame(cell, p.colors.ink, 0.25 * u, p.radius)
@@ -148,7 +153,8 @@ def price_plans(p: Page) -> None:
 @family("slide", SLIDE, step=3)
 def agenda(p: Page) -> None:
     u, steps = p.unit, p.copy.steps[:4]
-    side, rest = p.page.cut_x(p.page.width * p.chance.between(0.38, 0.44))
+    side, rest = p.sides(p.page, p.chance.between(0.36, 0.52))
+    ornaments(p, rest)
     p.rect(side, p.shaded(p.colors.block))
     p.stack(side.inset(p.margin), [p.label(p.copy.date or p.copy.brand, 2.1), p.headline(7.5, 4)])
     rows = rest.inset(p.margin).rows(len(steps))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import POST, SQUARE, STORY, family
+from bridge.tasks.generated.layouts.ornaments import ornaments
 from bridge.tasks.generated.page import Page
 from bridge.tasks.generated.palettes import WHITE, mix
 from bridge.tasks.generated.plane import Area, turned
@@ -10,17 +11,23 @@ from bridge.tasks.generated.plane import Area, turned
 
 @family("social", POST, quote=1)
 def quotation(p: Page) -> None:
-    u, (words, author), card = p.unit, p.copy.quote, p.safe.inset(p.unit)
+    u, (words, author), card = (
+        p.unit,
+        p.copy.quote,
+        p.safe.inset(p.chance.between(0, 4) * p.unit, p.chance.between(0, 12) * p.unit),
+    )
     style = p.chance.below(3)
     if style == 0:
+        ornaments(p)
         p.rect(card.moved(1.2 * u, 1.2 * u), p.colors.accent, p.radius)
         card = card.moved(-0.8 * u, -0.8 * u)
     elif style == 1:
-        p.disc(Area.around(*p.page.at(0.08, 0.1), 52 * u), p.colors.second)
-        p.disc(Area.around(*p.page.at(0.94, 0.92), 60 * u), p.colors.accent)
+        across = p.chance.between(0, 1)
+        p.disc(Area.around(*p.page.at(across, 0.1), p.chance.between(44, 66) * u), p.colors.second)
+        p.disc(Area.around(*p.page.at(1 - across, 0.92), p.chance.between(44, 66) * u), p.colors.accent)
     else:
         p.rect(p.page.cut_y(p.page.height * p.chance.between(0.35, 0.65))[1], p.shaded(p.colors.accent))
-    p.rect(card, p.colors.panel, p.radius)
+    p.rect(card, p.chance.pick((p.colors.panel, p.colors.block)), p.radius)
     blocks = [p.label(p.copy.brand), p.title(words, 7.2, 5, gap=5), p.rule(), p.strong(author, 3.1, gap=3.5)]
     p.stack(card.inset(8 * u), blocks, p.chance.pick(("left", "center")))
 
@@ -66,7 +73,7 @@ def chequerboard(p: Page) -> None:
     (first, upper), (lower, last) = (row.cut_x(cut) for row in rows)
     p.picture(upper)
     p.picture(lower)
-    p.rect(last, p.shaded(p.colors.accent))
+    p.rect(last, p.shaded(p.colors.block))
     p.stack(first.inset(5 * u), [p.label(size=2.3), p.headline(8.5, 4)])
     closing = [
         p.title(p.copy.brand, 4.4, 2),
@@ -90,10 +97,11 @@ def words_on_picture(p: Page) -> None:
 
 @family("social", POST, step=3)
 def numbered_tips(p: Page) -> None:
+    ornaments(p)
     u, steps = p.unit, p.copy.steps[:3]
-    head, room = p.safe.cut_y(p.safe.height * 0.3, 4 * u)
-    p.stack(head, [p.label(p.copy.brand), p.headline(9, 2)])
-    rows, marked = room.rows(3, 2.4 * u), p.chance.odds(0.5)
+    head, room = p.safe.cut_y(p.safe.height * p.chance.between(0.24, 0.38), 4 * u)
+    p.stack(head, [p.label(p.copy.brand), p.headline(9, 2)], p.chance.pick(("left", "left", "center")))
+    rows, marked = room.rows(3, p.chance.between(1.5, 3.5) * u), p.chance.odds(0.5)
     marks = [Area.around(row.x + 9 * u, row.centre[1], 10.5 * u) for row in rows]
     for row, mark in zip(rows, marks, strict=True):
         p.rect(row, p.colors.panel, p.radius)
