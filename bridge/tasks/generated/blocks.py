@@ -8,6 +8,7 @@ from math import ceil
 from typing import TYPE_CHECKING, Literal
 
 from bridge.design import Run
+from bridge.design.fonts import DEFAULT_FAMILY
 from bridge.tasks.generated.plane import Area, Point, turned
 from bridge.tasks.generated.typography import Style
 from bridge.tasks.generated.wrapping import SLACK, Wrapped, wrap
@@ -48,6 +49,10 @@ class Words:
         """At this size, or the largest below it that fits."""
         text = "\n".join(filter(None, (self.text, self.after)))
         text = text.upper() if self.style.capitals else text
+        face = page.fonts.face(self.style.font, self.style.weight, self.style.italic)
+        if self.style.font != DEFAULT_FAMILY and not any(map(face.covers, "".join(text.split()))):
+            # Such as a number among Arabic copy: the text names the font that it would be drawn in anyway.
+            return replace(self, style=replace(self.style, font=DEFAULT_FAMILY)).set(page, width, size)
         least = ceil(_SMALLEST * page.unit)
         pixels = max(least, round(size * page.unit * self.style.scale))
         while pixels >= max(least, 0.45 * size * page.unit * self.style.scale):

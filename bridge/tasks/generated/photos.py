@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -71,9 +72,8 @@ def read_photos(files: Iterable[Path], notes: list[str]) -> Photos:
         except InvalidInput as error:
             notes.append(f"{path} was passed over: {error}")
             continue
-        name = stem = picture_name(path.name)
-        while name in photos.names:
-            name = f"{stem}-{len(photos.names) + len(name)}"
+        stem = picture_name(path.name)
+        name = next(free for n in count(1) if (free := f"{stem}-{n}" if n > 1 else stem) not in photos.names)
         small = thumbnail(uri).pixels
         if twin := next((other for other, pixels in seen if _alike(small, pixels)), None):
             notes.append(f"{path} was passed over: it looks the same as the picture {twin}")
@@ -107,7 +107,7 @@ def _prepared(data: bytes) -> tuple[str, float, bool]:
         with suppress(PIL.ImageCms.PyCMSError):  # one for grey or CMYK no longer applies
             PIL.ImageCms.profileToProfile(
                 picture, io.BytesIO(profile), PIL.ImageCms.createProfile("sRGB"), inPlace=True
-            )  # type: ignore[arg-type]
+            )
     picture.info.clear()
     buffer = io.BytesIO()
     if picture.mode == "RGB" and picture.getcolors(4096) is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import BANNER, CARD, POSTCARD, POSTER, family
 from bridge.tasks.generated.layouts.ornaments import ornaments
-from bridge.tasks.generated.page import Page
+from bridge.tasks.generated.page import Column, Page
 from bridge.tasks.generated.palettes import distance
 from bridge.tasks.generated.plane import Area
 
@@ -36,7 +36,7 @@ def invitation(p: Page) -> None:
         p.frame(p.page.inset(4 * u), p.colors.accent, 0.45 * u)
         stage, room = p.page.inset(11 * u).cut_y(32 * u, 3 * u)
         p.picture(stage.square(), radius=stage.side)
-    blocks = [
+    blocks: Column = [
         p.label(),
         p.headline(9, 3),
         p.rule(),
@@ -112,9 +112,11 @@ def how_to_card(p: Page) -> None:
 def loyalty_card(p: Page) -> None:
     u, count = p.unit, p.chance.pick((5, 6))
     head, rest = p.page.cut_y(p.page.height * p.chance.between(0.34, 0.52))
-    ornaments(p, rest)
-    p.rect(head, p.shaded(p.colors.block))
-    p.stack(head.inset(7 * u, 3 * u), [p.title(p.copy.brand, 8), p.plain(p.copy.headline, 3.1)], "center")
+    ornaments(p)
+    if p.chance.odds(0.6):
+        head = Area(6 * u, 5 * u, head.width - 12 * u, head.height - 4 * u).inset(p.chance.between(0, 12) * u, 0)
+        p.rect(head, p.shaded(p.colors.block), p.radius)
+    p.stack(head.inset(5 * u, 2 * u), [p.title(p.copy.brand, 8), p.plain(p.copy.headline, 3.1)], "center")
     strip, foot = rest.inset(7 * u, 5 * u).cut_y(-5 * u, 3 * u)
     stamped = 1 + p.chance.below(count - 1)
     for n, cell in enumerate(strip.columns(count, 3 * u)):

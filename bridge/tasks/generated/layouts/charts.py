@@ -71,7 +71,7 @@ def column_chart(p: Page) -> None:
 def bar_chart(p: Page) -> None:
     u, data = p.unit, series(p)
     head, rest = p.page.cut_y(p.page.height * p.chance.between(0.28, 0.36))
-    if p.chance.odds(0.6):
+    if p.chance.odds(0.3):
         p.rect(head, p.shaded(p.colors.block))
     else:
         ornaments(p)

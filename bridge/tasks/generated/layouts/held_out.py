@@ -153,7 +153,7 @@ def bubble_chart(p: Page) -> None:
     stages, captions = zip(*(cell.cut_y(-11 * u, u) for cell in room.columns(len(data), 2 * u)), strict=True)
     for stage, (_, _, share) in zip(stages, data, strict=True):
         fill = p.colors.accent if share == 1 else p.colors.second
-        p.disc(Area.around(*stage.centre, stage.side * sqrt(share)), fill)
+        p.disc(stage.square().inset(stage.side * (1 - sqrt(share)) / 2), fill)
     p.stacks(captions, [[p.strong(number, 3.8), p.plain(label, 2.4, gap=0)] for label, number, _ in data], "center")
 
 

@@ -9,12 +9,13 @@ from bridge.tasks.generated.plane import Area
 _NEAR, _FAR = 0.1, 0.7  # how much of another colour is mixed into the ground
 
 
-def _tone(ground: str, color: str) -> str:
-    """The ground, tinted until the tint is plain to see, and no further."""
-    share = _NEAR
-    while distance(ground, mix(ground, color, share)) < 30 and share < _FAR:
+def _tone(p: Page, color: str) -> str:
+    """The ground, tinted until the tint is plainly neither it nor a panel, and no further."""
+    share, tone = _NEAR, mix(p.background, color, _NEAR)
+    while (distance(tone, p.background) < 30 or distance(tone, p.colors.panel) < 22) and share < _FAR:
         share += 0.05
-    return mix(ground, color, share)
+        tone = mix(p.background, color, share)
+    return tone
 
 
 def _tints(p: Page) -> tuple[str, str]:
@@ -33,7 +34,7 @@ def ornaments(p: Page, area: Area | None = None) -> None:
     for edge, color in enumerate(colors):
         place = 0.8 * abs(edge - along) + chance.between(0, 0.2)
         x, y = page.at(place, edge) if wide else page.at(edge, place)
-        size, tone = chance.between(0.5, 1.05) * page.side, _tone(p.background, color)
+        size, tone = chance.between(0.5, 1.05) * page.side, _tone(p, color)
         if style == 0 or (style == 1 and edge):
             p.disc(Area.around(x, y, size), tone)
         elif style == 1:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import SLIDE, family
 from bridge.tasks.generated.layouts.ornaments import ornaments
-from bridge.tasks.generated.page import Page
+from bridge.tasks.generated.page import Column, Page
 from bridge.tasks.generated.plane import Area
 
 
@@ -122,7 +122,7 @@ def testimonial(p: Page) -> None:
     window = Area(p.margin, p.margin + 3 * u, p.page.width * 0.33, p.safe.height - 6 * u)
     p.picture(window)
     room = p.safe.cut_x(window.width + 7 * u)[1]
-    quoted = [p.label(p.copy.brand, 2.2), p.title(words, 5.2, 5, gap=3), p.rule(), p.strong(author, 2.6, gap=3)]
+    quoted: Column = [p.label(p.copy.brand, 2.2), p.title(words, 5.2, 5, gap=3), p.rule(), p.strong(author, 2.6, gap=3)]
     p.stack(room, quoted)
     running_foot(p, room)
 

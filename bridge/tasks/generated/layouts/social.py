@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bridge.tasks.generated.layouts.family import POST, SQUARE, STORY, family
 from bridge.tasks.generated.layouts.ornaments import ornaments
-from bridge.tasks.generated.page import Page
+from bridge.tasks.generated.page import Column, Page
 from bridge.tasks.generated.palettes import WHITE, mix
 from bridge.tasks.generated.plane import Area, turned
 
@@ -28,7 +28,7 @@ def quotation(p: Page) -> None:
     else:
         p.rect(p.page.cut_y(p.page.height * p.chance.between(0.35, 0.65))[1], p.shaded(p.colors.accent))
     p.rect(card, p.chance.pick((p.colors.panel, p.colors.block)), p.radius)
-    blocks = [p.label(p.copy.brand), p.title(words, 7.2, 5, gap=5), p.rule(), p.strong(author, 3.1, gap=3.5)]
+    blocks: Column = [p.label(p.copy.brand), p.title(words, 7.2, 5, gap=5), p.rule(), p.strong(author, 3.1, gap=3.5)]
     p.stack(card.inset(8 * u), blocks, p.chance.pick(("left", "center")))
 
 

@@ -41,7 +41,7 @@ def _flattened(data: str) -> list[Contour]:
 
 
 def circle(x: float, y: float, rx: float, ry: float | None = None) -> Contour:
-    return _CIRCLE[:: 1 if rx > 4 else 3] * (rx, rx if ry is None else ry) + (x, y)
+    return np.asarray(_CIRCLE[:: 1 if rx > 4 else 3] * (rx, rx if ry is None else ry) + (x, y), np.float64)
 
 
 class Easel:
@@ -90,7 +90,7 @@ class Easel:
         self.fill([circle(x, y, radius + width / 2), circle(x, y, radius - width / 2)[::-1]], color)
 
     def box(self, x: float, y: float, width: float, height: float, *colors: str, radius: float = 0) -> None:
-        self.fill([Area(x, y, width, height).rounded(radius)], *colors)
+        self.fill([Area(x, y, width, height).rounded(radius, step=3 if radius > 6 else 15)], *colors)
 
     def line(self, data: str | Iterable[Sequence[Point]], width: float, color: str) -> None:
         """With round ends and joints."""

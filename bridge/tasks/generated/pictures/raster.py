@@ -59,7 +59,7 @@ class Raster:
         shades = _shades(colors, height)
         if opacity < 1:
             faded = np.minimum(cover, _FULL).astype(np.uint32) * round(opacity * _FULL) >> 8
-            region[:] = _blended(region, shades[:, None], faded)
+            region[:] = _blended(region, shades[:, None], faded.astype(np.uint32))
             return
         np.copyto(region, shades[:, None], where=cover >= _FULL)
         rim = np.divmod(np.flatnonzero((cover > 0) & (cover < _FULL)), max(1, region.shape[1]))
