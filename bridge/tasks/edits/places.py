@@ -55,6 +55,6 @@ def place_of(bounds: Rect, page: Rect) -> Place | None:
     """None for what is only nearly in the middle."""
     offsets = [bounds.middle[axis] / page.extent[axis] - 0.5 for axis in (0, 1)]
     sides = tuple(0 if abs(offset) < 0.15 else 1 if offset > 0 else -1 for offset in offsets)
-    if sides == (0, 0) and max(map(abs, offsets)) > 0.08:
+    if sides == (0, 0) and max(map(abs, offsets)) > 0.035:
         return None
     return next(place for place in _PLACES if place.sides == sides)

@@ -13,33 +13,33 @@ MATCH = "match"
 
 # A kind that few designs allow has more weight, so that all are used about as often.
 _KINDS: dict[str, tuple[Callable[[Scene, Chance], Iterator[Change]], int]] = {
-    "words": (words.reword, 10),
-    "typo": (words.fix_typo, 10),
-    "font": (typography.set_font, 10),
-    "size": (typography.set_size, 10),
-    "style": (typography.set_style, 10),
-    "color": (colors.recolor, 10),
-    "background": (colors.set_background, 10),
-    "theme": (colors.change_theme, 10),
-    "opacity": (colors.set_opacity, 10),
-    "replace-picture": (pictures.replace, 10),
-    "crop-picture": (pictures.crop, 10),
-    "flip-picture": (pictures.flip, 10),
-    "resize": (placing.resize, 10),
-    "rotate": (placing.rotate, 10),
-    "move": (placing.move, 10),
-    "align": (spacing.align, 10),
-    "distribute": (spacing.distribute, 10),
-    "reorder": (stacking.reorder, 10),
-    "delete": (adding.delete, 10),
-    "duplicate": (adding.duplicate, 10),
-    "add": (adding.add, 10),
-    "contrast": (colors.fix_contrast, 10),
-    "off-canvas": (repairs.bring_back, 10),
-    "covered": (repairs.uncover, 10),
+    "words": (words.reword, 8),
+    "typo": (words.fix_typo, 7),
+    "font": (typography.set_font, 8),
+    "size": (typography.set_size, 6),
+    "style": (typography.set_style, 7),
+    "color": (colors.recolor, 6),
+    "background": (colors.set_background, 12),
+    "theme": (colors.change_theme, 33),
+    "opacity": (colors.set_opacity, 14),
+    "replace-picture": (pictures.replace, 18),
+    "crop-picture": (pictures.crop, 26),
+    "flip-picture": (pictures.flip, 24),
+    "resize": (placing.resize, 34),
+    "rotate": (placing.rotate, 13),
+    "move": (placing.move, 6),
+    "align": (spacing.align, 8),
+    "distribute": (spacing.distribute, 25),
+    "reorder": (stacking.reorder, 37),
+    "delete": (adding.delete, 6),
+    "duplicate": (adding.duplicate, 9),
+    "add": (adding.add, 6),
+    "contrast": (colors.fix_contrast, 7),
+    "off-canvas": (repairs.bring_back, 9),
+    "covered": (repairs.uncover, 13),
 }
 PROPOSERS = {kind: proposer for kind, (proposer, _) in _KINDS.items()}
-WEIGHTS = {kind: weight for kind, (_, weight) in _KINDS.items()} | {MATCH: 20}
+WEIGHTS = {kind: weight for kind, (_, weight) in _KINDS.items()} | {MATCH: 16}
 # A blind rule can often make these repairs, so they seldom stand alone.
 GUESSABLE = ("contrast", "covered", "off-canvas", "reorder", "align")
 # A picture gives no exact number, so only these are asked for by one.

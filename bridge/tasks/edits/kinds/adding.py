@@ -57,7 +57,7 @@ def duplicate(scene: Scene, chance: Chance) -> Iterator[Change]:
 
 
 def add(scene: Scene, chance: Chance) -> Iterator[Change]:
-    if chance.odds(0.6):
+    if chance.odds(0.7):
         yield from islice(missing_thing(scene, chance), 3)
     top = len(scene.elements)
     for sort in chance.shuffled((_text, _text, _shape, _frame)):
@@ -126,7 +126,7 @@ def _text(scene: Scene, chance: Chance) -> Element | None:
 def _shape(scene: Scene, chance: Chance) -> Element | None:
     side = max(8, round_length(scene.side * chance.between(0.045, 0.08)))
     shape = Shape(x=0, y=0, width=side, height=side, fill=_INK)
-    return chance.pick((shape, shape.but(shape="ellipse"), shape.but(width=2.0 * side, height=float(side // 3))))
+    return chance.pick((shape, shape.but(shape="ellipse")))
 
 
 def _frame(scene: Scene, chance: Chance) -> Element | None:

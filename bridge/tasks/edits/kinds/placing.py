@@ -16,7 +16,7 @@ from bridge.tasks.edits.change import (
     moved,
     round_length,
 )
-from bridge.tasks.edits.checks import fits, is_free
+from bridge.tasks.edits.checks import blockers, fits, is_free, keeps_margin
 from bridge.tasks.edits.kinds.resetting import is_live
 from bridge.tasks.edits.naming import names
 from bridge.tasks.edits.places import CORNERS, Place
@@ -67,7 +67,7 @@ def move(scene: Scene, chance: Chance) -> Iterator[Change]:
         for across, down in chance.shuffled(directions):
             dx, dy = (sign * round_length(scene.side * (chance.between(0.04, 0.11))) for sign in (across, down))
             if (dx or dy) and fits(scene, patch := moved(scene, depth, dx, dy)):
-                back = chance.odds(0.6)
+                back = depth in scene.texts or chance.odds(0.6)
                 dx, dy = (-dx, -dy) if back else (dx, dy)
                 values = {"by": shift_in_words(dx, dy), "further": shift_in_words(dx, dy, "further ")}
                 goal, start = ({}, patch) if back else (patch, {})
@@ -95,7 +95,8 @@ def _to_a_corner(scene: Scene, depth: Depth, chance: Chance) -> Iterator[Change]
         if corner.might_hold(bounds, scene.page) or not (spot := corner_spot(scene, bounds.extent, corner)):
             continue
         patch = moved(scene, depth, round(spot[0] - bounds.middle[0]), round(spot[1] - bounds.middle[1]))
-        if is_free(scene, scene.patched(patch).prints[depth].near, [depth]):
+        there = scene.patched(patch)
+        if is_free(scene, there.prints[depth].near, [depth]) and not blockers(there, {depth} & set(scene.texts)):
             goal, start = ({}, patch) if home else (patch, {})
             place = home or corner
             loose = {depth: leeway(centre=place.centres(bounds.extent, scene.page))}
@@ -117,7 +118,7 @@ def resize(scene: Scene, chance: Chance) -> Iterator[Change]:
         is_plain = isinstance(element, Image) or (
             isinstance(element, Shape) and not element.stroke and not element.radius
         )
-        if not is_plain or element.rotation or depth in scene.labels or not scene.is_on_page(depth):
+        if not is_plain or element.rotation or depth in scene.labels or not keeps_margin(scene, scene.bounds(depth)):
             continue
         if min(element.width, element.height) * scene.grid.scale < 8:
             continue
@@ -125,16 +126,19 @@ def resize(scene: Scene, chance: Chance) -> Iterator[Change]:
             loose = chance.odds(0.4)
             anchors = (("centre", 0.5), ("top left corner", 0.0), ("bottom right corner", 1.0))
             anchor, at = anchors[0] if loose else chance.pick(anchors)
-            if not fits(scene, {depth: (new := _scaled(element, percent / 100, at))}):
+            back = chance.odds(0.7)
+            other = _scaled(element, 100 / percent if back else percent / 100, at)
+            if not fits(scene, patch := {depth: other}):
                 continue
+            new, goal, start = (element, {}, patch) if back else (other, patch, {})
             if loose:
                 least, most = (110, 250) if percent > 100 else (35, 91)
                 scale = round(least / percent, 3), round(most / percent, 3)
                 way = {"way": "larger" if percent > 100 else "smaller"}
-                yield Change(_LOOSE_RESIZE, (depth,), way, {depth: new}, leeway={depth: leeway(scale=scale)})
+                yield Change(_LOOSE_RESIZE, (depth,), way, goal, start, leeway={depth: leeway(scale=scale)})
             else:
                 values = {"percent": percent, "anchor": anchor, "width": new.width, "height": new.height}
-                yield Change(_RESIZE, (depth,), values, {depth: new})
+                yield Change(_RESIZE, (depth,), values, goal, start)
             break
 
 

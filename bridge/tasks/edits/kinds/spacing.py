@@ -144,7 +144,7 @@ def _gaps(row: Sequence[Rect], axis: int) -> list[float]:
 
 
 def _between(scene: Scene, depth: Depth, axis: int, chance: Chance) -> Change | None:
-    """Midway between its two nearest neighbours."""
+    """For what is about midway between its two nearest neighbours already."""
     own = scene.bounds(depth)
     in_line = [
         one
@@ -162,17 +162,18 @@ def _between(scene: Scene, depth: Depth, axis: int, chance: Chance) -> Change | 
     )
     if any(scene.elements[one].rotation or (axis == 0 and one in scene.texts) for one in trio):
         return None
-    if not all(names(scene, one) for one in trio):
+    grounds = {tuple(at for at in scene.overlapping(one) if at < one) for one in trio}
+    if len(grounds) > 1 or not all(names(scene, one) for one in trio):
         return None
     evening = []  # the shift that evens the gaps, by ink and by boxes
     for reading in (0, -1):
         first, second = _gaps([_readings(scene, one)[reading] for one in trio], axis)
         evening.append((second - first) / 2)
     by = round(evening[0], 1)
-    if not fits(scene, goal := _shift(scene, depth, axis, by)):
+    if abs(by) > 0.012 * scene.side or not fits(scene, goal := _shift(scene, depth, axis, by)):
         return None
     even, least = scene.patched(goal), 0.015 * scene.side + 2 * abs(evening[1] - by)
-    start = {} if abs(by) > least else _displaced(even, depth, axis, least, chance)
+    start = _displaced(even, depth, axis, least, chance)
     if start is None:
         return None
     spread = along(axis, min(0, evening[1] - by), max(0, evening[1] - by))

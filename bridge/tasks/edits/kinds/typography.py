@@ -71,28 +71,27 @@ def set_font(scene: Scene, chance: Chance) -> Iterator[Change]:
 
 def set_size(scene: Scene, chance: Chance) -> Iterator[Change]:
     for depth, text in live_texts(scene, chance):
-        old = text.runs[0].size
-        if any(run.size != old or run.rise for run in text.runs):
+        own = text.runs[0].size
+        if any(run.size != own or run.rise for run in text.runs):
             continue
         for factor in chance.shuffled((0.7, 0.8, 1.25, 1.4)):
-            size = round(old * factor)
-            if size * scene.grid.scale < 6 or not 0.18 < abs(size / old - 1) < 0.5:
+            size = round(own * factor)
+            if size * scene.grid.scale < 6 or not 0.18 < abs(size / own - 1) < 0.5:
                 continue
-            if not (new := restyled(scene, depth, size=float(size))):
+            if not (other := restyled(scene, depth, size=float(size))):
                 continue
+            back = own == round(own) and chance.odds(0.5)
+            old, new = (size, own) if back else (own, size)
+            goal, start = ({}, {depth: other}) if back else ({depth: other}, {})
             if chance.odds(0.4):
-                larger = size > old
-                least, most = (1.1, 2.5) if larger else (0.4, 0.91)
-                yield Change(
-                    _LOOSE_SIZE,
-                    (depth,),
-                    {"way": "larger" if larger else "smaller", "fault": "small" if larger else "large"},
-                    goal={depth: new},
-                    leeway={depth: leeway(scale=(round(least * old / size, 3), round(most * old / size, 3)))},
+                way, fault, least, most = (
+                    ("larger", "small", 1.1, 2.5) if new > old else ("smaller", "large", 0.4, 0.91)
                 )
+                loose = {depth: leeway(scale=(round(least * old / new, 3), round(most * old / new, 3)))}
+                yield Change(_LOOSE_SIZE, (depth,), {"way": way, "fault": fault}, goal, start, leeway=loose)
             else:
                 wordings = _SIZE if old == round(old) else _SIZE[::2]
-                yield Change(wordings, (depth,), {"size": size, "old": old}, goal={depth: new})
+                yield Change(wordings, (depth,), {"size": round(new), "old": old}, goal, start)
             break
 
 

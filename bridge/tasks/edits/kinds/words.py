@@ -51,7 +51,8 @@ def _cased_like(words: str, model: str) -> str:
 
 def _whole(scene: Scene, depth: Depth, text: Text, chance: Chance) -> Iterator[Change]:
     old = text.text
-    if sum(char.isascii() and char.isalpha() for char in old) < 0.7 * len("".join(old.split())):
+    is_foreign = any(char.isalpha() and not char.isascii() for one in scene.texts.values() for char in one.text)
+    if is_foreign or sum(map(str.isalpha, old)) < 0.7 * len("".join(old.split())):
         return
     is_largest = type_size(text) == max(map(type_size, scene.texts.values()))
     pool = phrases.LABELS if depth in scene.labels.values() else phrases.HEADLINES if is_largest else phrases.LINES
