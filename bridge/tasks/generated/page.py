@@ -236,6 +236,7 @@ class Page(Sheet):
             return
         excess = picture.aspect * area.height / area.width
         width, height = round(min(1, 1 / excess), 4), round(min(1, excess), 4)
-        crop = Crop(x=round((1 - width) / 2, 4), y=round((1 - height) / 2, 4), width=width, height=height)
+        # Heads are usually above the middle.
+        crop = Crop(x=round((1 - width) / 2, 4), y=round((1 - height) * 0.3, 4), width=width, height=height)
         radii = (area.width / 2, 0) if arch else (radius, radius)
         self.image(area, picture.name, crop if min(width, height) < 0.995 else None, radii, rotation)
