@@ -14,5 +14,6 @@ APP = App(
     write=write_xcf,
     read=read_xcf,
     round_trip=0.995,
+    undo_merges_s=3,
     gui_expert=GuiExpert("bridge.apps.gimp.expert:GimpExpert", least_mean=0.90),
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -148,15 +148,20 @@ def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
-def write(settings: TextSettings, fonts: FontSet) -> bytes:
-    """For 72 pixels an inch, in the form of GIMP 2.10, which GIMP 3 reads too."""
+def base_style(runs: Sequence[Run]) -> Run:
+    """What a written layer has in the text tool's options. All that differs from it is markup."""
     shares = Counter[Run]()
-    for run in settings.runs:
+    for run in runs:
         shares[run.but(text="")] += len(run.text)
     usual = shares.most_common(1)[0][0]
     spacing = usual.letter_spacing if abs(usual.letter_spacing) > 0.1 else 0
-    base = usual.but(color=usual.color[:7], letter_spacing=spacing, rise=0, underline=False, strike=False)
-    plain = list(shares) == [base] and not settings.kerning
+    return usual.but(color=usual.color[:7], letter_spacing=spacing, rise=0, underline=False, strike=False)
+
+
+def write(settings: TextSettings, fonts: FontSet) -> bytes:
+    """For 72 pixels an inch, in the form of GIMP 2.10, which GIMP 3 reads too."""
+    base = base_style(settings.runs)
+    plain = {run.but(text="") for run in settings.runs} == {base} and not settings.kerning
     entries: dict[str, object] = {
         "text" if plain else "markup": _quoted(
             settings.text if plain else markup.write(settings.runs, settings.kerning, base, fonts)
@@ -172,7 +177,7 @@ def write(settings: TextSettings, fonts: FontSet) -> bytes:
         "justify": "fill" if settings.align == "justify" else settings.align,
         "indent": f"{settings.indent:.4f}",
         "line-spacing": f"{settings.line_spacing:.4f}",
-        "letter-spacing": f"{spacing:.4f}",
+        "letter-spacing": f"{base.letter_spacing:.4f}",
         "box-mode": "fixed" if settings.box else "dynamic",
         "box-unit": "pixels",
     }

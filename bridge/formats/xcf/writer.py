@@ -12,12 +12,14 @@ from fontTools.misc.transform import Transform
 
 from bridge import limits
 from bridge.design import Design, Element, Image, Raster, Shape, Text, assets, color, geometry, paths, render
+from bridge.design.color_names import name_of
 from bridge.design.fonts import FontSet
 from bridge.design.model import Crop
 from bridge.formats.xcf import parasite
 from bridge.formats.xcf.encode import encode
 from bridge.formats.xcf.layers import LEGACY_BLENDS, MODERN_BLENDS, NORMAL_LEGACY, Layer, Picture, Plane
 from bridge.formats.xcf.pango import has_ink
+from bridge.formats.xcf.text_box import with_room
 from bridge.formats.xcf.text_writer import set_text
 
 _MODES = {blend: mode for mode, blend in (MODERN_BLENDS | LEGACY_BLENDS).items()}
@@ -31,14 +33,30 @@ def write_xcf(design: Design, fonts: FontSet) -> bytes:
     shade = np.rint(np.multiply(color.to_rgba(design.background), 255)).astype(np.uint8)
     depth = 3 if shade[3] == 255 else 4  # without alpha, erasing leaves a colour and not a hole
     layers = [Layer("Background", 0, 0, width, height, lambda: np.broadcast_to(shade[:depth], (height, width, depth)))]
-    painter = _Painter(design, fonts, (width, height))
-    layers += filter(None, map(painter.layer, design.elements))
-    return encode(Picture(width, height, layers))
+    return encode(Picture(width, height, [*layers, *filter(None, element_layers(design, fonts))]))
+
+
+def element_layers(design: Design, fonts: FontSet) -> list[Layer | None]:
+    """None for an element that leaves no pixel."""
+    painter = _Painter(design, fonts, render.pixel_size(design))
+    return [painter.layer(element) for element in design.elements]
+
+
+def shape_name(shape: Shape) -> str:
+    """What a person would call its layer."""
+    paint = (shape.fill if shape.shape != "line" else None) or (shape.stroke.color if shape.stroke else "#000000")
+    noun = {"rect": "rectangle", "path": "shape"}.get(shape.shape, shape.shape)
+    if noun == "rectangle" and not shape.fill:
+        noun = "frame"
+    elif abs(shape.width - shape.height) < 1:
+        noun = {"rectangle": "square", "ellipse": "circle"}.get(noun, noun)
+    return f"{name_of(paint if isinstance(paint, str) else paint.stops[0].color).capitalize()} {noun}"
 
 
 class _Painter:
     def __init__(self, design: Design, fonts: FontSet, size: tuple[int, int]) -> None:
         self._design, self._fonts, self._size = design, fonts, size
+        self._texts: list[paths.Bounds] = []  # of the letters so far
 
     def layer(self, element: Element) -> Layer | None:
         element = self._on_whole_pixels(element)
@@ -53,7 +71,7 @@ class _Painter:
         if isinstance(element.fill, str) and not element.stroke:
             opacity *= color.alpha_of(element.fill)
             element = element.but(fill=element.fill[:7])
-        layer = self._pixels(element.shape.title(), element)
+        layer = self._pixels(shape_name(element), element)
         return layer and replace(layer, opacity=opacity)
 
     def _on_whole_pixels(self, element: Element) -> Element:
@@ -104,6 +122,8 @@ class _Painter:
         upright = np.allclose(transform[:4], (1, 0, 0, 1), atol=1e-6)
         if upright:
             transform = Transform().translate(round(transform.dx), round(transform.dy))
+            typeset, transform = with_room(text, typeset, transform, self._texts)
+        self._texts.append(render.canvas_ink(text, self._fonts))
 
         def draw(canvas: skia.Canvas) -> None:
             canvas.concat(paths.to_matrix(transform))

@@ -1,0 +1,76 @@
+"""A written file leaves room for what a person would do to it next."""
+
+from dataclasses import replace
+
+import pytest
+
+from bridge.design import Design, Gradient, Run, Shape, Stop, Stroke, Text
+from bridge.design.fonts import default_fonts
+from bridge.formats.xcf import parasite
+from bridge.formats.xcf.typeset import Typeset
+from bridge.formats.xcf.writer import element_layers
+
+FONTS = default_fonts()
+
+
+def text(words, x=100, y=50, width=400, **more):
+    return Text(x=x, y=y, width=width, height=40, runs=(Run(text=words, size=30),), **more)
+
+
+def layers_of(*elements):
+    return element_layers(Design(width=800, height=600, elements=elements), FONTS)
+
+
+def retyped(layer, **changes):
+    """The lines that GIMP would set, and the edges of their letters on the canvas."""
+    settings = parasite.parse(layer.text, 72)
+    runs = (settings.runs[0].but(**{"text": settings.text, **changes}),)
+    typeset = Typeset(replace(settings, runs=runs, kerning={}), FONTS)
+    x, y, width, height = typeset.ink
+    assert x + width <= typeset.size[0] + 1 and y + height <= typeset.size[1], "the box cuts the letters off"
+    return typeset.lines, layer.x + x, layer.x + x + width
+
+
+@pytest.mark.parametrize(
+    ("words", "longer", "align", "anchor"),
+    [
+        ("Open day", "Open all weekend", "left", 0),
+        ("Open day", "Open all weekend", "center", 0.5),
+        ("Open day", "Open all weekend", "right", 1),
+        ("יום פתוח", "יום פתוח לכולם", "right", 1),
+        ("יום פתוח", "יום פתוח לכולם", "center", 0.5),
+    ],
+)
+@pytest.mark.parametrize("width", [130, 400])
+def test_a_longer_or_larger_line_keeps_its_alignment(words, longer, align, anchor, width):
+    (layer,) = layers_of(text(words, width=width, align=align))
+    for change in ({}, {"text": longer}, {"size": 50}):
+        lines, left, right = retyped(layer, **change)
+        assert len(lines) == 1
+        assert left + anchor * (right - left) == pytest.approx(100 + anchor * width, abs=4)
+
+
+def test_a_wrapped_text_wraps_again_and_has_room_to_grow():
+    (layer,) = layers_of(text(words := "Fresh bread and coffee from seven every morning"))
+    for change, count in (({}, 2), ({"text": f"{words} and all through the afternoon"}, 3), ({"size": 42}, 3)):
+        lines, _, right = retyped(layer, **change)
+        assert len(lines) == count and right <= 500
+
+
+def test_a_box_leaves_the_texts_under_it_free_to_click():
+    beside, below = text("Left", x=130, width=60), text("Below", x=280, y=100)
+    *_, layer = layers_of(beside, below, text("In the middle", align="center"))
+    assert 180 <= layer.x < 195 and 95 < layer.y + layer.height <= 110
+
+
+def test_layers_are_named_for_what_they_show():
+    box = {"x": 0, "y": 0, "width": 80, "height": 40}
+    fading = Gradient(stops=(Stop(offset=0, color="#2a9d3f"), Stop(offset=1, color="#ffffff")))
+    layers = layers_of(
+        Shape(**box, fill="#d62828"),
+        Shape(**box | {"width": 40}, shape="ellipse", fill=fading),
+        Shape(**box, stroke=Stroke(color="#1d4ed8")),
+        Shape(**box, shape="line", fill="#d62828", stroke=Stroke()),
+        text("Open\nday"),
+    )
+    assert [layer.name for layer in layers] == ["Red rectangle", "Green circle", "Blue frame", "Black line", "Open day"]
