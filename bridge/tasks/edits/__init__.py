@@ -39,7 +39,8 @@ def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
     goal, edit = composer.finish()
     own_tags = [tag for tag in task.tags if not (task.edit and tag in task.edit.kinds)]
     tags = tuple(dict.fromkeys((*own_tags, *edit.kinds)))
-    return replace(task, id=f"{task.id}-edit-{seed}", design=goal, kind="edit", edit=edit, tags=tags)
+    name = "-".join((task.id, "edit", str(seed), *(kind for kind in KINDS if kind in kinds)))  # graders are kept by id
+    return replace(task, id=name, design=goal, kind="edit", edit=edit, tags=tags)
 
 
 def edit_task(split: str, index: int) -> Task:

@@ -70,17 +70,24 @@ def changed_cells(start: Scene, goal: Scene) -> int:
 
 
 def blockers(scene: Scene, texts: Collection[Depth]) -> set[tuple[Depth, str]]:
-    """What the audit finds in these texts. The others are left out, to save its time."""
-    depths = [depth for depth, one in scene.elements.items() if depth in texts or not isinstance(one, Text)]
-    if not any(depth in scene.elements for depth in texts):
+    """The kinds of fault that the audit finds in these texts."""
+    return {(depth, kind) for depth, kind, _ in _findings(scene, texts)}
+
+
+def _findings(scene: Scene, texts: Collection[Depth]) -> set[tuple[Depth, str, str]]:
+    """Texts that do not touch these are left out, to save the audit's time."""
+    if not texts:
         return set()
-    return {(depths[found.element], found.kind) for found in audit(scene.design(depths), scene.fonts).blockers}
+    kept = {*texts, *(one for depth in texts for one in scene.overlapping(depth))}
+    depths = [depth for depth, one in scene.elements.items() if depth in kept or not isinstance(one, Text)]
+    found = audit(scene.design(depths), scene.fonts).blockers
+    return {(depths[one.element], one.kind, one.text) for one in found if depths[one.element] in texts}
 
 
 def stays_readable(source: Scene, goal: Scene, area: Cells) -> bool:
     """Whether the audit finds nothing new in the texts that lie in the area."""
     texts = [at for at, one in goal.elements.items() if isinstance(one, Text) and goal.prints[at].room & area]
-    found = blockers(goal, texts)
-    if any(goal.elements[depth] != source.elements.get(depth) for depth, _ in found):
+    found = _findings(goal, texts)
+    if any(goal.elements[depth] != source.elements.get(depth) for depth, _, _ in found):
         return False
-    return not found or found <= blockers(source, {depth for depth, _ in found})
+    return found <= _findings(source, {depth for depth, _, _ in found})

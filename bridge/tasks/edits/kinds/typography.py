@@ -63,6 +63,7 @@ def set_font(scene: Scene, chance: Chance) -> Iterator[Change]:
                 continue
             # Nothing says to which class a pack's own fonts belong.
             if scene.fonts is default_fonts() and face.family not in alike and chance.odds(0.5):
+                alike = [one for one in alike if has_glyphs(scene, text.runs[0].but(font=one), text.text)]
                 yield Change(_CLASS, (depth,), {"font": sort}, goal={depth: new}, leeway={depth: leeway(fonts=alike)})
             else:
                 yield Change(_FONT, (depth,), {"font": family}, goal={depth: new})
