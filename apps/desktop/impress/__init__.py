@@ -15,7 +15,7 @@ from ..app import GuestApp, scratch_file
 from ..clock import Clock
 from ..faults import Fault
 from ..processes import ASSETS
-from . import pictures
+from . import lines, pictures
 from .office import FLAT_ODF, Office, Refused, UnoError, on_main_thread
 
 _FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "ppt": "MS PowerPoint 97", "pptx": "Impress MS PowerPoint 2007 XML"}
@@ -123,8 +123,10 @@ class Impress(GuestApp):
     def read(self) -> tuple[dict[str, Any], bytes]:
         with self._calling() as office:
             content = _LINKED_PICTURE.sub(_embed, office.flat_copy(self._document))
+            report = office.in_main_loop(lambda: lines.report(office, self._document.DrawPages.getByIndex(0)))
             others = office.desktop.Frames.Count > 1
-        return {"warnings": ["another document is open; only the episode's own is read"] * others}, content
+        warnings = ["another document is open; only the episode's own is read"] * others
+        return {"warnings": warnings}, lines.with_report(content, report)
 
     def export(self, width: int, height: int) -> bytes:
         with self._calling() as office:
@@ -155,12 +157,15 @@ class Impress(GuestApp):
 
         With a `width` and `height` it gives pictures of slide `page` instead: one for each of `names`, with that
         object alone on it, or else one of the whole slide. The name "" stands for the background.
+        With `lines` it gives the lines of that slide, as JSON.
         """
         # Another process, because even a hidden document disturbs the one that the agent is using.
         if self._converter is None or self._converter.process.poll() is not None:
             self._converter = Office(headless=True)
         office = self._converter
         with office.converting(), office.opened(document, _FILTERS[job["format"]]) as opened:
+            if job.get("lines"):
+                return [lines.report(office, opened.DrawPages.getByIndex(job["page"]))]
             if "width" not in job:
                 return [office.flat_copy(opened)]
             page, size = opened.DrawPages.getByIndex(job.get("page", 0)), (job["width"], job["height"])

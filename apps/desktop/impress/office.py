@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .. import deaths, processes
 from ..app import scratch_file, take
@@ -26,6 +26,8 @@ except ImportError:
 
 UnoError: type[Exception] = uno.getClass("com.sun.star.uno.Exception")
 FLAT_ODF = "OpenDocument Presentation Flat XML"
+
+Result = TypeVar("Result")
 
 _WANTS_RESTART = 81  # the exit status after it has set up a new profile
 _CALL_TIMEOUT_S = 120
@@ -49,15 +51,13 @@ class Refused(Fault):
 
 class _Callback(unohelper.Base, uno.getClass("com.sun.star.awt.XCallback")):  # type: ignore[misc]
     def __init__(self, work: Callable[[], object]) -> None:
-        self._work, self.done = work, Future[None]()
+        self._work, self.done = work, Future[Any]()
 
     def notify(self, _: object) -> None:
         try:
-            self._work()
+            self.done.set_result(self._work())
         except Exception as error:
             self.done.set_exception(error)
-        else:
-            self.done.set_result(None)
 
 
 class Office:
@@ -134,17 +134,18 @@ class Office:
                 raise deaths.explain_converter("LibreOffice's converter", status) from None
             raise
 
-    def _in_main_loop(self, work: Callable[[], object]) -> None:
+    def in_main_loop(self, work: Callable[[], Result]) -> Result:
         """For calls that have no `OnMainThread`. Those made within a callback run on the thread that called back."""
         self.service("awt.AsyncCallback").addCallback(callback := _Callback(work), None)
         while not wait([callback.done], 0.1).done:
             if self.process.poll() is not None:
                 raise Refused("LibreOffice has ended")
-        callback.done.result()
+        result: Result = callback.done.result()
+        return result
 
     def dispatch(self, frame: Any, command: str, **arguments: object) -> None:
         helper = self.service("frame.DispatchHelper")  # LibreOffice 7.4 aborts if this is given `OnMainThread`
-        self._in_main_loop(lambda: helper.executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments)))
+        self.in_main_loop(lambda: helper.executeDispatch(frame, f".uno:{command}", "", 0, properties(**arguments)))
 
     @contextmanager
     def opened(self, content: bytes, filter_name: str) -> Iterator[Any]:
@@ -177,7 +178,7 @@ class Office:
             finally:
                 document.enableSetModified()
 
-        self._in_main_loop(export)
+        self.in_main_loop(export)
         return take(path)
 
     def png(self, page: Any, width: int, height: int) -> bytes:
@@ -189,3 +190,12 @@ class Office:
         exporter.setSourceDocument(page)
         exporter.filter(properties(URL=path.as_uri(), MediaType="image/png", FilterData=options))
         return take(path)
+
+    def metafiles(self, shapes: list[Any]) -> Iterator[bytes]:
+        """How each is drawn, even while its text has the caret."""
+        exporter = self.service("drawing.GraphicExportFilter")
+        for shape in shapes:
+            path = scratch_file(".svm", b"")
+            exporter.setSourceDocument(shape)
+            exporter.filter(properties(URL=path.as_uri(), FilterName="SVM"))
+            yield take(path)

@@ -15,6 +15,7 @@ from bridge.design import assets
 from bridge.errors import InvalidDesign
 from bridge.formats import archive, xml
 from bridge.formats.slides.pictures import check_not_too_large
+from bridge.formats.slides.reported_lines import REPORT_TAG
 from bridge.formats.slides.styles import Styles
 from bridge.formats.slides.values import NAMESPACES, child, get, qualified
 from bridge.formats.xml import Node
@@ -45,6 +46,8 @@ class OdfDocument:
         if not self.slides:
             raise InvalidDesign("not an OpenDocument presentation, or one with no slide")
         self.format = "fodp" if self._archive is None else "odp"
+        self.line_report = self._content.findtext(REPORT_TAG)  # in what a desktop sends
+        etree.strip_elements(self._content, REPORT_TAG)
         self._angle_unit = 0.1 if self._is_old() else 1
         self.slide_styles, self.master_styles = self._styles(self._content), self._styles(self._shared)
         settings = self._content

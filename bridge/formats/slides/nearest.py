@@ -36,16 +36,17 @@ def nearest(design: Design, fonts: FontSet, in_parts: bool = True) -> tuple[list
     return ways, tuple(sorted(causes))
 
 
-def within_limits(design: Design, fonts: FontSet) -> Design:
-    """With only those elements changed that cannot be written at all. What `nearest` gave stays as it is."""
+def within_limits(design: Design, fonts: FontSet) -> Iterator[list[Element]]:
+    """What stands for each element: itself, unless it cannot be written at all. What `nearest` gave stays as it is."""
     finder = _Finder(design, fonts, in_parts=True, as_curves=False)
     for element in design.elements:
         if isinstance(element, Text):
             writable = not element.clip and element.flip_x == element.flip_y
         else:
             writable = not element.clip or picture_parts.is_upright(element)
-        finder.made += [element] if writable else list(finder.closest_to(element))
-    return design.but(elements=tuple(finder.made))
+        parts = [element] if writable else list(finder.closest_to(element))
+        finder.made += parts
+        yield parts
 
 
 class _Finder:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import skia
 from fontTools.misc.transform import Transform
@@ -18,6 +18,7 @@ from bridge.formats.slides.custom_shapes import CustomShape, FilledContours
 from bridge.formats.slides.document import OdfDocument
 from bridge.formats.slides.paragraphs import Passage, TextSource
 from bridge.formats.slides.pictures import Pictures, is_bitmap
+from bridge.formats.slides.reported_lines import DrawnParagraph
 from bridge.formats.slides.shadows import shadow_of
 from bridge.formats.slides.styles import SUMS_MARGINS, OdfStyle, Styles, attributes_of
 from bridge.formats.slides.values import child, get, tag_of
@@ -43,6 +44,8 @@ class Sheet:
     as_drawn: bool
     keeps_ligatures: bool = False
     from_powerpoint: bool = False
+    drawn: Mapping[Node, DrawnParagraph] = field(default_factory=dict)
+    guessed: list[text.TextColumn] = field(default_factory=list)  # whose lines Impress may break elsewhere
 
     def text_needs_pixels(self, passages: list[Passage], style: OdfStyle, frame: Transform) -> str:
         if not text.words_of(passages):
@@ -105,12 +108,14 @@ class Sheet:
         red, green, blue, _ = color.to_rgba(paints.plain_fill(style, self.styles) or self.backdrop)
         automatic = "#ffffff" if 0.299 * red + 0.587 * green + 0.114 * blue <= _DARK else "#000000"
         style = OdfStyle(style | {SUMS_MARGINS: str(self.document.sums_margins).lower()})
+        fonts = self.built.context.fonts
         source = TextSource(
-            self.styles, self.built.context.fonts, lineage, style, automatic, self.field_text, self.keeps_ligatures
+            self.styles, fonts, lineage, style, automatic, self.field_text, self.drawn, self.keeps_ligatures
         )
         return source.passages(container)
 
     def lettered(self, setting: text.TextColumn, frame: Transform) -> list[Element]:
+        self.guessed.extend([setting] * setting.column.is_guessed)
         made = text.elements_of(setting.column, frame.transform(setting.frame), self.built.context.fonts)
         looks = [look for line in setting.column.lines for look in line.looks[:1] if look.shadow]
         if not looks:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -15,6 +15,7 @@ from bridge.design.fonts import DEFAULT_FAMILY, FontSet
 from bridge.design.model import UNPRINTABLE
 from bridge.errors import TooLarge
 from bridge.formats.slides import faces, ligatures, values
+from bridge.formats.slides.reported_lines import DrawnParagraph
 from bridge.formats.slides.styles import EVEN_SPACING, OdfStyle, Styles, attributes_of, script_key
 from bridge.formats.slides.values import get, tag_of
 from bridge.formats.xml import Node
@@ -64,6 +65,8 @@ class Passage:
     label_width: float = 0
     label: Run | None = None  # the bullet or number
     bulleted: bool = False
+    line_starts: list[int] | None = None  # of its later lines, where Impress has said
+    drawn_scale: float | None = None  # and how far it has shrunk the letters
 
 
 @dataclass
@@ -76,6 +79,7 @@ class TextSource:
     base: OdfStyle
     automatic_color: str
     field_text: Callable[[Node], str | None]
+    drawn: Mapping[Node, DrawnParagraph]
     keeps_ligatures: bool = False  # in spaced text
     _length: int = 0
 
@@ -122,6 +126,8 @@ class TextSource:
             pairs = zip(text, scripts, strict=False)
             for script, group in groupby(pairs, key=lambda pair: pair[1]):
                 self._append(passage, "".join(char for char, _ in group), span, self._look(span, script))
+        if passage.text and (drawn := self.drawn.get(node)) and (starts := drawn.starts_in(passage.text)) is not None:
+            passage.line_starts, passage.drawn_scale = starts, drawn.size / passage.looks[-1].run.size
         return passage
 
     def _append(self, passage: Passage, text: str, style: OdfStyle, look: LetterLook) -> None:

@@ -10,7 +10,7 @@ from fontTools.misc.transform import Transform
 from bridge import limits
 from bridge.design import Design, Element, color, paths
 from bridge.formats.context import Builder, NeedsPixels, PendingRaster, ReadContext
-from bridge.formats.slides import paints, text, values
+from bridge.formats.slides import paints, reported_lines, text, values
 from bridge.formats.slides.custom_shapes import FilledContours
 from bridge.formats.slides.document import OdfDocument
 from bridge.formats.slides.objects import Sheet, SlideObject
@@ -33,12 +33,12 @@ def read_odf(
 ) -> Design:
     """Takes a flat file or an archive. With `as_drawn`, what Impress draws its own way is kept as pixels."""
     context = context or ReadContext()
-    return _SlideReader(OdfDocument(data, context.folder), context, px_per_pt).read(as_drawn)
+    return _SlideReader(data, context, px_per_pt).read(as_drawn)
 
 
 def read_converted(data: bytes, context: ReadContext) -> Design:
     """What Impress saved of a PowerPoint file."""
-    return _SlideReader(OdfDocument(data, context.folder), context, values.PX_PER_PT).read(False, from_powerpoint=True)
+    return _SlideReader(data, context, values.PX_PER_PT).read(False, from_powerpoint=True)
 
 
 def _tidy(side: float) -> float:
@@ -46,8 +46,9 @@ def _tidy(side: float) -> float:
 
 
 class _SlideReader:
-    def __init__(self, document: OdfDocument, context: ReadContext, px_per_pt: float) -> None:
-        self.document, self.context, self.px_per_pt = document, context, px_per_pt
+    def __init__(self, data: bytes, context: ReadContext, px_per_pt: float) -> None:
+        self.data, self.context, self.px_per_pt = data, context, px_per_pt
+        self.document = document = OdfDocument(data, context.folder)
         self.slide = document.slides[context.page_index(len(document.slides))]
         self.master = document.master_of(self.slide)
         named = "" if self.master is None else get(self.master, "style:page-layout-name")
@@ -58,18 +59,24 @@ class _SlideReader:
         )
         self.page_style = document.slide_styles.flat("drawing-page", get(self.slide, "draw:style-name"))
 
-    def read(self, as_drawn: bool, from_powerpoint: bool = False) -> Design:
+    def read(self, as_drawn: bool, from_powerpoint: bool = False, line_report: str | None = None) -> Design:
         document, built = self.document, self.built
+        if as_drawn:  # a file may have been changed since a desktop sent it
+            line_report = line_report or document.line_report
+        drawn = reported_lines.by_paragraph(line_report, self.slide, self.master) if line_report else {}
         if len(document.slides) > 1:
             built.warn(f"only slide {self.context.page} of {len(document.slides)} is read")
         sheet = Sheet(
             document, document.slide_styles, built, Pictures(built), self.px_per_pt, "#ffffff", self._field, as_drawn
         )
-        sheet = replace(sheet, backdrop=self._background(sheet), from_powerpoint=from_powerpoint)
+        sheet = replace(sheet, backdrop=self._background(sheet), from_powerpoint=from_powerpoint, drawn=drawn)
         if self.master is not None and self.page_style.flag("presentation:background-objects-visible", True):
             shown = (node for node in self._objects(self.master) if self._shows_from_master(node))
             self._add_all(shown, replace(sheet, styles=document.master_styles))
         self._add_all(self._objects(self.slide), sheet)
+        if sheet.guessed and not line_report and self.context.has_app(_APP):
+            afresh = _SlideReader(self.data, self.context, self.px_per_pt)
+            return afresh.read(as_drawn, from_powerpoint, afresh._ask_for_lines())
         self._warn_of_faked_styles()
         if not (names := built.pending()):
             return built.finish()
@@ -77,6 +84,10 @@ class _SlideReader:
         job = {"format": document.format, "page": self.context.page - 1, "width": width, "height": height}
         pictures = self.context.ask_app(_APP, document.for_app(), names=names, **job)
         return built.finish(dict(zip(names, pictures, strict=True)))
+
+    def _ask_for_lines(self) -> str:
+        job = {"format": self.document.format, "page": self.context.page - 1, "lines": True}
+        return self.context.ask_app(_APP, self.document.for_app(), **job)[0].decode()
 
     def _field(self, node: Node) -> str | None:
         prefix, _, name = tag_of(node).partition(":")

@@ -96,9 +96,7 @@ def set_in(passages: Sequence[Passage], style: OdfStyle, area: paths.Bounds, wra
     shrinks = fit == "shrink-to-fit" or style.flag("style:shrink-to-fit")
     stretches = fit in ("true", "all") and not shrinks
     room = max(1, width) if wraps and not stretches else math.inf
-    column = typeset(passages, room, fonts)
-    if shrinks and column.height > height:
-        column = shrunk_to_fit(passages, room, height, fonts)
+    column = shrunk_to_fit(passages, room, height, fonts) if shrinks else typeset(passages, room, fonts)
     side = style.get("draw:textarea-horizontal-align", "justify")
     used = column.width if stretches or side in _ACROSS else max(column.width, width)
     if wraps and not stretches:

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+import regex
+
 from bridge.design import Run, Text, color, layout, paths
 from bridge.design.fonts import FontSet
 from bridge.design.itemize import runs_of
@@ -18,8 +20,10 @@ from bridge.design.shaping import Paragraph
 from bridge.formats.pieces import same_order
 from bridge.formats.slides.typesetting import EVEN_DESCENT, measuring_error, trailing_spacing
 
+DOUBT = 0.004  # how far the app's measure of a line may be from ours, as a share of it
+
 _EVEN = 0.05
-_DOUBT = 0.004  # how far the app's measure of a line may be from ours, as a share of it
+_OWN_BREAKS = regex.compile(r"\p{Line_Break=Complex_Context}|  |\t|\S[/\\]\S")
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,11 @@ class PlannedParagraph:
 
 @dataclass(frozen=True)
 class Plan:
-    box: paths.Bounds
+    box: paths.Bounds  # that the lines are set in
     paragraphs: list[PlannedParagraph]
+    frame: paths.Bounds | None = None  # the object's own, if paddings set it off from `box`
+    spacing: str = ""  # a percentage, in place of the paragraphs' line heights
+    wraps: bool = True
 
 
 def in_points(text: Text, pt_per_px: float) -> Text:
@@ -105,6 +112,32 @@ def _restyled(paragraph: Paragraph, styles: Sequence[Run]) -> Paragraph:
     return Paragraph(paragraph.text, styles, "rtl" if paragraph.rtl else "ltr", paragraph.fonts)
 
 
+def _rounded(text: Text, styles: Sequence[Run], size_step: float) -> list[Run]:
+    rounded = {
+        key: style.but(
+            size=max(1, round(style.size / size_step)) * size_step, color=color.faded(style.color, text.opacity)
+        )
+        for key, style in {id(style): style for style in styles}.items()
+    }
+    return [rounded[id(style)] for style in styles]
+
+
+def runs_as_written(text: Text, first: PlacedLine, length: int, size_step: float) -> tuple[Run, ...]:
+    """Of the paragraph that begins with this line."""
+    paragraph = _with_faces(first.paragraph, 0, length)
+    runs = runs_of(paragraph.text, _rounded(text, paragraph.styles, size_step))
+    return runs or (*_rounded(text, [first.tallest.but(rise=0.0)], size_step),)
+
+
+def anchor_of(text: Text, line: PlacedLine) -> float:
+    return 1 if text.align == "justify" and line.paragraph.rtl else ANCHORS[text.align]
+
+
+def breaks_its_own_way(paragraph: Paragraph) -> bool:
+    """Impress breaks Thai by a dictionary, carries spaces over to the next line, and has its own rule for slashes."""
+    return bool(_OWN_BREAKS.search(paragraph.text))
+
+
 def _descent(styles: Sequence[Run]) -> float:
     return max(EVEN_DESCENT * style.size - min(0, style.rise) for style in styles)
 
@@ -115,26 +148,13 @@ class _Planner:
         self.made: list[PlannedParagraph] = []
         self.top = self.bottom = 0.0
 
-    def _rounded(self, styles: Sequence[Run]) -> list[Run]:
-        rounded = {
-            key: style.but(
-                size=max(1, round(style.size / self.size_step)) * self.size_step,
-                color=color.faded(style.color, self.text.opacity),
-            )
-            for key, style in {id(style): style for style in styles}.items()
-        }
-        return [rounded[id(style)] for style in styles]
-
-    def _anchor(self, line: PlacedLine) -> float:
-        return 1 if self.text.align == "justify" and line.paragraph.rtl else ANCHORS[self.text.align]
-
     def add_wrapping(self, lines: list[PlacedLine]) -> bool:
         first, justified = lines[0], self.text.align == "justify"
-        if len(lines) < 2:
+        if len(lines) < 2 or breaks_its_own_way(first.paragraph):
             return False
         starts = [line.start - first.start for line in lines]
-        paragraph, anchor = _with_faces(first.paragraph, 0, lines[-1].end - first.start), self._anchor(first)
-        paragraph = _restyled(paragraph, self._rounded(paragraph.styles))
+        paragraph, anchor = _with_faces(first.paragraph, 0, lines[-1].end - first.start), anchor_of(self.text, first)
+        paragraph = _restyled(paragraph, _rounded(self.text, paragraph.styles, self.size_step))
         spans = list(pairwise([*starts, len(paragraph.text)]))
         if any(start >= end for start, end in spans):
             return False
@@ -153,7 +173,7 @@ class _Planner:
             or pitch <= max(descents)
         ):
             return False
-        doubt = _DOUBT + abs(measuring_error(paragraph) - 1)
+        doubt = DOUBT + abs(measuring_error(paragraph) - 1)
         least = max(paragraph.measure(start, end) for start, end in spans)
         most = min(paragraph.measure(start, paragraph.next_break(end)) for start, end in spans[:-1])
         for width in [first.shaped.width] if justified else [self.room, (least + most) / 2]:
@@ -165,14 +185,14 @@ class _Planner:
         return False
 
     def add_line(self, line: PlacedLine) -> bool:
-        paragraph, anchor = as_paragraph(line, self.text.align == "justify"), self._anchor(line)
-        paragraph = _restyled(paragraph, self._rounded(paragraph.styles))
+        paragraph, anchor = as_paragraph(line, self.text.align == "justify"), anchor_of(self.text, line)
+        paragraph = _restyled(paragraph, _rounded(self.text, paragraph.styles, self.size_step))
         descent = _descent(paragraph.styles or [line.tallest])
         bottom, usual = line.baseline + descent, line.tallest.size * max(self.text.line_height, 0.5)
         height = bottom - self.bottom if self.made else max(usual, 2 * descent)
         if height <= descent:
             return False
-        width = max(self.room, line.shaped.width * (max(1, measuring_error(paragraph)) + 4 * _DOUBT) + 2)
+        width = max(self.room, line.shaped.width * (max(1, measuring_error(paragraph)) + 4 * DOUBT) + 2)
         align = {0: "left", 0.5: "center", 1: "right"}[anchor]
         self._add(paragraph, line, align, line.x + (line.shaped.width - width) * anchor, width, height, 0, bottom)
         self.bottom = bottom
@@ -191,7 +211,7 @@ class _Planner:
     ) -> None:
         if not self.made:
             self.top = bottom - pitch
-        runs = runs_of(paragraph.text, paragraph.styles) or (*self._rounded([line.tallest.but(rise=0.0)]),)
+        runs = runs_of(paragraph.text, paragraph.styles) or runs_as_written(self.text, line, 0, self.size_step)
         stretch = self.text.stretch
         self.made.append(
             PlannedParagraph(runs, align, paragraph.rtl, left * stretch, (left + width) * stretch, pitch, gap)

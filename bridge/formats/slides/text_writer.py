@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from fontTools.misc.transform import Transform
 
@@ -20,7 +21,6 @@ from bridge.formats.xml import Node
 
 _BOX = {
     "draw:fill": "none", "draw:stroke": "none", "fo:wrap-option": "wrap",
-    **{f"fo:padding-{side}": "0cm" for side in SIDES},
     "draw:auto-grow-height": "false", "draw:auto-grow-width": "false",
     "draw:textarea-horizontal-align": "justify", "draw:textarea-vertical-align": "top",
 }  # fmt: skip
@@ -28,11 +28,15 @@ _NO_LIGATURES = ":-liga&-clig"
 
 
 def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: StyleSheet, fonts: FontSet) -> None:
-    x, y, width, height = plan.box
-    attributes = {"draw:style-name": sheet.style("graphic", graphic=_BOX, paragraph={EVEN_SPACING: "true"})} | placed(
-        frame.translate(x, y), width, height
-    )
-    box = add(add(page, "draw:frame", attributes), "draw:text-box")
+    (x, y, width, _), (left, top, outer_width, outer_height) = plan.box, plan.frame or plan.box
+    paddings = x - left, y - top, left + outer_width - x - width, 0
+    graphic = _BOX | {f"fo:padding-{side}": cm(padding) for side, padding in zip(SIDES, paddings, strict=True)}
+    if not plan.wraps:
+        graphic |= {"draw:auto-grow-width": "true", "draw:textarea-horizontal-align": plan.paragraphs[0].align}
+    shared = _shared_look([run for paragraph in plan.paragraphs for run in paragraph.runs], stretch, fonts)
+    style = sheet.style("graphic", graphic=graphic, paragraph={EVEN_SPACING: "true"}, text=shared)
+    place = placed(frame.translate(left, top), outer_width, outer_height)
+    box = add(add(page, "draw:frame", {"draw:style-name": style} | place), "draw:text-box")
     for paragraph in plan.paragraphs:
         margins = [paragraph.left - x, x + width - paragraph.right]
         sides = ("right", "left") if paragraph.rtl else ("left", "right")
@@ -41,15 +45,21 @@ def write_text(page: Node, plan: Plan, frame: Transform, stretch: float, sheet: 
             "style:writing-mode": "rl-tb" if paragraph.rtl else "lr-tb",
             **{f"fo:margin-{side}": cm(margin) for side, margin in zip(sides, margins, strict=True)},
             "fo:margin-top": cm(paragraph.space_before),
-            "fo:line-height": cm(paragraph.line_height),
+            "fo:line-height": plan.spacing or cm(paragraph.line_height),
         }
-        first = font_properties(paragraph.runs[0].font, paragraph.runs[0].size)  # for an empty paragraph
+        first = _shared_look(paragraph.runs, stretch, fonts)
         node = add(box, "text:p", {"text:style-name": sheet.style("paragraph", paragraph=properties, text=first)})
         for run in paragraph.runs:
             for index, portion in enumerate(_portions(run, fonts)):
                 look = _run_properties(portion, stretch, fonts)
                 look |= {"fo:language": "en", "fo:country": "GB"} if index % 2 else {}
                 _put_words(add(node, "text:span", {"text:style-name": sheet.style("text", text=look)}), portion.text)
+
+
+def _shared_look(runs: Sequence[Run], stretch: float, fonts: FontSet) -> dict[str, str]:
+    """What words get that are typed in place of all these: the first one's look, less what would show in the others."""
+    looks = [_run_properties(run, stretch, fonts) for run in runs]
+    return {name: value for name, value in looks[0].items() if all(name in look for look in looks)}
 
 
 def _portions(run: Run, fonts: FontSet) -> list[Run]:

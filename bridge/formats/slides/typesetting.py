@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+import regex
+
 from bridge.design import Run
 from bridge.design.fonts import FontSet
 from bridge.design.model import Align
@@ -15,11 +17,13 @@ from bridge.formats.slides.paragraphs import LetterLook, Passage
 from bridge.formats.slides.styles import EVEN_SPACING, SUMS_MARGINS, OdfStyle
 
 EVEN_DESCENT = 0.2  # of the size, under font-independent line spacing, whose ascent is the size itself
+DOTS_PER_PT = 600 / 72
 
 _TAB = values.length("1.25cm")
 _SCRIPT_GAP = 0.2  # of the size, between Asian and other letters
 _SMALLEST_PERCENT = 10
-_DOTS_PER_PT = 600 / 72
+_NEAR_THE_EDGE = 0.01  # of a line's width
+_PLAIN_WORDS = regex.compile(r"(?:[\p{Latin}\p{Cyrillic}\p{Greek}\d']+[.,:;!?]? ?)*")
 
 
 @dataclass
@@ -48,6 +52,7 @@ class SetLine:
 class Column:
     lines: list[SetLine] = field(default_factory=list)
     height: float = 0
+    is_guessed: bool = False  # Impress has not said where these lines break, and may break them elsewhere
 
     @property
     def width(self) -> float:
@@ -86,12 +91,17 @@ def typeset(passages: Sequence[Passage], room: float, fonts: FontSet, scale: flo
 
 
 def shrunk_to_fit(passages: Sequence[Passage], room: float, height: float, fonts: FontSet) -> Column:
+    if scales := [passage.drawn_scale for passage in passages if passage.drawn_scale]:
+        return typeset(passages, room, fonts, min(1, round(scales[0], 2)))
+    column = typeset(passages, room, fonts)
+    if column.height <= height:
+        return replace(column, is_guessed=column.is_guessed or column.height > height * (1 - _NEAR_THE_EDGE))
     low, high = _SMALLEST_PERCENT, 100
     while low < high:
         middle = (low + high + 1) // 2
         fits = typeset(passages, room, fonts, middle / 100).height <= height
         low, high = (middle, high) if fits else (low, middle - 1)
-    return typeset(passages, room, fonts, low / 100)
+    return replace(typeset(passages, room, fonts, low / 100), is_guessed=True)
 
 
 def _scaled(passage: Passage, scale: float) -> Passage:
@@ -126,9 +136,15 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
         looks = passage.looks[offset : offset + len(text)]
         blank = passage.looks[offset + len(text)] if offset + len(text) < len(passage.text) else passage.blank
         paragraph = _paragraph(text, looks, style, near - margin, fonts)
+        said = (at - offset for at in passage.line_starts or ())
+        ends = iter([*(at for at in said if 0 < at < len(text)), len(text)])
         start, offset, error = 0, offset + len(text) + 1, measuring_error(paragraph)
         while True:
-            end = _line_end(paragraph, start, (room - near - far) / error)
+            if passage.line_starts is None:
+                end = _line_end(paragraph, start, (room - near - far) / error)
+                column.is_guessed = column.is_guessed or not _is_sure(paragraph, start, end, room - near - far)
+            else:
+                end = next(ends)
             last = end == len(text)
             width = paragraph.shape(start, end if last else paragraph.visible_end(start, end)).width
             if last and text.endswith("\t"):  # its gap is letter spacing, which a line's width leaves out at the end
@@ -137,7 +153,7 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
                 width = max(room - near - far, paragraph.measure(start, end))
             tail = 0 if last else trailing_spacing(paragraph, start, end)
             ascent, descent = _extents(looks[start:end] or [blank], style, fonts)
-            above, height = _spaced(ascent, descent, style, scale)
+            above, height = spaced(ascent, descent, style, scale)
             if label and passage.bulleted:
                 label = _centred(label[0], ascent - descent, fonts), label[1]
             line = SetLine(
@@ -161,7 +177,7 @@ def _centred(bullet: Run, twice_middle: float, fonts: FontSet) -> Run:
 
 def measuring_error(paragraph: Paragraph) -> float:
     """How much wider Impress takes text to be. It measures with fonts of a whole number of printer's dots."""
-    dots = [(item.end - item.start, item.style.size * _DOTS_PER_PT) for item in paragraph.items]
+    dots = [(item.end - item.start, item.style.size * DOTS_PER_PT) for item in paragraph.items]
     return (
         sum(count * max(1, round(size)) for count, size in dots) / sum(count * size for count, size in dots)
         if dots
@@ -177,6 +193,15 @@ def _line_end(paragraph: Paragraph, start: int, room: float) -> int:
     ):
         return paragraph.line_end(start, width - 1e-6, split_words=True)
     return end
+
+
+def _is_sure(paragraph: Paragraph, start: int, end: int, room: float) -> bool:
+    """Impress measures a little otherwise, and has rules of its own for where all but plain words may break."""
+    if any(_line_end(paragraph, start, room * (1 + way * _NEAR_THE_EDGE)) != end for way in (-1, 1)):
+        return False
+    text = paragraph.text
+    around = text[text.rfind(" ", start, max(start, end - 1)) + 1 : paragraph.next_break(end) + 1]
+    return end == len(text) or bool(_PLAIN_WORDS.fullmatch(around))
 
 
 def trailing_spacing(paragraph: Paragraph, start: int, end: int) -> float:
@@ -223,7 +248,7 @@ def _extents(looks: Sequence[LetterLook], style: OdfStyle, fonts: FontSet) -> tu
     return above, below
 
 
-def _spaced(ascent: float, descent: float, style: OdfStyle, scale: float) -> tuple[float, float]:
+def spaced(ascent: float, descent: float, style: OdfStyle, scale: float) -> tuple[float, float]:
     """The room above the baseline, and the line's whole height."""
     natural, rule = ascent + descent, style.get("fo:line-height", "")
     if rule.endswith("%") and 0 < (share := values.share(rule)) < 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import copy
 import hashlib
+from collections.abc import Iterator
 
 from fontTools.misc.transform import Transform
 from lxml import etree
@@ -13,7 +14,7 @@ from bridge.design import Design, Element, Image, Raster, Shape, Text, assets, c
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet, default_fonts
 from bridge.design.model import Crop
 from bridge.formats import archive, pieces
-from bridge.formats.slides import picture_parts, shape_parts, text_plan
+from bridge.formats.slides import picture_parts, shape_parts, text_frames, text_plan
 from bridge.formats.slides.drawings import as_drawing
 from bridge.formats.slides.markup import StyleSheet, add, placed
 from bridge.formats.slides.nearest import within_limits
@@ -25,7 +26,7 @@ from bridge.formats.slides.values import MEDIA_TYPE, NAMESPACES, PX_PER_PT, cm, 
 from bridge.formats.xml import Node
 
 _VERSION = "1.3"
-_SAVED_SIZE_STEP = 0.1  # Impress saves no finer font sizes
+_SIZE_STEP = 0.001
 _MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "svg": "image/svg+xml", "xml": "text/xml"}
 _BARE = {"draw:fill": "none", "draw:stroke": "none"}
 # What an agent's new shapes and text start with. Apart from the font and the script spacing, Impress's own defaults.
@@ -47,17 +48,22 @@ _NEW_TEXT = font_properties(DEFAULT_FAMILY, 18) | {
 
 
 def write_fodp(design: Design, fonts: FontSet | None = None) -> bytes:
-    return _serialized(_OdfWriter(design, fonts or default_fonts(), 1 / PX_PER_PT, 0.001, None).root)
+    return _serialized(_OdfWriter(design, fonts or default_fonts(), 1 / PX_PER_PT, None).write())
 
 
 def write_as_a_person(design: Design, fonts: FontSet) -> bytes:
     """A flat file at one point to a pixel, of nothing but what Impress's own tools make from the design's pictures."""
-    return _serialized(_PersonsWriter(within_limits(design, fonts), fonts, 1, _SAVED_SIZE_STEP, None).root)
+    return _serialized(_PersonsWriter(design, fonts, 1, None).write())
+
+
+def object_counts(design: Design, fonts: FontSet) -> list[int]:
+    """How many objects `write_as_a_person` makes of each element."""
+    return list(_PersonsWriter(design, fonts, 1, None).write_each())
 
 
 def write_odp(design: Design, fonts: FontSet | None = None) -> bytes:
     pictures: dict[str, bytes] = {}
-    root = _OdfWriter(design, fonts or default_fonts(), 1 / PX_PER_PT, 0.001, pictures).root
+    root = _OdfWriter(design, fonts or default_fonts(), 1 / PX_PER_PT, pictures).write()
     common, automatic, masters, body = root
     files = {
         "styles.xml": _serialized(_root("office:document-styles", common, copy.deepcopy(automatic), masters)),
@@ -83,10 +89,8 @@ def _serialized(root: Node) -> bytes:
 class _OdfWriter:
     """`scale` is in points to a pixel. Pictures go into `files`, or into the XML if that is None."""
 
-    def __init__(
-        self, design: Design, fonts: FontSet, scale: float, size_step: float, files: dict[str, bytes] | None
-    ) -> None:
-        self.design, self.fonts, self.scale, self.size_step, self.files = design, fonts, scale, size_step, files
+    def __init__(self, design: Design, fonts: FontSet, scale: float, files: dict[str, bytes] | None) -> None:
+        self.design, self.fonts, self.scale, self.files = design, fonts, scale, files
         self.root = _root("office:document")
         self.root.set(qualified("office:mimetype"), MEDIA_TYPE)
         common, automatic, masters, body = (
@@ -113,8 +117,24 @@ class _OdfWriter:
             "draw:style-name": self.sheet.style("drawing-page", drawing_page=background),
         }
         self.page = add(add(body, "office:presentation"), "draw:page", slide)
-        for element in design.elements:
-            self._write(element)
+
+    def write(self) -> Node:
+        list(self.write_each())
+        return self.root
+
+    def write_each(self) -> Iterator[int]:
+        """Gives the number of objects that each element has become."""
+        for parts in self._parts():
+            last = next(reversed(self.page), None)
+            for part in parts:
+                self._write(part)
+            yield len(self.page) if last is None else len(list(last.itersiblings()))
+
+    def _parts(self) -> Iterator[list[Element]]:
+        return ([element] for element in self.design.elements)
+
+    def _plan(self, text: Text) -> text_plan.Plan | None:
+        return text_plan.plan(text, self.fonts, _SIZE_STEP)
 
     def _write(self, element: Element) -> None:
         if not self._write_natively(element):
@@ -137,7 +157,7 @@ class _OdfWriter:
         if text.flip_x != text.flip_y:
             return False
         text = text_plan.in_points(text, self.scale)
-        if plan := text_plan.plan(text, self.fonts, self.size_step):
+        if plan := self._plan(text):
             write_text(self.page, plan, geometry.placement(text), text.stretch, self.sheet, self.fonts)
         return plan is not None
 
@@ -175,7 +195,13 @@ class _OdfWriter:
 
 
 class _PersonsWriter(_OdfWriter):
-    """For a design within Impress's limits. What is no single object there is built from several."""
+    """What is no single object in Impress is built from several."""
+
+    def _parts(self) -> Iterator[list[Element]]:
+        return within_limits(self.design, self.fonts)
+
+    def _plan(self, text: Text) -> text_plan.Plan | None:
+        return text_frames.plan(text, self.fonts)
 
     def _write(self, element: Element) -> None:
         if isinstance(element, Shape):
