@@ -133,7 +133,7 @@ def _cost(start: Design, old_index: int, goal: Design, new_index: int) -> float:
     if not _same_kind(old, new):
         return _UNRELATED
     fields = change_between(old, new, start.assets, goal.assets).fields
-    cost = len(fields - BOX_FIELDS - {"lines"}) + bool(fields & {"x", "y"}) + bool(fields & {"width", "height"})
+    cost: float = len(fields - BOX_FIELDS - {"lines"}) + bool(fields & {"x", "y"}) + bool(fields & {"width", "height"})
     away = math.dist((old.x, old.y), (new.x, new.y)) / math.hypot(goal.width, goal.height)
     if isinstance(old, Text) and isinstance(new, Text) and "words" not in fields:
         cost = min(cost, _UNRELATED - 2)  # the same words are the same text, whatever was done to it

@@ -31,17 +31,18 @@ class Editor(ABC):
 
     async def edit(self) -> list[str]:
         difference = self.difference
+        await self.prepare()
         remade = {key for key, change in difference.changed.items() if not self.can_change(change)}
         self._in_order -= remade
         self._waiting |= remade
-        await self.prepare()
         if difference.background:
             await self.set_background(difference.background)
             self.now = self.now.but(background=difference.background)
         in_any_order = self.hands.variation.shuffled
         for index in in_any_order(reversed(difference.removed)):
             await self._delete(-1 - index)
-        for key in in_any_order(sorted({*difference.changed, *difference.restacked}, reverse=True)):
+        keys = in_any_order(sorted({*difference.changed, *difference.restacked}, reverse=True))
+        for key in sorted(keys, key=self._waiting.__contains__):  # all else has its place before any is restacked
             self.maker.work_on(key)
             if key in remade:
                 await self._delete(key)
@@ -138,8 +139,8 @@ class Editor(ABC):
         index = self._keys.index(key)
         if not lowest <= index <= highest:
             to = highest if highest == len(others) or (lowest and index > highest) else lowest
-            await self.restack(await self._select(key), to)
-            self._put(to, key, self._take(key))
+            end = await self.restack(await self._select(key), to)
+            self._put(to if end is None else end, key, self._take(key))
 
     def _meet(self, first: int, second: int) -> bool:
         inks = [render.canvas_ink(self.goal.elements[key], self.fonts) for key in (first, second)]
@@ -177,8 +178,11 @@ class Editor(ABC):
         """Copies the selected element where it lies, and selects the copy. Returns the copy's index."""
 
     @abstractmethod
-    async def restack(self, index: int, to: int) -> None:
-        """Moves the selected element, so that its index is `to`. It stays selected."""
+    async def restack(self, index: int, to: int) -> int | None:
+        """Moves the selected element, so that its index is `to`. It stays selected.
+
+        It may stop once it is past all that it overlaps, and then returns its index.
+        """
 
     async def finish(self) -> None:
         await self.maker.finish()

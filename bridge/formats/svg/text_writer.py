@@ -24,33 +24,66 @@ _EVEN = 0.02
 _WRAP_MARGIN = 0.25  # how far a frame's edge must be from changing a line break
 
 
-def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
+@dataclass(frozen=True)
+class TextForm:
+    frame: float | None = None  # the width at which Inkscape wraps it. Without one, each line ends with Enter
+    placed: bool = False  # its lines have places of their own, and do not follow a change of size or spacing
+
+
+def form_of(text: Text, fonts: FontSet) -> TextForm:
     lines = layout.lay_out(text, fonts)
-    rtl, room = lines[0].paragraph.rtl, text.width / text.stretch
-    anchor = 1 if text.align == "justify" and rtl else layout.ANCHORS[text.align]
-    pitches = [b.baseline - a.baseline for a, b in pairwise(lines)] or [text.line_height * lines[0].tallest.size]
-    tallest = max((line.tallest for line in lines), key=lambda run: run.size)
-    even = max(pitches) - min(pitches) < _EVEN and min(pitches) > 0.4 * tallest.size
-    even = even and all(abs(line.x - (room - line.shaped.width) * anchor) < _EVEN for line in lines if line.text)
-    wrapped, one_way = any(line.wrapped for line in lines), all(line.paragraph.rtl == rtl for line in lines)
+    rtl, room, anchor, pitches = (
+        lines[0].paragraph.rtl,
+        text.width / text.stretch,
+        _anchor(text, lines),
+        _pitches(text, lines),
+    )
+    even = max(pitches) - min(pitches) < _EVEN and min(pitches) > 0.4 * max(line.tallest.size for line in lines)
+    if not (even and all(abs(line.x - (room - line.shaped.width) * anchor) < _EVEN for line in lines if line.text)):
+        return TextForm(placed=True)
+    one_way = all(line.paragraph.rtl == rtl for line in lines)
     if any(run.letter_spacing for run in text.runs):
         one_way = one_way and not any(line.paragraph.two_way for line in lines)
-    frame = _frame_width(text, lines) if even and wrapped and one_way else None
+    # Spacing after the last letter shifts a line element, unless that starts at the left, but no flowed line.
+    shifted = any(_overhangs(lines)) and bool(anchor or rtl or not one_way)
+    wrapped = any(line.wrapped for line in lines)
+    if one_way and (wrapped or shifted) and (frame := _frame_width(text, lines)) is not None:
+        return TextForm(frame)
+    return TextForm(placed=shifted or any(map(_goes_on, lines)) or (wrapped and text.align == "justify"))
+
+
+def _anchor(text: Text, lines: Sequence[PlacedLine]) -> float:
+    return 1 if text.align == "justify" and lines[0].paragraph.rtl else layout.ANCHORS[text.align]
+
+
+def _pitches(text: Text, lines: Sequence[PlacedLine]) -> list[float]:
+    return [b.baseline - a.baseline for a, b in pairwise(lines)] or [text.line_height * lines[0].tallest.size]
+
+
+def _overhangs(lines: Sequence[PlacedLine]) -> list[float]:
+    """On any line but the last, Inkscape counts the spacing after the last letter as part of the line."""
+    return [*(line.styles[-1].letter_spacing if line.text else 0 for line in lines[:-1]), 0]
+
+
+def write_text(parent: Node, text: Text, fonts: FontSet) -> Node:
+    lines, form = layout.lay_out(text, fonts), form_of(text, fonts)
+    rtl, room, anchor = lines[0].paragraph.rtl, text.width / text.stretch, _anchor(text, lines)
+    tallest = max((line.tallest for line in lines), key=lambda run: run.size)
 
     base = _run_style(tallest.but(underline=False, strike=False, rise=0)) | _side(anchor, rtl)
-    style = base | {"line-height": pitches[0] / tallest.size, "stroke": "none"}
-    if frame is not None:
-        style |= {"inline-size": f"{number(frame)}px", "white-space": "pre"}
+    style = base | {"line-height": _pitches(text, lines)[0] / tallest.size, "stroke": "none"}
+    if form.frame is not None:
+        style |= {"inline-size": f"{number(form.frame)}px", "white-space": "pre"}
         if text.align == "justify":
             style["text-align"] = "justify"
     node = add(parent, "text", x=text.x + room * anchor, y=text.y + lines[0].baseline, style=css(style))
     node.set(XML_SPACE, "preserve")
-    faces = {(piece.face, piece.style.size) for line in lines for piece in line.shaped.pieces}
-    # A span of another font or size would push its line's neighbours away; with no height of its own it cannot.
-    flat = faces != {(fonts.face(tallest.font, tallest.weight, tallest.italic), tallest.size)}
+    heights = {(piece.face.typo_extents, piece.style.size) for line in lines for piece in line.shaped.pieces}
+    # A span of another height would push its line's neighbours away; with no height of its own it cannot.
+    flat = heights != {(fonts.face(tallest.font, tallest.weight, tallest.italic).typo_extents, tallest.size)}
     writer = _LineWriter(text, anchor, base, {"line-height": 0} if flat else {})
-    if frame is None:
-        writer.write_placed(node, lines, even)
+    if form.frame is None:
+        writer.write_placed(node, lines, form.placed)
     else:
         writer.write_flowing(node, lines)
     return node
@@ -69,13 +102,10 @@ class _LineWriter:
             span = self._span(node, line)
             self._write_runs(span, line, following.start if following else line.end, {})
 
-    def write_placed(self, node: Node, lines: Sequence[PlacedLine], even: bool) -> None:
+    def write_placed(self, node: Node, lines: Sequence[PlacedLine], placed: bool) -> None:
         """Inkscape places a line element itself, but not the spans inside it."""
-        # On any line but the last, Inkscape counts the spacing after the last letter as part of the line.
-        overhangs = [line.styles[-1].letter_spacing if line.text else 0 for line in lines[:-1]]
-        plain = even and not any(overhangs) and not any(map(_goes_on, lines))
         holder, goes_on = node, False
-        for line, following, overhang in zip(lines, [*lines[1:], None], [*overhangs, 0], strict=True):
+        for line, following, overhang in zip(lines, [*lines[1:], None], _overhangs(lines), strict=True):
             paragraph, start = line.paragraph, line.start - line.paragraph_start
             nudge, tightened = overhang * (self.anchor - paragraph.rtl), {}
             # Where the line ends against its direction, that spacing lies inside it.
@@ -89,7 +119,7 @@ class _LineWriter:
                 holder.set(ROLE, "line")
                 if paragraph.rtl != lines[0].paragraph.rtl:
                     holder.set("style", css(_side(self.anchor, paragraph.rtl)))
-            span = holder if plain and not self._word_spacing(line) else self._span(holder, line, nudge)
+            span = self._span(holder, line, nudge) if placed else holder
             if spacing := self._word_spacing(line):
                 span.set("style", f"word-spacing:{number(spacing)}px")
             self._write_runs(span, line, line.end, tightened)
@@ -145,6 +175,8 @@ def _frame_width(text: Text, lines: Sequence[PlacedLine]) -> float | None:
     room = text.width / text.stretch
     if least <= room <= most:
         return room
+    if most == float("inf"):  # nothing wraps, and the box is too tight to be the frame
+        return 2 * least
     return (least + most) / 2 if least <= most and text.align != "justify" else None
 
 

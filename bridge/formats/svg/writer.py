@@ -60,8 +60,8 @@ class _SvgWriter:
             if isinstance(element, Raster) and element.blend != "normal":
                 style["mix-blend-mode"] = element.blend
             if isinstance(element, Image) and element.crop:
-                box = paths.rect(0, 0, element.width, element.height)
-                clip = box if clip is None else paths.combine(clip, box)
+                window = paths.rect(0, 0, element.width, element.height)
+                clip = window if clip is None else paths.combine(clip, window)
         if element.opacity < 1:
             style["opacity"] = element.opacity
         if style:
@@ -71,7 +71,11 @@ class _SvgWriter:
             node.set("transform", transform)
         if clip is not None:
             holder = self._define("clipPath", clipPathUnits="userSpaceOnUse")
-            add(holder, "path", d=paths.to_data(paths.transformed(clip, own_to_user)))
+            outline = paths.transformed(clip, own_to_user)
+            if box := paths.as_rect(outline):  # so that Release Clip gives a rectangle to adjust
+                add(holder, "rect", **dict(zip(("x", "y", "width", "height"), box, strict=True)))
+            else:
+                add(holder, "path", d=paths.to_data(outline))
             node.set("clip-path", f"url(#{holder.get('id')})")
         node.tail = "\n"
 

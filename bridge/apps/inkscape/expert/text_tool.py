@@ -5,15 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from bridge.apps.gui_expert.builder import ExpertJob
-from bridge.apps.gui_expert.page import ScreenPage
 from bridge.apps.gui_expert.sight import Area, Point
-from bridge.apps.gui_expert.typing_plan import plan_typing
-from bridge.apps.inkscape.expert.window import CANVAS, TOOL_OPTIONS, InkscapeWindow
-from bridge.design import Run, Text, layout
+from bridge.apps.gui_expert.text_changes import Retyping, caret_stops
+from bridge.apps.inkscape.expert.text_plan import FACE, HeldText, Setting, TextPlan
+from bridge.apps.inkscape.expert.view import InkscapeView
+from bridge.apps.inkscape.expert.window import CANVAS, TEXT, TOOL_OPTIONS, InkscapeWindow
+from bridge.design import Run
 
-_WIDEST_CANVAS = Area(52, 132, 940, 712)
-_NEW_TEXT = Run(text="", font="Lato", size=40)  # as the profile has it
 _WEIGHTS = ("Thin", "Ultra-Light", "Light", "Normal", "Medium", "Semi-Bold", "Bold", "Ultra-Bold", "Heavy")
 # From the left of the label "lines". Most of the toolbar has no words.
 _FAMILY, _STYLE, _SIZE, _LINE_HEIGHT, _ALIGN, _SPACING = -620, -440, -280, -80, 95, 420
@@ -26,83 +24,122 @@ def _style_name(style: Run) -> str:
 
 
 class InkscapeTextTool:
-    def __init__(self, job: ExpertJob, window: InkscapeWindow, leave_out: Callable[[str], None]) -> None:
-        self._job, self._hands, self._window, self._leave_out = job, job.hands, window, leave_out
-        self.page = ScreenPage(job, _WIDEST_CANVAS)
-        self._lines_label = TOOL_OPTIONS
+    def __init__(self, window: InkscapeWindow, view: InkscapeView, leave_out: Callable[[str], None]) -> None:
+        self._window, self._view, self._leave_out = window, view, leave_out
+        self._lines_label: Area | None = None
         self._spacing_label: Area | None = None  # Inkscape 1.2 has it; later versions have an icon and popovers
 
-    def _field(self, offset: int) -> Point:
+    async def _field(self, offset: int) -> Point:
+        self._window.use(TEXT)
+        if not self._lines_label:
+            self._lines_label = await self._window.hands.find("lines", TOOL_OPTIONS)
+            self._spacing_label = await self._window.hands.sees("Spacing", TOOL_OPTIONS)
         return self._lines_label.before(-offset)
 
-    async def write(self, text: Text) -> None:
+    async def type_new(self, held: HeldText) -> None:
         """Leaves it selected, wherever it happens to be."""
-        hands = self._hands
-        flowed = text.align == "justify" and any(line.wrapped for line in layout.lay_out(text, self._job.fonts))
-        plan = plan_typing(text, self._job.fonts, break_lines=not flowed)
-        hands.press("F1", "Escape", "5", "F8")
-        x, y = self.page.free_spot(CANVAS.grown(-60), 30) or (CANVAS.left, CANVAS.top)  # not on other text
-        if flowed:  # only text in a frame can be justified
-            hands.drag((x, y), (x + math.ceil(self.page.zoom * text.width / text.stretch), CANVAS.bottom - 30))
+        window, page = self._window, self._view.page
+        await self._view.fit()
+        window.deselect()
+        window.use(TEXT)
+        x, y = page.free_spot(CANVAS.grown(-60), 30) or (CANVAS.left, CANVAS.top)  # not on other text
+        if held.frame:
+            window.drag_on_canvas((x, y), (x + math.ceil(page.zoom * held.frame), CANVAS.bottom - 30))
         else:
-            hands.click((x, y))
-        await hands.send()
-        hands.type(plan.text)
-        self._lines_label = await hands.find("lines", TOOL_OPTIONS)
-        self._spacing_label = await hands.sees("Spacing", TOOL_OPTIONS)
-        if plan.right_to_left:
+            window.click_canvas((x, y))
+        window.hands.write(held.typed.text)
+        if held.right_to_left:
+            await self._field(0)
             await self._pick(_DIRECTION[bool(self._spacing_label)], 1, 2)
-        if flowed or len(plan.line_starts) > 1:
-            sides = ("right", "center", "left") if plan.right_to_left else ("left", "center", "right")
-            if choice := 3 * flowed if text.align == "justify" else sides.index(text.align):
-                await self._pick(_ALIGN, choice, 4)
-            hands.fill(self._field(_LINE_HEIGHT), text.line_height)
-        await self._restyle(_NEW_TEXT, plan.base)
-        for span in plan.spans:
-            hands.click(self._field(_LINE_HEIGHT))
-            hands.press("Return")  # in this field it gives the keyboard back to the text, in every version
-            plan.select(hands, span.start, span.length)
-            await self._restyle(plan.base, span.style)
-        self.page.take(text)
+
+    async def follow(self, plan: TextPlan, held: HeldText) -> None:
+        """On the selected text, which is `held`."""
+        typed = plan.result.typed
+        if plan.retyping:
+            await self._retype(held, plan.retyping)
+        if plan.aligns:
+            sides = ("right", "center", "left") if held.right_to_left else ("left", "center", "right")
+            await self._pick(_ALIGN, (*sides, "justify").index(typed.align), 4)
+        if plan.spaces_lines:
+            await self._window.fill(await self._field(_LINE_HEIGHT), typed.line_height)
+            self._window.on_canvas = True
+        for setting in plan.settings:
+            if setting.span:
+                await self._select(plan.result, *setting.span)
+            await self._set(setting)
+
+    async def _retype(self, held: HeldText, words: Retyping) -> None:
+        await self._select(held, words.start, words.length)
+        if words.text:
+            self._window.hands.write(words.text)
+        else:
+            self._window.keys("BackSpace")
+
+    async def _select(self, held: HeldText, start: int, length: int) -> None:
+        window, stops = self._window, [stop for stop, _ in caret_stops(held.typed)]
+        window.use(TEXT)
+        if not window.on_canvas:
+            field = await self._field(_LINE_HEIGHT)
+            window.hands.click(field)
+            window.keys("Return")  # in this field it gives the keyboard back to the text, in every version
+            window.on_canvas = True
+        end, forward = start + length, "Left" if held.right_to_left else "Right"
+        one_line = held.frame is None and length > 0 and "\n" not in stops[start : end - 1]
+        if length == len(stops):
+            window.keys("ctrl+a")
+        elif one_line and start == 0 and stops[end - 1] == "\n":
+            window.keys("ctrl+Home", "shift+End", f"shift+{forward}")
+        elif one_line and start == 0 and stops[end] == "\n":
+            window.keys("ctrl+Home", "shift+End")
+        elif one_line and end == len(stops) and stops[start - 1] == "\n":
+            window.keys("ctrl+End", "shift+Home")
+        elif end == len(stops):
+            window.keys("ctrl+End")
+            window.hands.repeat("shift+Right" if held.right_to_left else "shift+Left", length)
+        else:
+            window.keys("ctrl+Home")
+            window.hands.repeat(forward, start)
+            window.hands.repeat(f"shift+{forward}", length)
 
     async def _pick(self, offset: int, index: int, count: int) -> None:
         """From a drop-down of icons."""
-        hands, (x, y) = self._hands, self._field(offset)
+        x, y = await self._field(offset)
+        hands = self._window.hands
         hands.click((x, y))
-        await hands.send()
         if self._spacing_label:
             hands.press("Home", *["Down"] * index, "Return")
         else:
             hands.click((x + round(39 * (index - (count - 1) / 2)), y + 53))
-        await hands.send()
+        self._window.on_canvas = False
 
     async def _set_letter_spacing(self, pixels: float) -> None:
-        hands = self._hands
+        window, icon = self._window, await self._field(_SPACING)
         if self._spacing_label:
-            hands.click(self._spacing_label.centre)
-            await hands.send()
-            hands.fill((self._spacing_label.left - 130, self._spacing_label.bottom + 42), pixels, end="\t")
+            window.hands.click(self._spacing_label)
+            await window.fill((self._spacing_label.left - 130, self._spacing_label.bottom + 42), pixels, end="\t")
         else:
-            hands.click(self._field(_SPACING))
-            await hands.send()
-            hands.enter(pixels, end="\t")
-        await hands.send()
-        hands.press("Escape")
+            window.hands.click(icon)
+            window.hands.enter(pixels, end="\t")
+        window.hands.press("Escape")
+        window.on_canvas = False
 
-    async def _restyle(self, old: Run, new: Run) -> None:
-        hands = self._hands
-        if new.underline or new.strike:
+    async def _fill(self, offset: int, value: str | float) -> None:
+        await self._window.fill(await self._field(offset), value)
+        self._window.on_canvas = bool(self._spacing_label)
+
+    async def _set(self, setting: Setting) -> None:
+        fields, style = setting.fields, setting.style
+        if fields & {"underline", "strike"}:
             self._leave_out("the line under or through its letters, for which Inkscape has no control")
-        if new.color != old.color:
-            await self._window.set_colour(new.color)
-        if new.font != old.font:
-            hands.fill(self._field(_FAMILY), new.font)
-        if _style_name(new) != _style_name(old):
-            hands.fill(self._field(_STYLE), _style_name(new))
-        if new.letter_spacing != old.letter_spacing:
-            await self._set_letter_spacing(new.letter_spacing)
-        if new.rise != old.rise:
+        if "rise" in fields:
             self._leave_out("the raised letters")
-        if new.size != old.size:
-            hands.fill(self._field(_SIZE), new.size)
-        await hands.send()
+        if "color" in fields:
+            await self._window.set_colour(style.color)
+        if "font" in fields:
+            await self._fill(_FAMILY, style.font)
+        if fields & FACE:
+            await self._fill(_STYLE, _style_name(style))
+        if "letter_spacing" in fields:
+            await self._set_letter_spacing(style.letter_spacing)
+        if "size" in fields:
+            await self._fill(_SIZE, style.size)
