@@ -31,6 +31,9 @@ def rollout(
     task: Annotated[list[str] | None, typer.Option(help="A task's id. May be repeated.")] = None,
     split: Annotated[str | None, typer.Option(help="Take a split's tasks. By default, the samples.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Take only the first tasks of the split.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Take only the split's rebuild or edit tasks.")] = None,
+    difficulty: Annotated[str | None, typer.Option(help="Take only its easy, medium or hard tasks.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Take only its tasks with this tag. May be repeated.")] = None,
     attempts: Annotated[int, typer.Option(min=1, help="Episodes for each task and app.")] = 1,
     concurrency: Annotated[int, typer.Option(min=1, help="Episodes at once.")] = 4,
     api: Annotated[str | None, _of_model("anthropic, openai or chat. By default, by the model and server.")] = None,
@@ -59,6 +62,8 @@ def rollout(
     from bridge.rollout.runner import roll_out
     from bridge.rollout.setup import Setup
 
+    if task and not split and (kind or difficulty or tag):
+        raise InvalidInput("--kind, --difficulty and --tag choose among the tasks of --split")
     setup = Setup.parse(
         model, own_server=bool(base_url), api=api, tool=tool, dialect=dialect, system_prompt=_text_of(system_prompt),
         request=_json_of(request), max_tokens=max_tokens, screenshots=screenshots, mode=mode, surface=surface,
@@ -69,7 +74,13 @@ def rollout(
     async def run() -> tuple[dict[str, Any], list[Job]]:
         async with AsyncClient() as client:
             apps = ["tools"] if surface == "tools" else await _apps(client, app)
-            listed = await client.tasks(split or "samples", stop=limit) if split or not task else []
+            listed = []
+            if split or not task:
+                listed = await client.tasks(
+                    split or "samples", limit=limit, kind=kind, difficulty=difficulty, tags=tag or ()
+                )
+                if not (listed or task):
+                    raise InvalidInput(f"{split or 'samples'} has no such task; `bridge tasks` lists them")
             splits = {summary["id"]: split for summary in listed}
             tasks = list(dict.fromkeys([*(task or ()), *splits]))
             jobs = [

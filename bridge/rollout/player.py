@@ -11,7 +11,7 @@ from contextlib import suppress
 from bridge.client import AsyncEpisode, Result
 from bridge.episodes.listener import StepTaken
 from bridge.episodes.result import ScoredResult
-from bridge.errors import EpisodeOver, Forbidden, InvalidInput, ReadFailed
+from bridge.errors import EpisodeOver, InvalidInput, ReadFailed
 from bridge.protocol.episodes import Info
 from bridge.rollout.conversation import SUBMIT, Answer, Conversation, ModelFailed, ModelReply, ToolCall, Turn
 from bridge.rollout.models import ModelClient
@@ -47,9 +47,7 @@ class Player:
 
     async def play(self, recorder: Recorder) -> None:
         setup, episode, outcome = self._setup, self._episode, self._outcome
-        reference = None
-        with suppress(Forbidden):  # the task is given in words alone
-            reference = await episode.reference()
+        reference = await episode.reference() if episode.info.has_reference else None
         shown = await asyncio.to_thread(fitted, reference) if reference else None
         first = await self._as_shown(episode.first_screenshot)
         self._conversation = Conversation(episode.instructions, episode.screen, shown, first, id=episode.id)

@@ -14,6 +14,8 @@ from bridge.rollout import models
 from bridge.rollout.conversation import Conversation
 from bridge.rollout.setup import Setup
 from bridge.settings import Settings
+from bridge.tasks import Catalog
+from bridge.tasks.budget import default_steps
 from bridge.tasks.importing import import_pack
 from tests.rollout.model_server import Say, calling
 from tests.rollout.screens import png
@@ -45,8 +47,8 @@ def copied(source, folder):
     return folder
 
 
-def exported(source, out):
-    report = export([source], out)
+def exported(source, out, **options):
+    report = export([source], out, **options)
     return report, pyarrow.parquet.read_table(out / "data").to_pylist()
 
 
@@ -177,3 +179,13 @@ def test_a_released_home_is_exported_and_a_score_of_0_is_not_trainable(test_data
     trainable = [(row["task"], any(message["trainable"] for message in row["messages"])) for row in rows]
     assert trainable == [("kept:card40", False), ("postcard", True), ("postcard", True)]
     assert (report["scored_zero"], report["skipped"]) == (1, {})
+
+
+def test_an_edit_in_words_is_played_within_its_own_budget(roll_out, model, client, service):
+    model.script = PLAY
+    (result,) = roll_out(f"{TOOLS} --split edits:train --kind edit --limit 1")[1]["results"]
+    info = client.attach(result["episode"]).info
+    assert (result["state"], info.has_reference) == ("scored", False)
+    assert info.max_steps == default_steps(Catalog(service.home).get(result["task"])) != 200
+    with pytest.raises(InvalidInput, match="no such task"):
+        roll_out(f"{TOOLS} --split samples --kind edit")
