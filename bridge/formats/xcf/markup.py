@@ -116,23 +116,30 @@ def _attribute(
 
 
 def write(runs: Sequence[Run], kerning: Mapping[int, float], base: Run, fonts: FontSet) -> str:
-    """For 72 pixels an inch. Each span has one attribute, since GIMP's editor reads no more."""
+    """For 72 pixels an inch. Each span has one attribute that matters, since GIMP's editor reads no more."""
     parts, offset = [], 0
     for run in runs:
         part = ""
         for nudge, chars in groupby(enumerate(run.text, offset), lambda pair: kerning.get(pair[0], 0)):
             spacing = round((run.letter_spacing + nudge) * UNITS)
-            form = f'<span letter_spacing="{spacing}">{{}}</span>' if nudge else "{}"
+            form = _span("letter_spacing", spacing, "{}") if nudge else "{}"
             part += "".join(form.format(escape(char)) for _, char in chars)
         offset += len(run.text)
         own, inherited = _spans(run, fonts), _spans(base, fonts)
         for name, value in own.items():
             if value != inherited[name]:
-                part = f"<span {name}={quoteattr(str(value))}>{part}</span>"
+                part = _span(name, value, part)
         for tag in "u" * run.underline + "s" * run.strike:
             part = f"<{tag}>{part}</{tag}>"
         parts.append(part)
     return f"<markup>{''.join(parts)}</markup>"
+
+
+def _span(name: str, value: str | int, content: str) -> str:
+    # GIMP's editor takes whatever has letter spacing for a joiner of its own, and deletes it. With an attribute before
+    # it that changes nothing, the editor keeps the letters, and drops the spacing when they are edited.
+    first = ' fallback="true"' * (name == "letter_spacing")
+    return f"<span{first} {name}={quoteattr(str(value))}>{content}</span>"
 
 
 def _spans(style: Run, fonts: FontSet) -> dict[str, str | int]:

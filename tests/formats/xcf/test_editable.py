@@ -74,3 +74,12 @@ def test_layers_are_named_for_what_they_show():
         text("Open\nday"),
     )
     assert [layer.name for layer in layers] == ["Red rectangle", "Green circle", "Blue frame", "Black line", "Open day"]
+
+
+def test_no_letter_is_in_a_span_that_gimps_editor_would_delete():
+    """It reads a span's first attribute. `tests/apps/gimp/test_edits.py` edits kerned letters in GIMP itself."""
+    runs = (Run(text="illimitable millimetre ", font="Space Mono", size=27), Run(text="wide", letter_spacing=6))
+    (layer,) = layers_of(Text(x=0, y=0, width=700, height=40, runs=runs))
+    settings = parasite.parse(layer.text, 72)
+    assert settings.kerning and settings.runs[-1].letter_spacing == 6
+    assert b"<span letter_spacing" not in layer.text
