@@ -86,6 +86,7 @@ def write_settings(version: str, width: int, height: int) -> dict[str, str]:
         "gimprc": f'{_PREFERENCES} {own} (plug-in-path "{RUN}/plug-ins")',
         "sessionrc": _SESSION.format(width=width, height=height, layers=210 if major == 2 else 250),
         "tool-options/gimp-text-tool": '(hint-style none) (language "en")',
+        "tool-options/gimp-gradient-tool": "(dither no)",  # its noise differs in each process, so no fork would match
         **{f"tool-options/gimp-{tool}-tool": "(composited-preview yes)" for tool in _TRANSFORM_TOOLS},
     }
     if major == 2:
