@@ -28,7 +28,7 @@ class NativeFile:
 
 @dataclass(frozen=True)
 class Interlude:
-    """What is not a step, and yet may change the app. Even a read can: in Impress it ends an undo step."""
+    """What is not a step, and yet may change the app. Even a read can: in Penpot it commits the typing so far."""
 
     step: int  # how many came before it
     kind: InterludeKind

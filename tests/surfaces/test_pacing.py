@@ -27,7 +27,8 @@ def test_a_patient_replay_keeps_a_few_seconds_of_each():
 def test_typing_that_was_two_undo_steps_stays_apart(idle_s, kept_s, monkeypatch):
     monkeypatch.setattr("bridge.surfaces.gui.pacing.monotonic", lambda: 100)
     pacer = Pacer(undo_merges_s=3)
-    assert waited(pacer.paced([WORD], 60, False)) == 0
-    assert waited(pacer.paced([CLICK], idle_s, False)) == 0
-    assert waited(pacer.paced([WORD], 0, False)) == kept_s
-    assert waited(pacer.paced([WORD, Wait(idle_s), WORD], 0, False)) == kept_s
+    steps = [([WORD], 60, 0), ([CLICK], idle_s, 0), ([WORD], 0, kept_s), ([WORD, Wait(idle_s), WORD], 0, kept_s)]
+    for actions, before_s, expected_s in steps:
+        assert waited(pacer.paced(actions, before_s, False)) == expected_s
+        pacer.note_taken()
+    assert [waited(pacer.resumed(actions)) for actions in ([CLICK], [WORD], [WORD])] == [0, 3, 0]

@@ -31,8 +31,6 @@ class Pacer:
 
     def paced(self, actions: Sequence[Action], idle_s: float, patient: bool) -> list[Action]:
         """`idle_s` passed before the step. A patient replay keeps every pause, up to a few seconds."""
-        if self._typing:
-            self._typed_at, self._typing = monotonic(), False
         paced: list[Action] = []
         last_wait = 0
         for action in (Wait(idle_s), *actions):
@@ -50,6 +48,18 @@ class Pacer:
             self._hovering = isinstance(action, Move | Nudge | Button)
             paced.append(action)
         return paced[1:] if paced[0] == Wait(0) else paced
+
+    def note_taken(self) -> None:
+        """The batch that was paced last has been sent."""
+        if self._typing:
+            self._typed_at, self._typing = monotonic(), False
+
+    def resumed(self, actions: Sequence[Action]) -> Sequence[Action]:
+        """A fork's own step. Its typing begins an undo step, as the parent's would after the time that a fork takes."""
+        if self._typed_at is None or not any(map(_types, actions)):
+            return actions
+        owed_s, self._typed_at = self._typed_at + self._merges_s - monotonic(), None
+        return [Wait(owed_s), *actions] if owed_s > 0 else actions
 
     def _owed_s(self) -> float:
         """Typing that was two undo steps would become one without this much of the time that was cut."""

@@ -57,10 +57,12 @@ class AppSurface(Surface):
         return parse_batch(batch, dialect, self._driver.screen, self._opening.options.coordinates, seen=self.size)
 
     async def perform(self, batch: Sequence[object], dialect: str) -> SurfaceReply:
-        return await self._act(self._parsed(batch, dialect))
+        return await self._act(self._pacer.resumed(self._parsed(batch, dialect)))
 
     async def repeat(self, batch: Sequence[object], dialect: str, idle_s: float, patient: bool) -> SurfaceReply:
-        return await self._act(self._pacer.paced(self._parsed(batch, dialect), idle_s, patient))
+        reply = await self._act(self._pacer.paced(self._parsed(batch, dialect), idle_s, patient))
+        self._pacer.note_taken()
+        return reply
 
     async def _act(self, actions: Sequence[Action]) -> SurfaceReply:
         screen, coordinates = self._driver.screen, self._opening.options.coordinates
