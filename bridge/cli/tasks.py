@@ -124,7 +124,7 @@ def show(
             files[-1].write_text(f"{brief}\n", encoding="utf-8")
         except OSError as error:
             raise InvalidInput(f"cannot write {files[-1]}: {error.strerror}") from None
-    told = summary(found) | {"split": found.split, "max_steps": default_steps(found), "brief": brief}
+    told: Summary = summary(found) | {"split": found.split, "max_steps": default_steps(found), "brief": brief}
     told |= {"instruction": found.edit and found.edit.instruction, "files": list(map(str, files))}
     if as_json:
         print_json(told)

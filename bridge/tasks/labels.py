@@ -19,7 +19,7 @@ _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufaf
 
 def _paints(element: Element) -> list[Paint]:
     if isinstance(element, Shape):
-        return list(filter(None, (element.fill, element.stroke and element.stroke.color)))
+        return [paint for paint in (element.fill, element.stroke.color if element.stroke else None) if paint]
     return [run.color for run in element.runs] if isinstance(element, Text) else []
 
 

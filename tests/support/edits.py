@@ -42,6 +42,12 @@ def _update(old, new, names):
     return {name: value for name, value in fields.items() if name in tools.UpdateElement.model_fields}
 
 
+def _may_become(old, new):
+    if old.type != new.type or not isinstance(old, Text) or old.runs == new.runs:
+        return old.type == new.type
+    return old.y == new.y and old.x < new.x + new.width and new.x < old.x + old.width
+
+
 def calls_for(start, goal, names):
     """`names` has each asset's file name."""
     ids, calls = {}, [("set_background", {"color": goal.background})]
@@ -53,12 +59,8 @@ def calls_for(start, goal, names):
     made, unsettled = len(start.elements), [place for place in range(len(goal.elements)) if place not in ids]
     for place in sorted(unsettled, key=lambda place: goal.elements[place] not in left.values()):
         new = goal.elements[place]
-        changes = {number: _update(old, new, names) for number, old in left.items() if old.type == new.type}
-        costs = {
-            number: len(fields) + 3 * (left[number].y != new.y and "runs" in fields)
-            for number, fields in changes.items()
-        }
-        if costs and costs[number := min(costs, key=costs.get)] <= 4:
+        changes = {number: _update(old, new, names) for number, old in left.items() if _may_become(old, new)}
+        if changes and len(changes[number := min(changes, key=lambda one: len(changes[one]))]) <= 4:
             ids[place] = f"e{number}"
             calls += [("update_element", {"id": ids[place], **changes[number]})] * bool(changes[number])
             del left[number]

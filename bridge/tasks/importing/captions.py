@@ -32,7 +32,8 @@ class Captions:
     def of(self, design: Design) -> dict[str, list[str]]:
         """For each asset of a design that was read from the file."""
         if design.assets and self._extension.startswith(".xcf"):
-            return _by_layer(design, _leaves(decode(self._data()).layers))
+            with suppress(InvalidInput):
+                return _by_layer(design, _leaves(decode(self._data()).layers))
         digests = {name: hashlib.sha256(assets.from_uri(uri)).digest() for name, uri in design.assets.items()}
         return {name: [name, *self._by_digest[digest]] for name, digest in digests.items()}
 

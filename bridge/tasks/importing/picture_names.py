@@ -27,7 +27,8 @@ _OF_ORDER = re.compile(
 )
 _EMPTY = re.compile(
     "image|img|picture|pic|asset|file|media|object|shape|rect|rectangle|frame|group|content|placeholder|google|pasted|"
-    "copy|untitled|unnamed|new|floating|selection|containing|dsc|dscn|pxl|an|the|bild|grafik|imagen|immagine|imagem"
+    "copy|untitled|unnamed|new|floating|selection|containing|dsc|dscn|pxl|an|the|bild|grafik|imagen|immagine|imagem|"
+    "png|jpg|jpeg|svg"
 )
 _NOUNS = ("picture", "photo", "graphic")  # which say too little by themselves
 
@@ -57,7 +58,7 @@ def _stem(captions: Iterable[str], instruction: str) -> str:
             return _EXTENSION.sub("", caption)
         letters = unicodedata.normalize("NFKD", _EXTENSION.sub("", caption))
         unaccented = "".join(one for one in letters if not unicodedata.combining(one))
-        plain = re.sub("(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unaccented).casefold()
+        plain = re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", unaccented).casefold()
         found = map(_WORD.fullmatch, re.split(r"[\W_]+", _IDENTIFIER.sub("", plain)))
         words = [word for one in found if one and not _OF_ORDER.fullmatch(word := one[1] or one[2])]
         words = [word for word in words if not _EMPTY.fullmatch(word)]

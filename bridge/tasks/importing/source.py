@@ -95,5 +95,5 @@ def storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def stamps(files: list[Path]) -> list[tuple[str, int, int]]:
+def stamps(files: Iterable[Path]) -> list[tuple[str, int, int]]:
     return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
