@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bridge.errors import InvalidInput
 from bridge.tasks.edits.compose import Composer
-from bridge.tasks.edits.kinds import GUESSABLE, MATCH, READ_FROM_A_PICTURE, WEIGHTS
+from bridge.tasks.edits.kinds import MATCH, READ_FROM_A_PICTURE, WEIGHTS
 from bridge.tasks.edits.scene import Scene
 from bridge.tasks.generated import generated_task
 from bridge.tasks.generated.chance import Chance
@@ -19,7 +19,7 @@ VERSION = 1  # raised whenever any task of the splits changes, so also with the 
 KINDS = tuple(WEIGHTS)
 MOST_ELEMENTS = 2000
 
-_COUNTS = (1, 1, 1, 1, 1, 2, 2, 2, 3, 4)
+_COUNTS = (1, 1, 1, 1, 1, 1, 2, 2, 3, 4)
 
 
 def derive(task: Task, seed: int, kinds: Sequence[str] = ()) -> Task:
@@ -60,9 +60,6 @@ def _compose(source: Scene, order: Sequence[str], chance: Chance) -> Composer:
         if matching.kinds:
             return matching
     composer.gather(order[at + 1 :], count)
-    if all(kind in GUESSABLE for kind in composer.kinds) and chance.odds(0.7):
-        others = [kind for kind in order if kind not in (*GUESSABLE, MATCH)]
-        composer.gather(others, min(len(composer.kinds) + 1, max(_COUNTS)))
     return composer
 
 

@@ -11,7 +11,7 @@ from bridge.tasks.edit import BACKGROUND, Edit
 from bridge.tasks.edits import checks, naming
 from bridge.tasks.edits.change import Change, Subject
 from bridge.tasks.edits.footprints import Cells
-from bridge.tasks.edits.kinds import CLASHES, MATCH, PROPOSERS
+from bridge.tasks.edits.kinds import CLASHES, LEAST_CHANGES, MATCH, PROPOSERS
 from bridge.tasks.edits.scene import Depth, Scene
 from bridge.tasks.generated.chance import Chance
 
@@ -35,7 +35,7 @@ class _Step:
 
 class Composer:
     def __init__(self, source: Scene, chance: Chance, *, by_picture: bool = False) -> None:
-        self._by_picture = by_picture
+        self._by_picture, self._may_be_few = by_picture, chance.odds(0.1)
         self._source, self._chance = source, chance
         self._steps: list[_Step] = []
         self._names: list[list[list[str]]] = []  # for each step and each of its subjects
@@ -46,7 +46,8 @@ class Composer:
 
     def gather(self, kinds: Iterable[str], count: int) -> None:
         for kind in kinds:
-            if len(self._steps) < count:
+            least = [LEAST_CHANGES.get(one, 1) for one in self.kinds if not self._may_be_few]
+            if len(self._steps) < max([count, *least]):
                 self._add(kind)
 
     def _add(self, kind: str) -> None:

@@ -73,7 +73,7 @@ def test_a_new_picture_has_its_frames_proportions_and_comes_among_others():
         picture = assets.load(task.design.assets[new.asset])
         assert new == old.but(asset=new.asset, crop=None)
         assert picture.width() / picture.height() == pytest.approx(new.width / new.height, rel=0.005)
-        assert len(task.design.assets.keys() - task.edit.start.assets.keys()) == 4
+        assert len(task.design.assets.keys() - task.edit.start.assets.keys()) == 5
 
 
 def test_what_a_crop_leaves_stays_as_it_was():

@@ -18,7 +18,7 @@ _KINDS: dict[str, tuple[Callable[[Scene, Chance], Iterator[Change]], int]] = {
     "font": (typography.set_font, 8),
     "size": (typography.set_size, 6),
     "style": (typography.set_style, 7),
-    "color": (colors.recolor, 6),
+    "color": (colors.recolor, 7),
     "background": (colors.set_background, 12),
     "theme": (colors.change_theme, 33),
     "opacity": (colors.set_opacity, 14),
@@ -27,21 +27,21 @@ _KINDS: dict[str, tuple[Callable[[Scene, Chance], Iterator[Change]], int]] = {
     "flip-picture": (pictures.flip, 24),
     "resize": (placing.resize, 34),
     "rotate": (placing.rotate, 13),
-    "move": (placing.move, 6),
-    "align": (spacing.align, 8),
-    "distribute": (spacing.distribute, 25),
+    "move": (placing.move, 5),
+    "align": (spacing.align, 7),
+    "distribute": (spacing.distribute, 36),
     "reorder": (stacking.reorder, 37),
     "delete": (adding.delete, 6),
-    "duplicate": (adding.duplicate, 9),
+    "duplicate": (adding.duplicate, 8),
     "add": (adding.add, 6),
     "contrast": (colors.fix_contrast, 7),
-    "off-canvas": (repairs.bring_back, 9),
-    "covered": (repairs.uncover, 13),
+    "off-canvas": (repairs.bring_back, 6),
+    "covered": (repairs.uncover, 9),
 }
 PROPOSERS = {kind: proposer for kind, (proposer, _) in _KINDS.items()}
 WEIGHTS = {kind: weight for kind, (_, weight) in _KINDS.items()} | {MATCH: 16}
-# A blind rule can often make these repairs, so they seldom stand alone.
-GUESSABLE = ("contrast", "covered", "off-canvas", "reorder", "align")
+# A blind rule can do these in part or by luck, so each mostly comes in a task with at least this many changes.
+LEAST_CHANGES = {"off-canvas": 3, "covered": 3, "replace-picture": 3, "contrast": 2, "reorder": 2}
 # A picture gives no exact number, so only these are asked for by one.
 READ_FROM_A_PICTURE = ("words", "style", "replace-picture", "flip-picture", "align", "reorder", "delete")
 # One would paint with a colour that the other speaks of, or hide something where the other says to look.

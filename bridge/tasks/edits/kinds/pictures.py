@@ -35,7 +35,7 @@ _FLIP = (
 def new_pictures(scene: Scene, aspect: float, chance: Chance) -> dict[str, str]:
     """By id. The first is the one to use; the others make the agent read its name."""
     files: dict[str, str] = {}
-    for _ in range(4):
+    for _ in range(5):
         with suppress(InvalidInput):  # the design has every stock picture already
             files.update([stock_picture(scene.split, chance.below(1 << 30), aspect, [*scene.grid.uris, *files])])
     return files

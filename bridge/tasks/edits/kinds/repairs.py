@@ -72,7 +72,7 @@ def _lane(scene: Scene, depth: Depth) -> Rect:
 
 def uncover(scene: Scene, chance: Chance) -> Iterator[Change]:
     ways = [_move_the_cover, raise_text]
-    for way in ways if chance.odds(0.75) else reversed(ways):
+    for way in ways if chance.odds(0.85) else reversed(ways):
         yield from islice(way(scene, chance), 5)
 
 
