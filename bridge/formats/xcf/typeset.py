@@ -113,7 +113,9 @@ class Typeset:
         dx, dy, self.size = -bounds.left(), -bounds.top(), (max(1, bounds.width()), max(1, bounds.height()))
         if box := self.settings.box:
             self.size = max(1, math.ceil(box[0])), max(1, math.ceil(box[1]))
-            dx += int((nearest(box[0]) - logical.roundOut().width()) * layout.ANCHORS[self.settings.align])
+            # In a layer that runs from right to left, GIMP puts the block at the other side than its lines.
+            anchor = abs(self.settings.rtl - layout.ANCHORS[self.settings.align])
+            dx += int((nearest(box[0]) - logical.roundOut().width()) * anchor)
         self.lines = [replace(line, x=line.x + dx, baseline=line.baseline + dy) for line in self.lines]
         self.ink: paths.Bounds = (ink.x() + dx, ink.y() + dy, ink.width(), ink.height())
 

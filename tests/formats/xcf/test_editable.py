@@ -83,3 +83,13 @@ def test_no_letter_is_in_a_span_that_gimps_editor_would_delete():
     settings = parasite.parse(layer.text, 72)
     assert settings.kerning and settings.runs[-1].letter_spacing == 6
     assert b"<span letter_spacing" not in layer.text
+
+
+@pytest.mark.parametrize(
+    ("rtl", "align", "left"),
+    [(False, "left", 1), (False, "right", 438), (True, "left", 438), (True, "right", 1), (True, "justify", 438)],
+)
+def test_right_to_left_lines_lie_in_their_box_where_gimp_draws_them(rtl, align, left):
+    runs = (Run(text="יום פתוח לכולם היום\nשלום", size=30),)
+    typeset = Typeset(parasite.TextSettings(runs, align=align, box=(700, 100), rtl=rtl), FONTS)
+    assert typeset.ink[0] == pytest.approx(left, abs=2)
