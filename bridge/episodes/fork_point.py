@@ -14,6 +14,7 @@ from bridge.errors import BridgeError, EpisodeOver, ForkFailed
 from bridge.protocol.episodes import Info
 from bridge.protocol.forks import Keep
 from bridge.protocol.options import EpisodeOptions
+from bridge.sandboxes.channel import DocumentClosed
 from bridge.tasks import Task
 
 
@@ -42,7 +43,9 @@ async def fork_point_of(episode: ServedEpisode, keep: Keep) -> ForkPoint:
     async with episode.alone() as surface:
         assert episode.options
         parent, events, changes = episode.info.model_copy(), tuple(episode.history.events), episode.history.changes
-        screens = tuple(dict.fromkeys((episode.picture, await episode.look()))) if keep == "all" else ()
+        screens = [] if surface.resized else [episode.picture]
+        with suppress(DocumentClosed):  # the read says why
+            screens.append(await surface.screen())
         episode.note("read")
         reading = await episode.parts.judge.read(grade_only=True)
         rewarded = episode.history.rewarded
@@ -52,11 +55,12 @@ async def fork_point_of(episode: ServedEpisode, keep: Keep) -> ForkPoint:
         events = (*events, Interlude(parent.step, "reopen", NativeFile(surface.extension, reading.native)))
 
     async def screen_now() -> bytes | None:
-        with suppress(BridgeError):
-            picture = await episode.look()
+        with suppress(BridgeError, DocumentClosed):
+            picture = await surface.screen() if episode.running else None
             if episode.running and not episode.busy and episode.history.changes == changes:
                 return picture
         return None
 
     task = episode.parts.judge.target.task
-    return ForkPoint(parent, episode.options, task, events, rewarded, screens, reading, screen_now, reopened)
+    wanted = tuple(dict.fromkeys(screens)) if keep == "all" else ()
+    return ForkPoint(parent, episode.options, task, events, rewarded, wanted, reading, screen_now, reopened)

@@ -17,6 +17,7 @@ _PATHS = ("path", "clip")
 _NUMBER = re.compile(r"(-?\d*\.?\d+(?:[eE][-+]?\d+)?)")
 _FRACTIONS = ("opacity", "crop", "offset", "line_height", "stretch", "aspect", "start", "end")
 _FRACTION_PER_PX = 0.02
+_ANTS_PERIOD_PX = 8
 
 
 def design_difference(parent: Design, child: Design, within_px: float = 0) -> str | None:
@@ -53,18 +54,28 @@ def _same_picture(one: str, other: str) -> bool:
 
 
 def screen_difference(parent: bytes, child: bytes) -> str | None:
+    """Every pixel counts, but for how far the dashes around a selection have moved along it."""
     if parent == child:
         return None
     one, other = _pixels(parent), _pixels(child)
     if one.shape != other.shape:
         return f"the screen is {other.shape[1]} x {other.shape[0]}, not {one.shape[1]} x {one.shape[0]}"
     rows, columns = np.nonzero((one != other).any(axis=2))
-    if not len(rows):
+    if not len(rows) or _only_ants_marched(one[rows, columns], other[rows, columns], rows + columns):
         return None
     return (
         f"{len(rows)} pixels of the screen differ, "
         f"from ({columns.min()}, {rows.min()}) to ({columns.max()}, {rows.max()})"
     )
+
+
+def _only_ants_marched(before: NDArray[np.uint8], after: NDArray[np.uint8], diagonals: NDArray[np.intp]) -> bool:
+    """The dashes are cut from black and white diagonal stripes. As these move, the same diagonals swap everywhere."""
+    whitened = (before == 0).all(axis=1) & (after == 255).all(axis=1)
+    blackened = (before == 255).all(axis=1) & (after == 0).all(axis=1)
+    to_white, to_black = (set((diagonals[turned] % _ANTS_PERIOD_PX).tolist()) for turned in (whitened, blackened))
+    opposite = {(diagonal + _ANTS_PERIOD_PX // 2) % _ANTS_PERIOD_PX for diagonal in to_black}
+    return bool((whitened | blackened).all()) and to_white == opposite and to_white.isdisjoint(to_black)
 
 
 def _pixels(png: bytes) -> NDArray[np.uint8]:

@@ -16,6 +16,7 @@ from bridge.sandboxes.channel import DocumentClosed
 from bridge.surfaces import Surface
 
 _WATCH_S, _LOOK_EVERY_S = 6, 0.1  # a caret blinks, a tooltip comes and a status message goes within this
+_LONGEST_WATCH_S = 90  # GIMP's selection comes round in 80 s, and in a resized frame its dashes cannot be told apart
 _REOPENED_WITHIN_PX = 0.05  # Impress keeps lengths in steps of 0.03 px
 _REOPENED_WITHIN_REWARD = 0.001
 
@@ -28,7 +29,7 @@ async def reach(point: ForkPoint, parts: EpisodeParts, patient: bool) -> bytes:
     """Returns the screen."""
     try:
         shown = await _go_through(point.events, parts, patient)
-        picture = await _same_screen(point, parts.surface, shown)
+        picture = await _same_screen(point, parts.surface, shown, patient)
         if point.reading:
             await _check_document(point.reading, parts, point.reopened)
     except DocumentClosed as error:
@@ -65,25 +66,29 @@ async def _step(past: PastStep, surface: Surface, idle_s: float, patient: bool) 
     return reply.picture
 
 
-async def _same_screen(point: ForkPoint, surface: Surface, shown: bytes) -> bytes:
+async def _same_screen(point: ForkPoint, surface: Surface, shown: bytes, patient: bool) -> bytes:
     """No pixel is excused for a caret or a tooltip: the child is watched until it shows what the parent did."""
     if not point.screens:
         return await surface.look("png")
-    recorded = point.screen_now is None  # a recorded frame may be a zoom, or a tool's own picture
-    wanted, compared, difference = list(point.screens), set[tuple[bytes, bytes]](), None
-    picture, deadline = shown if recorded and shown else await surface.look("png"), time.monotonic() + _WATCH_S
+    recorded = point.screen_now is None  # a recorded frame may be resized, a zoom, or a tool's own picture
+    look = surface.look_again if recorded else surface.screen
+    wanted, compared, difference = list(point.screens), set[tuple[int, int]](), None
+    picture = shown if recorded and shown else await look()
+    began = news_at = time.monotonic()
     while True:
         for screen in wanted:
-            if (screen, picture) not in compared:
-                compared.add((screen, picture))
+            if (pair := (hash(screen), hash(picture))) not in compared:
+                compared.add(pair)
+                news_at = time.monotonic()
                 if not (difference := await asyncio.to_thread(screen_difference, screen, picture)):
-                    return screen
-        if time.monotonic() > deadline:
+                    return screen if recorded or not surface.resized else await surface.look("png")
+        most_s = _LONGEST_WATCH_S if patient and recorded else 0
+        if time.monotonic() > max(began + _WATCH_S, min(news_at + 2 * _WATCH_S, began + most_s)):
             raise Diverged(difference)
         await asyncio.sleep(_LOOK_EVERY_S)
         if point.screen_now and (now := await point.screen_now()) and now not in wanted:
             wanted.append(now)
-        picture = await (surface.look_again() if recorded else surface.look("png"))
+        picture = await look()
 
 
 async def _check_document(parent: Reading, parts: EpisodeParts, reopened: bool) -> None:

@@ -35,6 +35,7 @@ class Surface(ABC):
 
     size: Screen  # of the pictures that the agent sees
     extension, media_type = "json", "application/json"  # of the native file
+    resized = False  # whether `look` differs from `screen`
     reopens = False  # whether it has `reopen`; if not, every fork of it replays the steps
 
     @property
@@ -62,6 +63,10 @@ class Surface(ABC):
     async def repeat(self, batch: Sequence[object], dialect: str, idle_s: float, patient: bool) -> SurfaceReply:
         """A parent's step, which came after a pause of `idle_s`. Waits may be cut short, and less so if `patient`."""
         return await self.perform(batch, dialect)
+
+    async def screen(self) -> bytes:
+        """As `look`, before any resizing."""
+        return await self.look("png")
 
     async def look_again(self) -> bytes:
         """The picture that the last step would give now."""

@@ -59,3 +59,21 @@ def test_one_pixel_of_a_screen_counts():
     assert screen_difference(png(), png(level=9)) is None
     assert "from (3, 4) to (3, 4)" in screen_difference(png(), png(((3, 4), (128, 128, 129))))
     assert "61 x 40" in screen_difference(png(), png(size=(61, 40)))
+
+
+def ants(phase, left=10):
+    outline = [(x, y) for x in range(left, 50) for y in range(5, 30) if x in (left, 49) or y in (5, 29)]
+    return png(*(((x, y), (255 * ((x + y + phase) % 8 < 4),) * 3) for x, y in outline))
+
+
+@pytest.mark.parametrize("phase", range(8))
+def test_the_dashes_of_a_selection_may_move_but_its_outline_may_not(phase):
+    assert screen_difference(ants(0), ants(phase)) is None
+    assert screen_difference(ants(0), ants(phase, left=11))
+
+
+def test_a_caret_elsewhere_counts():
+    def caret(at):
+        return png(*(((x, y), (255 * (x != at),) * 3) for x in range(20) for y in range(12)))
+
+    assert all(screen_difference(caret(0), caret(at)) for at in range(1, 20))

@@ -26,6 +26,7 @@ class AppSurface(Surface):
         self.size = Screen(*options.screenshot_size) if options.screenshot_size else self._driver.screen
         self.extension, self.media_type = self._driver.app.extension, self._driver.app.media_type
         self.reopens = isinstance(self._driver, Reopening)
+        self.resized = self.size != self._driver.screen
         self._resized = b"", b""
         self._zoom: Zoom | None = None  # of the last step
         self._pacer = Pacer(self._driver.app.undo_merges_s)
@@ -42,7 +43,7 @@ class AppSurface(Surface):
 
     async def _seen(self, png: bytes) -> bytes:
         """A frame at the agent's size."""
-        if self.size == self._driver.screen:
+        if not self.resized:
             return png
         if png != self._resized[0]:
             self._resized = png, await asyncio.to_thread(redrawn, png, "png", self.size)
@@ -81,10 +82,13 @@ class AppSurface(Surface):
         await self._driver.release()
 
     async def look(self, kind: FrameKind) -> bytes:
-        if self.size == self._driver.screen:
+        if not self.resized:
             return await self._driver.screenshot(kind)
         png = await self._driver.screenshot("png")
         return await (self._seen(png) if kind == "png" else asyncio.to_thread(redrawn, png, kind, self.size))
+
+    async def screen(self) -> bytes:
+        return await self._driver.screenshot("png")
 
     async def look_again(self) -> bytes:
         return await self._shown(await self._driver.screenshot("png"))
