@@ -82,7 +82,9 @@ class Paragraph:
         buffer.script = item.script
         buffer.language = "en"
         spacing = item.style.letter_spacing
-        hb.shape(item.face.font, buffer, (_NO_LIGATURES if spacing else {}) | ({} if self.kerning else {"kern": False}))
+        features = (_NO_LIGATURES if spacing else {}) | ({} if self.kerning else {"kern": False})
+        # The apps' HarfBuzz leaves `calt` off for Hangul, where it would widen the spaces.
+        hb.shape(item.face.font, buffer, features | ({"calt": False} if item.script == "Hang" else {}))
         scale = item.style.size / item.face.units
         infos = buffer.glyph_infos
         for index, (info, place) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):

@@ -118,3 +118,8 @@ def test_the_nearest_face_is_chosen(asked, weight, found):
 def test_with_no_room_each_letter_and_each_empty_paragraph_takes_a_line(width):
     found = shaping.paragraphs([Run(text="ab\n\nc", size=20)], "ltr", FONTS)
     assert [paragraph.wrap(width, split_words=True) for _, paragraph in found] == [[0, 1], [0], [0]]
+
+
+def test_a_space_between_hangul_syllables_is_as_wide_as_the_apps_draw_it():
+    style = {"font": "Noto Sans CJK KR", "size": 100}
+    assert width_of("가 가", **style) - width_of("가가", **style) == pytest.approx(22.7, abs=0.4)
