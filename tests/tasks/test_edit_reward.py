@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from fontTools.misc.transform import Transform
 
-from bridge.design import Design, Gradient, Image, Raster, Run, Shape, Text, assets, render
+from bridge.design import Design, Gradient, Image, Raster, Run, Shape, Text, assets, layout, render
 from bridge.design.fonts import default_fonts
 from bridge.design.model import PAINT, Crop, Stop
 from bridge.errors import InvalidInput, TooLarge
@@ -172,6 +172,13 @@ def test_text_in_a_new_size_may_keep_its_top_its_middle_or_its_baseline():
     assert reward(moved(goal, [HEADLINE], 0, 100)) < 0.75
 
 
+def test_text_in_a_new_font_may_keep_its_baseline():
+    goal = changed(START, HEADLINE, font="Poppins")
+    old, new = (layout.lay_out(design.elements[HEADLINE], default_fonts())[0].baseline for design in (START, goal))
+    assert abs(old - new) > 0.5
+    assert [rewarding(goal)(moved(goal, [HEADLINE], 0, down)) for down in (old - new, -8, 8)] == [1, 1, 1]
+
+
 def as_pixels(design, *indices):
     """As GIMP holds shapes."""
     for index in indices:
@@ -264,6 +271,8 @@ def test_any_serif_and_any_bold_will_do():
     reward = rewarding(changed(START, HEADLINE, font="PT Serif"), Leeway(element=HEADLINE, fonts=("Abril Fatface",)))
     assert reward(changed(START, HEADLINE, font="Abril Fatface")) == 1
     assert reward(changed(START, HEADLINE, font="Arimo")) < 0.4
+    reward = rewarding(changed(START, HEADLINE, font="Arimo"), Leeway(element=HEADLINE, fonts=("Bebas Neue",)))
+    assert reward(changed(START, HEADLINE, font="Bebas Neue")) == 1
     reward = rewarding(changed(START, HEADLINE, weight=700), Leeway(element=HEADLINE, weights=(600, 900)))
     assert reward(changed(START, HEADLINE, weight=900)) == 1
 

@@ -24,6 +24,7 @@ Marks = dict[str, float]
 Pairs = Sequence[tuple[Letter, Letter]]  # the goal's letter, and the one that stands for it
 TEXT_ASPECTS = "wording", "position", "lines", "size", "spacing", "angle", "font", "color", "visibility"
 _ABOVE, _BELOW = 1.3, 0.5  # ems from the baseline: as far as an app's text box may reach
+_ASCENT = 0.3  # ems
 _NEARLY_READABLE = 0.9  # the most that text earns while it fails the audit
 
 
@@ -97,7 +98,14 @@ class ChangedText:
         if not self.before:
             return False
         old, new = (_Block.of(letters, self._turn) for letters in (self.before, self.wanted))
-        return bool(self.tolerance.distance(np.array([_outside(new.centre, *old.grown_from(new.extent))]))[0] > 0)
+        offset = self._less_ascent(_outside(new.centre, *old.grown_from(new.extent)))
+        return bool(self.tolerance.distance(np.array([offset]))[0] > 0)
+
+    def _less_ascent(self, offset: complex) -> complex:
+        """Each app has its own rule for how far a face's first baseline lies below the top of its box."""
+        is_refaced = bool(self.before) and {one.face for one in self.before} != {one.face for one in self.wanted}
+        free = _ASCENT * self.wanted[0].em * (is_refaced or bool(self.leeway.fonts))
+        return complex(offset.real, beyond(offset.imag, -free, free))
 
     def marks(
         self, verdict: Verdict, pairs: Pairs, typed: Sequence[Letter], contrasts: Callable[[], Sequence[Contrast]]
@@ -113,6 +121,8 @@ class ChangedText:
         if leeway.fonts or leeway.weights:
             share = float(np.mean([self._has_fair_face(a, b) for a, b in pairs]))
             fair |= {name: marks[name] + share * (1 - marks[name]) for name in ("font", "spacing")}
+            if _as_typed(typed) == _as_typed(self.wanted):  # a fair face may draw only capitals
+                fair["wording"] = 1
         if leeway.color == READABLE:
             fair["color"] = _readability(typed, contrasts())
             marks["color"] = 0  # the goal's colour is no better than another
@@ -124,11 +134,10 @@ class ChangedText:
 
     def _has_fair_face(self, wanted: Letter, typed: Letter) -> bool:
         face, weights = typed.face, self.leeway.weights
-        if face.family not in (wanted.face.family, *self.leeway.fonts) or face.italic != wanted.face.italic:
+        nearest = self.fonts.face(face.family, wanted.face.weight, wanted.face.italic)  # the family may lack the goal's
+        if face.family not in (wanted.face.family, *self.leeway.fonts) or face.italic != nearest.italic:
             return False
-        # Another family may lack the goal's weight, and then has its nearest.
-        nearest = self.fonts.face(face.family, wanted.face.weight, face.italic).weight
-        return weights[0] <= face.weight <= weights[1] if weights else face.weight == nearest
+        return weights[0] <= face.weight <= weights[1] if weights else face.weight == nearest.weight
 
     def _named_color(self, pairs: Pairs, name: str) -> float:
         def fair(letter: Letter) -> bool:
@@ -150,7 +159,7 @@ class ChangedText:
         else:
             blocks = [wanted, *([_Block.of(self.before, turn)] if self.before and not self.is_moved else [])]
             anchors = [centre for block in blocks for centre in block.grown_from(found.extent)]
-            offset = _outside(found.centre, *anchors)
+            offset = self._less_ascent(_outside(found.centre, *anchors))
             if not self._is_resized:  # then it keeps its alignment, or is centred again where it was
                 aligned = {"right": anchors[1], "center": wanted.centre}.get(self.goal.align, anchors[0])
                 across = min((found.centre.real - one.real for one in (aligned, blocks[-1].centre)), key=abs)
@@ -164,6 +173,11 @@ class ChangedText:
     def _is_resized(self) -> bool:
         sizes = [max(one.em for one in letters) for letters in (self.before or self.wanted, self.wanted)]
         return bool(self.leeway.scale) or not math.isclose(*sizes, rel_tol=1e-3)
+
+
+def _as_typed(letters: Sequence[Letter]) -> list[str]:
+    texts = ((letter.layer.element, letter.offset) for letter in letters)
+    return [text.text[offset : offset + 1] for text, offset in texts if isinstance(text, Text)]
 
 
 def _same_paint(wanted: Letter, typed: Letter, name: str) -> bool:
