@@ -99,7 +99,8 @@ class Expert(ABC):
         return self._shows(element) and not (is_path and not outlines.can_trace(element))
 
     def can_recolour(self, element: Element) -> bool:
-        return type(self).recolour is not Expert.recolour
+        """An expert that says yes has its own `recolour`."""
+        return False
 
     async def recolour(self, old: Element, new: Element) -> None:
         """`old` has just been made. `new` differs only in its flat fill, or in the one colour of all its letters."""
