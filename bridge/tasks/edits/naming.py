@@ -104,10 +104,13 @@ def _text_names(scene: Scene, depth: Depth) -> Iterator[str]:
 
 
 def _is_headline(scene: Scene, depth: Depth, text: Text) -> bool:
-    """Much the largest, made of words, and with no second text above it that could pass for the title."""
+    """Much the largest, made of words, and with no second text that could pass for the title."""
     smallest = min(run.size for run in text.runs if run.text.strip())
     others = [one for one in scene.texts if one != depth]
-    top = scene.bounds(depth).top
+
+    def is_prominent(one: Depth) -> bool:
+        return scene.bounds(one).top < scene.bounds(depth).top or type_size(scene.texts[one]) * scene.grid.scale >= 14
+
     return (
         bool(others)
         and smallest * scene.grid.scale >= 12
@@ -115,9 +118,7 @@ def _is_headline(scene: Scene, depth: Depth, text: Text) -> bool:
         and 0.6 * len(_letters(text.text)) < sum(map(str.isalpha, text.text)) >= 4
         and len(text.text) <= 60
         and depth not in scene.labels.values()
-        and all(
-            type_size(scene.texts[one]) * (2.2 if scene.bounds(one).top < top else 1.5) <= smallest for one in others
-        )
+        and all(type_size(scene.texts[one]) * (2.2 if is_prominent(one) else 1.5) <= smallest for one in others)
     )
 
 

@@ -63,7 +63,9 @@ def replace(scene: Scene, chance: Chance) -> Iterator[Change]:
     for depth, image in islice(frames, 2):
         if files := new_pictures(scene, image.width / image.height, chance):
             file = next(iter(files))
-            covered = any(one > depth for one in scene.overlapping(depth))
+            covered = any(
+                one > depth and share(scene.prints[one].ink, scene.prints[depth].ink) > 0.02 for one in scene.visible
+            )
             yield Change(
                 _REPLACE,
                 (depth,),
