@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -76,11 +77,12 @@ def _page(
     if most == 0:
         return [], start
     stop = catalog.count(split)
+    listed: Iterable[Summary]
     if catalog.is_made(split):
         stop = min(stop, start + MOST_MADE)
-        listed = (told for index in range(start, stop) for told in catalog.summaries(split, index, index + 1))
+        listed = filter(None, (catalog.summary_if(split, index, selection.tags) for index in range(start, stop)))
     else:
-        listed = (told for told in catalog.summaries(split, start, None if selection or not most else start + most))
+        listed = catalog.summaries(split, start, None if selection or not most else start + most)
     found = list(islice(filter(selection.takes, listed), most))
     return found, found[-1]["index"] + 1 if len(found) == most else stop
 

@@ -48,12 +48,15 @@ class TaskLister:
             return await self._workers.run(self._catalog.at, split, index)
         return await asyncio.to_thread(self._catalog.at, split, index)
 
-    async def made_summary(self, split: str, index: int) -> Summary:
-        if (key := (split, index)) not in _made:
-            (_made[key],) = await self._workers.run(self._catalog.summaries, split, index, index + 1)
+    async def selected(self, split: str, index: int, selection: Selection) -> Summary | None:
+        """The summary of a task that must be made, if `selection` takes it."""
+        if not (told := _made.get((split, index))):
+            if not (told := await self._workers.run(self._catalog.summary_if, split, index, selection.tags)):
+                return None
+            _made[split, index] = told
             if len(_made) > _SUMMARIES_KEPT:
                 _made.popitem(last=False)
-        return _made[key]
+        return told if selection.takes(told) else None
 
     async def page(self, split: str, start: int, stop: int | None, limit: int | None, selection: Selection) -> Page:
         """The tasks that `selection` takes, from the indexes of a slice."""
@@ -63,7 +66,7 @@ class TaskLister:
             found, looked_at = list[Summary](), 0
             most = min(len(asked), PAGE if stop is None and limit is None else MOST_MADE)
             while looked_at < most and len(found) != limit:
-                found += filter(selection.takes, [await self.made_summary(split, asked[looked_at])])
+                found += filter(None, [await self.selected(split, asked[looked_at], selection)])
                 looked_at += 1
         else:
             read = asked if selection else asked[:limit]

@@ -82,7 +82,7 @@ class TargetFinder:
         if await self._tasks.is_made(split):
             selection = replace(selection, kind=None)  # all its tasks are of one kind
             for index in _in_drawn_order(count, seed, MOST_MADE):
-                if not selection or selection.takes(await self._tasks.made_summary(split, index)):
+                if not selection or await self._tasks.selected(split, index, selection):
                     yield index
             return
         listed = (await self._tasks.page(split, 0, None, None, Selection())).tasks if selection else []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -69,6 +69,13 @@ class Catalog:
                 indexes, split = _indexes(pack, own_name, start, stop), f"{pack.name}:{own_name}"
                 found = pack.summaries(own_name, indexes.start, indexes.stop)
         return [told | {"split": split, "index": index} for index, told in zip(indexes, found, strict=True)]
+
+    def summary_if(self, split: str, index: int, tags: Iterable[str]) -> Summary | None:
+        """None where it is known, without making the task, that it lacks one of the tags."""
+        with self._split(split) as (pack, own_name):
+            if isinstance(pack, MadePack) and not pack.may_have(own_name, index, tags):
+                return None
+        return self.summaries(split, index, index + 1)[0]
 
     def at(self, split: str, index: int) -> Task:
         if index not in range(count := self.count(split)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from bridge.errors import InvalidInput
@@ -40,6 +40,13 @@ class MadePack:
         from bridge.tasks import edits, generated
 
         return frozenset((*MEASURED_TAGS, *generated.TAGS, *(edits.KINDS if self.maker == "edits" else ())))
+
+    def may_have(self, split: str, index: int, tags: Iterable[str]) -> bool:
+        """False if the task's plan, which takes no time to find, rules out one of the tags."""
+        from bridge.tasks import generated
+
+        planned = {tag for tag in tags if tag in generated.TAGS}
+        return not planned or planned <= set(generated.planned(split, index).tags)
 
     def ids(self, split: str, start: int, stop: int) -> list[str]:
         return [f"{self.name}:{split}-{index}" for index in range(start, stop)]

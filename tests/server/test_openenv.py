@@ -186,4 +186,6 @@ def test_the_task_api_lists_tasks_without_answers(service, client):
         assert ask("task", index=2).json() == {"task": tasks[2]}
         assert ask("task_range", start=1, stop=3).json() == {"tasks": tasks[1:3]}
         assert ask("task", index=len(tasks)).status_code == 422
-    assert {name for task in tasks for name in task} == {"id", "pack", "width", "height", "elements"}
+    assert {name for task in tasks for name in task} == {
+            "id", "pack", "split", "index", "width", "height", "elements", "kind", "difficulty", "tags",
+        }  # fmt: skip

@@ -75,6 +75,14 @@ def test_filters_choose_among_tasks_of_any_split(catalog):
             run("--split", "generated:train", option, word)
 
 
+def test_a_filter_by_script_makes_only_the_tasks_that_have_it(catalog, made_ids):
+    page = listed("--split", "edits:train", "--tag", "hebrew", "--limit", 2)
+    wanted = [
+        index for index in range(page["next"]["edits:train"]) if "hebrew" in generated.planned("train", index).tags
+    ]
+    assert [task["index"] for task in page["tasks"]] == wanted and len(made_ids) == len(wanted) == 2
+
+
 def test_a_stored_pack_keeps_its_names(catalog, tmp_path):
     import_pack(svg(tmp_path / "in", "train/17.svg").parents[1], name="mine")
     assert catalog.at("train", 0).id == catalog.get("train-17").id == "mine:train-17"
