@@ -95,8 +95,8 @@ class Expert(ABC):
         await self.recolour(wrong, element)
 
     def _can_make(self, element: Element) -> bool:
-        is_path = isinstance(element, Shape) and element.shape == "path"
-        return self._shows(element) and not (is_path and not outlines.can_trace(element))
+        untraceable = isinstance(element, Shape) and element.shape == "path" and not outlines.can_trace(element)
+        return self._shows(element) and not untraceable
 
     def can_recolour(self, element: Element) -> bool:
         """An expert that says yes has its own `recolour`."""

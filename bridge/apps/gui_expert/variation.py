@@ -12,6 +12,7 @@ import numpy as np
 from bridge.apps.gui_expert.sight import Area, Point
 from bridge.design import Design, Element, Shape, Text, color, render
 from bridge.design.fonts import FontSet
+from bridge.design.model import Paint
 
 Item = TypeVar("Item")
 Mistake = Literal["typo", "value", "colour", "selection"]
@@ -96,6 +97,7 @@ class Variation:
 
     def miscoloured(self, element: Element) -> tuple[Element, str] | None:
         """Now and then, an element of one colour in another, and that colour."""
+        right: Paint | None
         if isinstance(element, Text):
             right = element.runs[0].color if len({run.color for run in element.runs}) == 1 else None
         else:
