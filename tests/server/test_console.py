@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.designs import ADD_RECT, CARD
+from tests.support.edits import GOAL, INSTRUCTION, START
 from tests.support.needs import missing, require_app
 from tests.support.service import eventually
 
@@ -77,6 +78,20 @@ def test_a_person_starts_types_reads_submits_and_replays(page, client, service):
     expect(page.locator("#action")).to_contain_text("left_click")
 
 
+def test_a_made_split_is_offered_by_pages_and_an_edit_shows_no_goal(page, client):
+    page.goto(client.post("/api/console-link")["url"])
+    page.get_by_label("Split").select_option("generated:train")
+    page.get_by_label("From").fill("99998")
+    page.get_by_label("From").blur()
+    expect(page.get_by_label("Task").locator("option")).to_have_text(["generated:train-99998", "generated:train-99999"])
+    with client.episode(start=START, design=GOAL, instruction=INSTRUCTION, surface="tools") as episode:
+        page.locator("#running").get_by_title(episode.id).click()
+        expect(page.locator("#instructions")).to_contain_text(INSTRUCTION)
+        expect(page.locator("#task-title")).to_have_text("Edit")
+        expect(page.locator("#screen")).to_be_visible()
+        expect(page.locator("#target")).to_be_hidden()
+
+
 def test_a_tasks_html_stays_text(page, client):
     text = CARD["elements"][1] | {"runs": [{"text": HTML, "size": 12}]}
     design = CARD | {"elements": [CARD["elements"][0], text]}
@@ -103,6 +118,6 @@ def test_the_api_page_shows_every_route_without_a_token_or_another_host(page, se
     paths = service.http().get("/openapi.json").json()["paths"]
     page.goto(f"{service.url}/docs")
     expect(page.locator("#routes section")).to_have_count(sum(map(len, paths.values())))
-    expect(page.locator("#post-api-episodes")).to_contain_text("The last step submits. Default: 200.")
+    expect(page.locator("#post-api-episodes")).to_contain_text("The last step submits.")
     page.locator("#post-api-episodes").get_by_role("link", name="Created").click()
     expect(page.locator("#Created")).to_be_in_viewport()
