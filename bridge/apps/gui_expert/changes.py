@@ -135,9 +135,13 @@ def _cost(start: Design, old_index: int, goal: Design, new_index: int) -> float:
     fields = change_between(old, new, start.assets, goal.assets).fields
     cost: float = len(fields - BOX_FIELDS - {"lines"}) + bool(fields & {"x", "y"}) + bool(fields & {"width", "height"})
     away = math.dist((old.x, old.y), (new.x, new.y)) / math.hypot(goal.width, goal.height)
-    if isinstance(old, Text) and isinstance(new, Text) and "words" not in fields:
-        cost = min(cost, _UNRELATED - 2)  # the same words are the same text, whatever was done to it
+    if isinstance(old, Text) and isinstance(new, Text) and _share_words(old, new):
+        cost = min(cost, _UNRELATED - 2)  # it is the same text, whatever was done to it
     return min(_UNRELATED, cost + ("words" in fields) + ("picture" in fields) + min(away, 1) / 2)
+
+
+def _share_words(old: Text, new: Text) -> bool:
+    return SequenceMatcher(None, old.text.split(), new.text.split()).quick_ratio() > 0.6
 
 
 def _out_of_order(kept: Mapping[int, int]) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -17,7 +18,6 @@ from bridge.apps.inkscape.expert.window import CANVAS, SELECTOR, InkscapeWindow
 from bridge.design import Design, Element, Shape, Text, geometry, layout, render
 
 _WIDEST_CANVAS = Area(53, 135, 938, 710)
-_RULERS = Area(56, 110, 840, 132), Area(36, 138, 52, 700)
 _POINTER_MARKS = 150  # pixels of a ruler that may differ while the view stays
 _PAGE_MARGIN = 10
 _PICK_PX = 9  # a click this near to a shape takes it
@@ -28,36 +28,44 @@ class InkscapeView:
     def __init__(self, job: ExpertJob, window: InkscapeWindow) -> None:
         self._job, self._window = job, window
         self.page = ScreenPage(job, _WIDEST_CANVAS)
-        self._rulers: list[Pixels] = []
+        self._rulers: dict[Area, Pixels] = {}
 
     async def open(self) -> None:
-        """The page may be covered, or of the desk's own colour, so its place is worked out from the desk's."""
         await self._window.open_panels()
-        desk = await self._job.hands.look(_desk)
+        await self._measure(await self._window.dock_edge())
+
+    async def _measure(self, edge: int) -> None:
+        """The page may be covered, or of the desk's own colour, so its place is worked out from the desk's."""
+        desk = await self._job.hands.look(lambda pixels: _desk(pixels, replace(_WIDEST_CANVAS, right=edge)))
         width, height = self._job.target.width, self._job.target.height
         room = desk.right - desk.left - 2 * _PAGE_MARGIN, desk.bottom - desk.top - 2 * _PAGE_MARGIN
         half = min(room[0] / width, room[1] / height) / 2
         x, y = (desk.left + desk.right) / 2, (desk.top + desk.bottom) / 2
         left, top = round(x - half * width), round(y - half * height)
         self.page.area = Area(left, top, max(left + 1, round(x + half * width)), max(top + 1, round(y + half * height)))
-        self._rulers = await self._job.hands.look(lambda pixels: [ruler.of(pixels) for ruler in _RULERS])
+        rulers = Area(56, 110, edge + 14, 132), Area(36, 138, 52, 700)
+        self._rulers = await self._job.hands.look(lambda pixels: {ruler: ruler.of(pixels) for ruler in rulers})
 
     @property
     def to_screen(self) -> Transform:
         return outlines.fitted((0, 0, self._job.target.width, self._job.target.height), self.page.area)
 
     def _has_scrolled(self, pixels: Pixels) -> bool:
-        pairs = zip(_RULERS, self._rulers, strict=True)
+        pairs = self._rulers.items()
         return any((ruler.of(pixels) != fitted).any(axis=2).sum() > _POINTER_MARKS for ruler, fitted in pairs)
 
     async def fit(self) -> None:
-        """Inkscape scrolls to follow the caret, and to an object that Tab selects."""
+        """Inkscape scrolls to follow the caret, and to an object that Tab selects. A panel may widen the dock."""
         if await self._job.hands.look(self._has_scrolled):
+            edge = await self._window.dock_edge()
             await self._window.command("5")
+            self._window.press_keys()
+            await self._measure(edge)
 
     async def select(self, design: Design, index: int, selected: Element | None) -> None:
         """By a click where the object shows. One that is hidden is reached by Tab, which goes up from the bottom."""
         window = self._window
+        await self.fit()
         point = await asyncio.to_thread(self._hit_point, design, index)
         window.use(SELECTOR)
         if point is None:
@@ -67,7 +75,6 @@ class InkscapeView:
             window.keys("Escape", *["Tab"] * (index + 1))
             await window.hands.send()
             return
-        await self.fit()
         if selected and self._is_near_a_handle(point, selected):
             window.deselect()
         window.click_canvas(point)
@@ -97,9 +104,8 @@ class InkscapeView:
         return bool((np.abs(np.array(handles) - point).max(axis=1) < _HANDLE_PX).any())
 
 
-def _desk(pixels: Pixels) -> Area:
+def _desk(pixels: Pixels, widest: Area) -> Area:
     """Where objects cover a whole side of it, it is taken to be as large as in Inkscape 1.2."""
-    widest = _WIDEST_CANVAS
     shows = sight.is_colour(widest.of(pixels), pixels[CANVAS.top, CANVAS.left])
     (rows,), (columns,) = np.nonzero(shows.sum(axis=1) > 4), np.nonzero(shows.sum(axis=0) > 4)
     if not (len(rows) and len(columns)):

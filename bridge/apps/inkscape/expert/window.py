@@ -18,6 +18,7 @@ SELECTOR, RECTANGLE, ELLIPSE, PEN, TEXT, GRADIENT = "F1", "F4", "F5", "shift+F6"
 _FIRST_OPTION = {SELECTOR: "X:", RECTANGLE: "W:", ELLIPSE: "Rx:"}
 FILL, STROKE, _STROKE_STYLE = "Fill", "Stroke paint", "Stroke style"
 _JOINS, _CAPS = ("bevel", "round", "miter"), ("butt", "round", "square")
+_INTO_DOCK = 123  # from the canvas to the label "Stroke paint"
 _KEY_TURN = 15  # degrees for each press of a bracket
 
 
@@ -92,6 +93,12 @@ class InkscapeWindow:
             await self._hands.find("Stroke paint", DOCK)
         self._panel = "f"
         self._hands.press("5")
+
+    async def dock_edge(self) -> int:
+        """Where the canvas ends."""
+        if self._panel != "f":
+            self._show_panel("f")
+        return (await self._hands.find("Stroke paint", DOCK)).left - _INTO_DOCK
 
     def _show_panel(self, key: str) -> None:
         if key != self._panel:
