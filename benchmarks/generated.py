@@ -9,6 +9,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -66,14 +67,14 @@ def sample(count: int) -> list[tuple[str, int]]:
 
 
 def siblings(count: int) -> dict[str, float]:
-    """The least differences among the pairs that share the most: a family, and a topic or a colour scheme."""
+    """The least differences among the pairs that share the most: a family, and a topic or a background colour."""
     least = {}
-    for shared in ("topic", "scheme"):
+    for shared, of in (("topic", attrgetter("topic")), ("background", attrgetter("scheme.ground"))):
         first: dict[object, int] = {}
         differences = list[float]()
         for index in range(SPLITS["train"]):
             plan = planned("train", index)
-            if (other := first.setdefault((plan.family, getattr(plan, shared)), index)) != index:
+            if (other := first.setdefault((plan.family, of(plan)), index)) != index:
                 differences.append(difference(*(look(generated_task("train", n).design) for n in (other, index))))
             if len(differences) == count:
                 break
