@@ -36,13 +36,14 @@ class Pointer:
             xtest.fake_input(self._display, X.MotionNotify, x=to[0], y=to[1])
             return
         # Apps take a drag's origin from its first motion, follow it on the next, and merge those they find queued.
+        # So each gets a frame of its own, or a freehand stroke would differ from one run to the next.
         x, y = self.position()
         for step in range(_DRAG_STEPS + 1):
             share = step / _DRAG_STEPS
             xtest.fake_input(
                 self._display, X.MotionNotify, x=round(x + (to[0] - x) * share), y=round(y + (to[1] - y) * share)
             )
-            self._catch_up(0 if step else _FRAME_S)
+            self._catch_up(_FRAME_S)
 
     def press(self, button: int, count: int = 1) -> None:
         """The last of `count` presses stays down. The first never merges with an earlier one into a double click."""
