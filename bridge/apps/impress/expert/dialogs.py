@@ -15,11 +15,23 @@ def transparency(opacity: float) -> int:
     return round(100 * (1 - opacity))
 
 
+def select_field(hands: Hands, field: Point | Area) -> None:
+    """Not by a triple click, which Impress now and then takes for a double one."""
+    hands.click(field)
+    hands.press("ctrl+a")
+
+
+def fill_field(hands: Hands, field: Point | Area, *values: str | float, end: str = "\n") -> None:
+    select_field(hands, field)
+    hands.enter(*values, end=end)
+
+
 class Dialog:
     """One that is open. It opens on the tab that it was left on, with the focus on that tab's name."""
 
     def __init__(self, hands: Hands, cancel: Area, left: int) -> None:
         self._hands, self._cancel = hands, cancel
+        self.has_changed_tab = False
         self.area = Area(max(0, left), 60, cancel.right + 115, cancel.top - 10)
 
     @classmethod
@@ -38,6 +50,7 @@ class Dialog:
         """Returns the place of a label that this tab holds."""
         if not await self._hands.sees(holding, self.area, bold):
             await self._hands.choose(name, self.area)
+            self.has_changed_tab = True
         return await self.find(holding, bold)
 
     def choose(self, field: Point, index: int) -> None:
@@ -57,7 +70,7 @@ class Dialog:
         await self.closed()
 
     async def fill(self, field: Point, *values: str | float) -> None:
-        self._hands.select_field(field)
+        select_field(self._hands, field)
         await self.enter(*values)
 
     async def closed(self) -> None:

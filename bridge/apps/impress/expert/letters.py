@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import groupby
 from typing import Any
@@ -13,7 +13,7 @@ import regex
 from bridge.apps.gui_expert.builder import ExpertJob
 from bridge.apps.gui_expert.sight import Area
 from bridge.apps.gui_expert.text_changes import caret_stops, retyping
-from bridge.apps.impress.expert.dialogs import SIDEBAR, Dialog, apply_colour, transparency
+from bridge.apps.impress.expert.dialogs import SIDEBAR, Dialog, apply_colour, fill_field, transparency
 from bridge.apps.impress.expert.slide import Slide
 from bridge.design import Run, Text, color
 from bridge.design.fonts import FontSet
@@ -27,6 +27,8 @@ _STEPS = {"font": 2, "size": 2, "colour": 3, "faded": 5, "spacing": 5, "stretch"
 
 @dataclass(frozen=True)
 class Look:
+    """The defaults are those of a new box."""
+
     font: str = "Lato"  # as it is listed
     weight: int = 400  # a face that is listed by its own name may have its own weight, or the regular one
     italic: bool = False
@@ -80,8 +82,8 @@ def effort(old: Look, new: Letters) -> int:
 
 class Lettering:
     def __init__(self, job: ExpertJob, slide: Slide) -> None:
-        self._hands, self._slide, self._fonts = job.hands, slide, job.fonts
-        self._fonts_used: set[str] = set()
+        self._hands, self._slide = job.hands, slide
+        self._fonts_used = set(job.fonts.families)
         self._forward = "Right"
 
     def select(self, start: int, length: int, total: int) -> None:
@@ -100,7 +102,7 @@ class Lettering:
         """The arrow keys follow the paragraph's direction."""
         self._forward = "Left" if right_to_left else "Right"
 
-    def retype(self, old: Letters, blank: Look, words: str) -> Letters:
+    def retype(self, old: Letters, words: str) -> Letters:
         """Returns the letters with the looks that they then have."""
         before, after = (Text(x=0, y=0, width=0, height=0, runs=(Run(text=one),)) for one in (words_of(old), words))
         looks, chars = [look for _, look in old], [char for char, _ in caret_stops(after)]
@@ -113,17 +115,20 @@ class Lettering:
         spare = bool(length and new_words and len(set(looks)) > 1 and (not start or looks[start - 1] != looks[start]))
         if old:
             self.select(start + spare, length - spare, len(old))
-        self._hands.write(new_words) if new_words else self._hands.press("Delete")
+        if new_words:
+            self._hands.write(new_words)
+        else:
+            self._hands.press("Delete")
         self._slide.has_caret = True
         count = len(chars) - len(old) + length
         if spare:
             self.select(start, 1, len(chars) + 1)
             self._hands.press("Delete")
-        look = looks[start if spare else max(0, start - 1)] if old else blank
+        look = looks[start if spare else max(0, start - 1)] if old else Look()
         looks[start : start + length] = [look] * count
         return tuple(zip(chars, looks, strict=True))
 
-    async def restyle(self, old: Letters, new: Letters, keys: Iterable[str] = ()) -> Letters:
+    async def restyle(self, old: Letters, new: Letters, keys: Sequence[str] = ()) -> Letters:
         """All letters first, as far as that spares work, and then each stretch. `keys` are for all of them."""
         looks, wanted = [look for _, look in old], [look for _, look in new]
         usual = Counter(wanted).most_common(1)[0][0]
@@ -164,24 +169,27 @@ class Lettering:
         press(chords)
         if "strike" in names:
             await hands.menu("Format", "Text", "Strikethrough")
+            self._slide.pointer_is_away = False
         if names & {"font", "size", "colour"}:
             left, top = (await hands.find("Character", SIDEBAR, bold=True)).before(0)
+            self._slide.pointer_is_away = True
             if "font" in names:
                 self._type_font(Area(left + 60, top + 27, left + 180, top + 43), new.font, {look.font for look in old})
             if "size" in names:
-                hands.fill((left + 290, top + 35), new.size)
+                fill_field(hands, (left + 290, top + 35), new.size)
             if "colour" in names:
                 await apply_colour(hands, (left + 13, top + 125), new.colour)
         await self._adjust(new, names - ({"faded"} if "colour" in names and not new.faded else set()))
-        changes: dict[str, Any] = {name: getattr(new, name) for name in names}
-        return [replace(look, **({"faded": 0} if "colour" in names else {}) | changes) for look in old]
+        changes: dict[str, Any] = {"faded": 0} if "colour" in names else {}
+        changes |= {name: getattr(new, name) for name in names}
+        return [replace(look, **changes) for look in old]
 
     def _type_font(self, box: Area, name: str, shown: set[str]) -> None:
-        """The field completes a name to a longer one that it has shown."""
+        """The field completes a name to a longer one: another family's, or one that it has shown."""
         self._fonts_used |= shown
         completes = any(other != name and other.startswith(name) for other in self._fonts_used)
         self._fonts_used.add(name)
-        self._hands.fill(box, name, end="" if completes else "\n")
+        fill_field(self._hands, box, name, end="" if completes else "\n")
         if completes:
             self._hands.press("Delete", "Return")
 
@@ -195,10 +203,10 @@ class Lettering:
             )
             if name in names
         ]
-        dialog = await Dialog.opening(self._hands, "Format", "Character...") if settings else None
-        while dialog and settings:
-            tab, name, gap, value = settings.pop(0)
-            label = await dialog.tab(tab, name)
-            self._hands.fill(label.after(gap) if gap > 0 else label.before(-gap), value, end="\t" if settings else "\n")
-        if dialog:
-            await dialog.closed()
+        if settings:
+            dialog = await Dialog.opening(self._hands, "Format", "Character...")
+            for tab, name, gap, value in settings:
+                label = await dialog.tab(tab, name)
+                fill_field(self._hands, label.after(gap) if gap > 0 else label.before(-gap), value, end="\t")
+            await dialog.accept()
+            self._slide.pointer_is_away = False

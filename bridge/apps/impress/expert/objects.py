@@ -31,15 +31,15 @@ class Objects:
         """Takes note of a document that bridge has written."""
         self.slide.assets |= start.assets
         for element, count in zip(start.elements, object_counts(start, self._job.fonts), strict=True):
-            held: Held
+            held: Held | None
             if isinstance(element, Text):
                 held = text_layout.as_written(element, self._job.fonts)
             elif isinstance(element, Shape):
-                held = shapes.as_written(element)
+                held = None if element.clip else shapes.as_written(element)
             else:
                 held = pictures.as_written(_as_image(element), start.assets[element.asset])
-            is_one = count == held.count == 1 and (isinstance(held, HeldText | HeldPicture) or not element.clip)
-            self.slide.held.append(held if is_one else Held(element, held.frame, count=count))
+            box = element.x, element.y, element.width, element.height
+            self.slide.held.append(held if held and count == 1 else Held(element, box, count=count))
 
     def can_change(self, held: Held, new: Element, same_picture: bool = True) -> bool:
         if isinstance(held, HeldText) and isinstance(new, Text):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from bridge.apps.gui_expert.hands import Hands
 from bridge.apps.gui_expert.sight import Area
-from bridge.apps.impress.expert.dialogs import Dialog, apply_colour, pick_colour, transparency
+from bridge.apps.impress.expert.dialogs import Dialog, apply_colour, fill_field, pick_colour, transparency
 from bridge.design import Gradient, Shape, Stroke, color
 
 OBJECT_MENU = ("Format", "Text Box and Shape")
@@ -67,11 +67,13 @@ async def _gradient(hands: Hands, dialog: Dialog, gradient: Gradient, shape: Sha
     if gradient.type == "radial":
         ends = ends[::-1]  # Impress starts at the rim
         dialog.choose(kind.below(20), 3)
-        hands.fill((kind.left + 30, kind.bottom + 140), *(round(100 * part) for part in gradient.start), end="\t")
+        fill_field(
+            hands, (kind.left + 30, kind.bottom + 140), *(round(100 * part) for part in gradient.start), end="\t"
+        )
     else:
         (x0, y0), (x1, y1) = gradient.start, gradient.end
         angle = math.degrees(math.atan2((x1 - x0) / shape.width, (y1 - y0) / shape.height))
-    hands.fill((field.left + 415, field.bottom + 20), round(angle) % 360, end="\t")
+    fill_field(hands, (field.left + 415, field.bottom + 20), round(angle) % 360, end="\t")
     for label, stop in zip(("From Color:", "To Color:"), ends, strict=True):
         await pick_colour(hands, (await dialog.find(label)).below(20), stop.color)
 
@@ -100,6 +102,7 @@ async def line(hands: Hands, old: Stroke | None, new: Stroke | None) -> None:
             dialog.choose(corners.after(100), _JOINS.index(new.join))
         if was.cap != new.cap:
             dialog.choose((corners.right + 100, top + 37), _CAPS.index(new.cap))
-        await dialog.fill((left, top + 74), new.width, transparency(color.alpha_of(hex_color)))
+        fill_field(hands, (left, top + 74), new.width, transparency(color.alpha_of(hex_color)), end="\t")
+        await dialog.accept()
     if not old or str(was.color)[:7] != hex_color[:7]:
         await apply_colour(hands, _LINE_COLOUR, hex_color)

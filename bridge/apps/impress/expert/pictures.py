@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from bridge.apps.gui_expert import outlines
 from bridge.apps.gui_expert.builder import Expert
 from bridge.apps.impress.expert import paints
-from bridge.apps.impress.expert.dialogs import SIDEBAR, Dialog, transparency
+from bridge.apps.impress.expert.dialogs import SIDEBAR, Dialog, fill_field, transparency
 from bridge.apps.impress.expert.placing import Placing
 from bridge.apps.impress.expert.shapes import Shapes
 from bridge.apps.impress.expert.slide import Held, Slide
@@ -45,6 +46,12 @@ def _frame(image: Image) -> Bounds:
     return image.x + x, image.y + y, width, height
 
 
+def _cuts(crop: Crop, size: tuple[float, float]) -> list[list[float]]:
+    """From the left and the right, and from the top and the bottom."""
+    shares = (crop.x, 1 - crop.x - crop.width), (crop.y, 1 - crop.y - crop.height)
+    return [[round(max(0, share * side), 1) for share in pair] for pair, side in zip(shares, size, strict=True)]
+
+
 def as_written(image: Image, uri: str) -> HeldPicture:
     image, size = _cropped(image) or image, natural_size(assets.portable(uri)[0])
     angle = image.rotation + 180 * image.flip_y
@@ -53,7 +60,7 @@ def as_written(image: Image, uri: str) -> HeldPicture:
 
 def can_change(held: HeldPicture, new: Image, same_picture: bool) -> bool:
     old, cut = held.element, _cropped(new)
-    if held.count > 1 or not cut:
+    if not cut:
         return False
     if not (old.clip or cut.clip):
         return True
@@ -126,20 +133,21 @@ class Pictures:
         await placing.place_turned(held, frame, new.rotation + 180 * new.flip_y)
         if transparency(old.opacity) != transparency(new.opacity):
             label = await self._hands.find("Contrast:", SIDEBAR)
-            self._hands.fill((label.left + 130, label.bottom + 30), transparency(new.opacity))
+            fill_field(self._hands, (label.left + 130, label.bottom + 30), transparency(new.opacity))
             self._hands.press("ctrl+F6")
         held.element = new
 
     async def _crop(self, held: HeldPicture, new: Crop) -> None:
         """Each field is limited by what the opposite one holds at that moment, so a far move begins from no crop."""
-        old, (width, height) = held.element.crop or Crop(), held.size
+        old = held.element.crop or Crop()
         blocked = new.x + 1 - old.x - old.width > _MOST_CUT or new.y + 1 - old.y - old.height > _MOST_CUT
-        for crop in (*[Crop()] * blocked, new):
+        for before, after in pairwise((old, *[Crop()] * blocked, new)):
             dialog = await Dialog.opening(self._hands, "Format", "Image", "Crop Dialog...")
-            across = [crop.x * width, (1 - crop.x - crop.width) * width]
-            down = [crop.y * height, (1 - crop.y - crop.height) * height]
-            cuts = (round(max(0, cut), 1) for cut in (*across, *down))
-            await dialog.fill((await dialog.find("Left:")).after(55), *cuts)
+            left, top = (await dialog.find("Left:")).after(55)
+            for row, (was, cuts) in enumerate(zip(_cuts(before, held.size), _cuts(after, held.size), strict=True)):
+                if was != cuts:  # Tab leads from the first two fields to the preview
+                    fill_field(self._hands, (left, top + 80 * row), *cuts, end="\t")
+            await dialog.accept()
 
     async def _add_as_fill(self, image: Image, file: str) -> None:
         """A fill is stretched over its shape's bounds. For a crop, a line without area gives it the picture's."""

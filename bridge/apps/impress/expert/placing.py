@@ -26,9 +26,12 @@ class Placing:
     def __init__(self, job: ExpertJob, slide: Slide) -> None:
         self._hands, self._slide, self._sides = job.hands, slide, (job.target.width, job.target.height)
 
-    async def dialog(self) -> Dialog:
+    async def dialog(self, tab: str, holding: str, bold: bool = False) -> Dialog:
         self._slide.press_on_object("F4")
-        return await Dialog.opening(self._hands)
+        dialog = await Dialog.opening(self._hands)
+        await dialog.tab(tab, holding, bold)
+        self._slide.pointer_is_away &= not dialog.has_changed_tab
+        return dialog
 
     async def place(self, held: Held, frame: Bounds, sure: bool = True) -> None:
         """For an upright object, or for the bounds of any other. Unless `sure`, `held.frame` is only about right.
@@ -48,8 +51,8 @@ class Placing:
             await self._type_place(*values)
 
     async def _type_place(self, x: float | str, y: float | str, width: float | str, height: float | str) -> None:
-        dialog = await self.dialog()
-        label = await dialog.tab("Position and Size", "Width:")
+        dialog = await self.dialog("Position and Size", "Width:")
+        label = await dialog.find("Width:")
         below = Area(label.left - 10, label.bottom + 40, label.right + 100, label.bottom + 90)
         has_lock = height != "" and not await self._hands.sees("Keep ratio", below)  # later releases put it between
         await dialog.enter("", x, y, "", width, *[""] * has_lock, height)
@@ -57,8 +60,7 @@ class Placing:
     async def turn(self, held: Held, angle: float, pivot: Point | None = None) -> None:
         """Clockwise; with no pivot, about the object's centre."""
         if abs(geometry.turn(angle - held.angle)) >= 0.01:
-            dialog = await self.dialog()
-            await dialog.tab("Rotation", "Default settings:")
+            dialog = await self.dialog("Rotation", "Default settings:")
             await dialog.enter("", *(pivot or ("", "")), "", round(-angle % 360, 2))
             held.angle = angle
 
@@ -71,8 +73,13 @@ class Placing:
 
     async def duplicate(self, source: AnyHeld, frame: Bounds | None = None) -> AnyHeld:
         """The copy lies on top, and as near to `frame` as the dialog can bring it."""
-        self._slide.step_to(source)
-        self._slide.press_on_object("shift+F3")
+        # If text is copied while the text tool is in use, a new size for the copy reaches only its Latin letters.
+        is_text = source.element.type == "text"
+        if source is self._slide.selected:
+            self._slide.step_to(source, "shift+F3", afresh=is_text)
+        else:
+            self._slide.step_to(source, afresh=is_text)
+            self._slide.press_on_object("shift+F3")
         shifts = [0.0] * 4
         for index, (old, new) in enumerate(zip(source.frame, frame or source.frame, strict=True)):
             if abs(new - old) < self._sides[index % 2] and (index < 2 or (old > 1 and new > 1)) and not source.angle:

@@ -51,11 +51,7 @@ def _radius(shape: Shape) -> float:
 
 def can_change(held: HeldShape, new: Shape) -> bool:
     old = held.element
-    if (
-        held.count > 1
-        or new.clip != old.clip
-        or (old.shape, old.path, old.fill_rule) != (new.shape, new.path, new.fill_rule)
-    ):
+    if new.clip != old.clip or (old.shape, old.path, old.fill_rule) != (new.shape, new.path, new.fill_rule):
         return False
     if _is_outline(old) != _is_outline(new) or (old.stroke and new.stroke and old.stroke.dash != new.stroke.dash):
         return False
@@ -84,9 +80,9 @@ class Shapes:
             held for held in reversed(self._slide.held) if isinstance(held, HeldShape) and can_change(held, shape)
         ]
         if source := min(sources, key=lambda held: self._effort(held, shape), default=None):
-            fresh = as_written(shape.but(fill=_NEW_FILL, stroke=None, opacity=1))
-            drawing = 4 + 6 * bool(_radius(shape)) + 10 * (shape.shape == "path")
-            if self._effort(source, shape) <= drawing + self._effort(fresh, shape):
+            fresh = HeldShape(shape.but(fill=_NEW_FILL, stroke=None, opacity=1), _frame(shape), radius=_radius(shape))
+            drawing = 5 + 6 * bool(_radius(shape)) + 10 * (shape.shape == "path")
+            if self._effort(source, shape) + 3 <= drawing + self._effort(fresh, shape):
                 made = await self._placing.duplicate(source, _frame(shape))
                 made.radius = self._radius_at(source, made.frame)
                 await self.change(made, shape)
@@ -100,7 +96,7 @@ class Shapes:
         old = held.element
         return (
             3 * (old.fill != new.fill) + 8 * (self._line(old) != self._line(new)) + 7 * (old.opacity != new.opacity)
-            + 4 * (abs((self._radius_at(held, _frame(new)) or 0) - _radius(new)) > _SAME_RADIUS) + 8 * bool(held.angle)
+            + 4 * (abs((self._radius_at(held, _frame(new)) or 0) - _radius(new)) > _SAME_RADIUS) + 9 * bool(held.angle)
             + 30 * (isinstance(old.fill, Gradient) != isinstance(new.fill, Gradient))
         )  # fmt: skip
 
@@ -170,9 +166,9 @@ class Shapes:
 
     async def _round(self, held: HeldShape, radius: float) -> None:
         if held.radius is not None and abs(min(held.radius, min(held.frame[2:]) / 2) - radius) > _SAME_RADIUS:
-            dialog = await self._placing.dialog()
-            await dialog.tab("Slant & Corner Radius", "Control Point 1", bold=True)
-            await dialog.enter("", round(radius, 1))  # the first field that is in use
+            dialog = await self._placing.dialog("Slant & Corner Radius", "Control Point 1", bold=True)
+            # A handle's field comes after the slant. It opens at 100 at most, and would take that for no change.
+            await dialog.enter("", *[""] * held.by_handle, round(radius, 1) + 0.1 * (round(radius, 1) == 100))
             held.radius = radius
 
     def _line(self, shape: Shape) -> Stroke | None:

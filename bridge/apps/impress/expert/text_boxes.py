@@ -10,12 +10,11 @@ from bridge.apps.gui_expert.builder import Expert
 from bridge.apps.impress.expert import letters, text_layout
 from bridge.apps.impress.expert.dialogs import SIDEBAR, Dialog
 from bridge.apps.impress.expert.placing import Placing, same_frame
-from bridge.apps.impress.expert.slide import Slide
+from bridge.apps.impress.expert.slide import TEXT_TOOL, Slide
 from bridge.apps.impress.expert.text_layout import HeldText, centre_of, lies_the_same, unmirrored
 from bridge.design import Text, layout
 from bridge.formats.slides.values import length, share
 
-_TEXT_TOOL = (785, 44)  # on the standard toolbar; with Control, a click makes a box
 _NEW_SIZE = (226.7, 28.7)
 _ALIGN_KEYS = {"left": "ctrl+l", "center": "ctrl+e", "right": "ctrl+r", "justify": "ctrl+j"}
 _TABS_TO_SPACING = 8
@@ -36,7 +35,7 @@ def _scripts(text: Text) -> set[int]:
 
 def can_change(held: HeldText, new: Text) -> bool:
     old = held.element
-    if held.count != 1 or new.clip or new.flip_x != new.flip_y or not new.text.strip():
+    if new.clip or new.flip_x != new.flip_y or not new.text.strip():
         return False
     if lies_the_same(old, unmirrored(new)):
         return held.is_regular or old.runs == new.runs or len({run.but(text="") for run in (new.runs)}) == 1
@@ -69,7 +68,8 @@ class TextBoxes:
         )
         if source is fresh:
             self._slide.deselect()
-            self._hands.click(_TEXT_TOOL, holding="ctrl")
+            self._hands.click(TEXT_TOOL, holding="ctrl")  # which makes a box at once
+            self._slide.pointer_is_away = True
             self._slide.add(fresh)
             await self.change(fresh, text)
         else:
@@ -82,7 +82,7 @@ class TextBoxes:
 
     def _effort(self, held: HeldText, text: Text) -> int:
         goal = text_layout.wanted(held, text, self._fonts)
-        look = held.letters[0][1] if held.letters else held.blank
+        look = held.letters[0][1] if held.letters else letters.Look()
         spaces, turns = goal.spacings != held.spacings, goal.right_to_left != held.right_to_left
         return letters.effort(look, goal.letters) + 3 * spaces + turns + 2 * (not held.letters)
 
@@ -90,10 +90,13 @@ class TextBoxes:
         await self._change(held, text_layout.wanted(held, unmirrored(text), self._fonts))
 
     async def _change(self, held: HeldText, goal: HeldText) -> None:
-        await self._place(held, goal)
+        """A box that grows with its text is placed first, while its size is known and the dialog has room for it."""
+        grows = not (held.is_written and held.wraps)
+        if grows:
+            await self._place(held, goal)
         lettering, words = self._lettering, letters.words_of(goal.letters)
         lettering.face(held.right_to_left)
-        typed = lettering.retype(held.letters, held.blank, words)
+        typed = lettering.retype(held.letters, words)
         if turns := goal.right_to_left != held.right_to_left:
             self._slide.press_in_text("ctrl+a")
             left, top = (await self._hands.find("Paragraph", SIDEBAR, bold=True)).before(0)
@@ -103,6 +106,8 @@ class TextBoxes:
         if goal.spacings != held.spacings:
             await self._space_lines(goal.spacings, words)
         goal = replace(goal, letters=await lettering.restyle(typed, goal.letters, aligns))
+        if not grows:
+            await self._place(held, goal)
         vars(held).update(vars(goal))
         if not held.is_written:  # it has grown with its text
             lines = layout.lay_out(held.element, self._fonts)
@@ -110,13 +115,10 @@ class TextBoxes:
             held.frame = (*held.frame[:3], tall)
 
     async def _place(self, held: HeldText, goal: HeldText) -> None:
-        """Before the text changes, since a box that has grown may be too tall for the dialog to place."""
         pivot, old_pivot = centre_of(goal.element), centre_of(held.element)
         if held.angle and not (same_frame(held.frame, goal.frame) and pivot == old_pivot):
             await self._placing.turn(held, 0, old_pivot)
-        if not held.letters:  # where a new box lands is not known exactly
-            held.frame = (goal.frame[0] + 1, goal.frame[1] + 1, goal.frame[2] + 1, held.frame[3])
-        await self._placing.place(held, goal.frame)
+        await self._placing.place(held, goal.frame, sure=bool(held.letters))  # a new box lands about the middle
         await self._placing.turn(held, goal.angle, pivot)
 
     async def _space_lines(self, spacings: tuple[str, ...], words: str) -> None:
@@ -128,6 +130,7 @@ class TextBoxes:
                 continue
             self._lettering.select(start, 0 if number else len(stops), len(stops))
             dialog = await Dialog.opening(self._hands, "Format", "Paragraph...")
+            self._slide.pointer_is_away = False
             await dialog.tab("Indents & Spacing", "Line Spacing", bold=True)
             setting = ("P", round(100 * share(rule))) if rule.endswith("%") else ("F", length(rule))
             await dialog.enter(*[""] * _TABS_TO_SPACING, *setting)  # the letter picks Proportional or Fixed

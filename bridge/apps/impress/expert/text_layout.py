@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import mode
 
 from bridge.apps.gui_expert.typing_plan import plan_typing
-from bridge.apps.impress.expert.letters import Letters, Look, letters_of, words_of
+from bridge.apps.impress.expert.letters import Letters, letters_of, words_of
 from bridge.apps.impress.expert.slide import Held
 from bridge.design import Text, layout
 from bridge.design.fonts import FontSet
@@ -17,19 +17,18 @@ from bridge.design.paths import Bounds, Point
 from bridge.formats.slides import text_frames
 from bridge.formats.slides.text_frames import ASTRAY
 
-NEW_PADDING = (7.09, 3.54, 7.09)
-SINGLE = "100%"
+_NEW_PADDING = (7.09, 3.54, 7.09)
+_SINGLE = "100%"
 
 
 @dataclass
 class HeldText(Held):
     element: Text
     letters: Letters = ()
-    blank: Look = Look()  # of what is typed into it while it is empty  # noqa: RUF009
     align: str = "left"
     right_to_left: bool = False
-    spacings: tuple[str, ...] = (SINGLE,)  # one for all paragraphs, or one for each
-    padding: tuple[float, float, float] = NEW_PADDING  # left, top and right
+    spacings: tuple[str, ...] = (_SINGLE,)  # one for all paragraphs, or one for each
+    padding: tuple[float, float, float] = _NEW_PADDING  # left, top and right
     is_written: bool = False  # then its height is fixed, and its line spacing does not depend on the font
     wraps: bool = True
     is_broken: bool = False  # each line is a paragraph
@@ -49,11 +48,11 @@ def _typed(text: Text, fonts: FontSet, broken: bool) -> Text:
     return text.but(runs=plan_typing(text, fonts, break_lines=broken).runs, lines=None)
 
 
-def as_written(text: Text, fonts: FontSet) -> HeldText:
+def as_written(text: Text, fonts: FontSet) -> HeldText | None:
+    """None if it is not one plain box."""
     plain, plan = unmirrored(text), text_frames.plan(text, fonts)
-    held = HeldText(plain, (text.x, text.y, text.width, text.height), plain.rotation, is_written=True, is_regular=False)
     if not plan or text.clip or text.flip_x != text.flip_y or not text.text:
-        return replace(held, count=0)
+        return None
     first, (x, y, width, _), (left, top, across, down) = plan.paragraphs[0], plan.box, plan.frame or plan.box
     broken = len(plan.paragraphs) > text.text.count("\n") + 1
     letters = letters_of(_typed(text, fonts, broken), fonts, as_written=True)
@@ -62,10 +61,10 @@ def as_written(text: Text, fonts: FontSet) -> HeldText:
         for one in plan.paragraphs
     }
     written = "\n".join("".join(run.text for run in one.runs) for one in plan.paragraphs)
-    return replace(
-        held, frame=(text.x + left, text.y + top, across, down), letters=letters, align=first.align,
+    return HeldText(
+        plain, (text.x + left, text.y + top, across, down), plain.rotation, letters=letters, align=first.align,
         right_to_left=first.rtl, spacings=(plan.spacing or f"{first.line_height}pt",), wraps=plan.wraps,
-        padding=(x - left, y - top, left + across - x - width), is_broken=broken,
+        padding=(x - left, y - top, left + across - x - width), is_written=True, is_broken=broken,
         is_regular=len(settings) == 1 and written == words_of(letters),
     )  # fmt: skip
 
@@ -106,7 +105,7 @@ def wanted(held: HeldText, text: Text, fonts: FontSet) -> HeldText:
 
 
 def _unless_close(old: Bounds, new: Bounds) -> Bounds:
-    return (new[0], old[1], *new[2:]) if abs(old[1] - new[1]) < ASTRAY / 2 else new
+    return (new[0], old[1], *new[2:]) if abs(old[1] - new[1]) < ASTRAY else new
 
 
 def _spacing(held: HeldText, text: Text, lines: Sequence[PlacedLine], fonts: FontSet) -> tuple[tuple[str, ...], float]:
@@ -116,7 +115,7 @@ def _spacing(held: HeldText, text: Text, lines: Sequence[PlacedLine], fonts: Fon
     bottoms = [line.baseline + descent for line, (_, descent) in zip(lines, extents, strict=True)]
     pitch = (bottoms[-1] - bottoms[0]) / (len(lines) - 1) if len(lines) > 1 else sum(extents[0])
     rules = [*held.spacings[: len(held.spacings) == 1], f"{round(100 * pitch / sum(extents[-1]))}%", f"{pitch:.1f}pt"]
-    for rule in rules if pitch > 0 else [SINGLE]:
+    for rule in rules if pitch > 0 else [_SINGLE]:
         if (top := text_frames.top_for(lines, rule, by_font)) is not None:
             return (rule,), top
     heights = [max(0.1, round(below - above, 1)) for above, below in pairwise(bottoms)]
