@@ -15,6 +15,7 @@ from bridge.formats.xcf.parasite import TextSettings
 Rect = tuple[int, int, int, int]  # x, y, width and height, in whole pixels
 
 _STATUS_BAR = Area(420, 770, 900, 798)
+_TO_TOP = ("alt+l", "k", "t", "t", "Return")  # two entries of Layer > Stack have the letter T
 _OPACITY_STOP = 12  # in both dialogs of a layer; the other numbers follow it
 
 
@@ -81,7 +82,7 @@ class Layers:
 
     def duplicate_on_top(self, source: KnownLayer) -> None:
         keys = [*(self._keys_to(source) if source is not self.active else ()), "ctrl+shift+d"]
-        self._window.press(*keys, *(() if source is self.stack[-1] else ("alt+l", "k", "t")))
+        self._window.press(*keys, *(() if source is self.stack[-1] else _TO_TOP))
         self.active = replace(source)
         self.stack.append(self.active)
 
@@ -104,7 +105,7 @@ class Layers:
     def restack(self, to: int) -> None:
         by = to - self.stack.index(self.active)
         if by > 1 and to == len(self.stack) - 1:
-            self._window.press("alt+l", "k", "t")
+            self._window.press(*_TO_TOP)
         elif by:
             self._window.press(*("alt+l", "k", "r" if by > 0 else "l") * abs(by))
         self.stack.remove(self.active)

@@ -23,7 +23,7 @@ class Places:
     # The angle and the button, from the canvas's top. The picture shows through the panel, so it cannot be read.
     rotate_panel: tuple[Point, Point]
     # Counted in presses of Tab. An option or a button that has no count is clicked.
-    option_stops: dict[str, dict[str, int]]
+    option_stops: dict[str, list[dict[str, int]]]  # by the tool's key, each row that Tab leads along
     first_size_stop: dict[str, int]  # by dialog
     button_stops: dict[str, int]
 
@@ -51,12 +51,12 @@ GIMP_2 = Places(
     },
     rotate_panel=((880, 55), (991, 173)),
     option_stops={
-        "r": {"radius": 0, "x": 6, "y": 7, "width": 9, "height": 10},
-        "e": {"x": 0, "y": 1, "width": 3, "height": 4},
-        "t": {
+        "r": [{"radius": 0, "x": 6, "y": 7, "width": 9, "height": 10}],
+        "e": [{"x": 0, "y": 1, "width": 3, "height": 4}],
+        "t": [{
             "font": 0, "size": 1, "left": 7, "right": 8, "center": 9, "justify": 10, "line_spacing": 12,
             "letter_spacing": 13,
-        },
+        }],
     },
     first_size_stop={"scale": 0, "boundary": 2},
     button_stops={"colour": 17, "new": 26, "attributes": 23, "text attributes": 24, "scale": 7, "boundary": 13},
@@ -69,8 +69,8 @@ GIMP_3 = Places(
     delete_layer=(1263, 785),
     rounded_corners=(14, 480),
     options={
-        "r": {"radius": (186, 505), "x": (60, 648), "y": (165, 648), "width": (60, 707), "height": (165, 707)},
-        "e": {"x": (60, 594), "y": (165, 594), "width": (60, 653), "height": (165, 653)},
+        "r": {"radius": (186, 505), "width": (35, 707), "height": (165, 707), "x": (35, 648), "y": (165, 648)},
+        "e": {"width": (35, 653), "height": (165, 653), "x": (35, 594), "y": (165, 594)},
         "g": {"gradient": (130, 475)},
         "t": {
             "font": (130, 415), "size": (80, 444), "left": (60, 634), "right": (90, 634), "center": (120, 634),
@@ -84,7 +84,7 @@ GIMP_3 = Places(
         "color": (478, -33),
     },
     rotate_panel=((830, 67), (952, 213)),
-    option_stops={"r": {"x": 0, "y": 1, "width": 3, "height": 4}, "e": {"x": 0, "y": 1, "width": 3, "height": 4}},
+    option_stops={tool: [{"x": 0, "y": 1}, {"width": 0, "height": 1}] for tool in "re"},
     first_size_stop={"scale": 1, "boundary": 3},
     button_stops={},
 )  # fmt: skip

@@ -169,10 +169,10 @@ class TextTool:
         hands, (x, y) = self._hands, self._window.view.point(*self._layers.active.rect[:2])
         at = {name: (x + dx, y + dy) for name, (dx, dy) in self._window.places.style_bar.items()}
         if any(self._listed(style) != self._listed(new) for style in old):
-            hands.fill(at["font"], self._listed(new))
+            self._window.fill(at["font"], self._listed(new))
         for name in ("size", "rise"):
             if any(getattr(style, name) != getattr(new, name) for style in old):
-                hands.fill(at[name], getattr(new, name))
+                self._window.fill(at[name], getattr(new, name))
         if any(style.letter_spacing != new.letter_spacing for style in old):
             self._leave_out("the change of letter spacing")
         for line in ("underline", "strike"):

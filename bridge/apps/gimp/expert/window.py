@@ -35,6 +35,9 @@ class GimpWindow:
     def press(self, *chords: str, tool: str = "", keep_selection: bool = False) -> None:
         """In one step: takes the keyboard from a field and from a text, ends the selection, and picks the tool."""
         first = ["Escape"] * (self.in_field + self.is_typing)
+        if first and keep_selection and self.has_handles and self.places.major == 3:
+            # The canvas may have the keyboard already, and then Escape would cancel a selection that is not confirmed.
+            first, self.has_handles = ["Return", *first], False
         self.in_field = self.is_typing = False
         if self.has_selection and not keep_selection:
             first.append("ctrl+shift+a")
@@ -44,9 +47,18 @@ class GimpWindow:
             self.tool, self.has_handles = tool, False
         self.hands.press(*first, *chords)
 
+    def fill(self, field: Point, *values: Value, end: str = "\n") -> None:
+        """For a field of the main window. There, GIMP 3 gives the keyboard to the canvas after a triple click."""
+        if self.places.major == 3:
+            self.hands.click(field)
+            self.hands.press("ctrl+a")
+        else:
+            self.hands.select_field(field)
+        self.hands.enter(*values, end=end)
+
     def set_options(self, values: Mapping[str, Value]) -> None:
         """Of the present tool. From the first field that is clicked, Tab leads on to the others."""
-        places, stops = self.places.options[self.tool], self.places.option_stops.get(self.tool, {})
+        places, rows = self.places.options[self.tool], self.places.option_stops.get(self.tool, [])
         names = [name for name in places if name in values]
         while names:
             name = names.pop(0)
@@ -54,12 +66,13 @@ class GimpWindow:
             if values[name] == PRESSED:
                 self.hands.click(places[name])
                 continue
-            later = [other for other in names if name in stops and other in stops]
+            stops = next((row for row in rows if name in row), {})
+            later = [other for other in names if other in stops]
             typed = {0: values[name]} | {stops[other] - stops[name]: values[other] for other in later}
             if name == "font" and later:  # Return closes the list of names that begin alike
                 typed[0] = f"{typed[0]}\n"
             end = "" if typed[max(typed)] == PRESSED else "\n"
-            self.hands.fill(places[name], *_in_turn(typed, max(typed)), end=end)
+            self.fill(places[name], *_in_turn(typed, max(typed)), end=end)
             names = [other for other in names if other not in later]
 
     async def answer(self, dialog: str, label: str, stops: Mapping[int, Value], button: str = "OK") -> None:
