@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from bridge.design import Element
 from bridge.tasks.edits.change import Change, along, label_note, may_shift, moved, round_length
 from bridge.tasks.edits.checks import blockers, keeps_margin
 from bridge.tasks.edits.footprints import Rect, share
@@ -83,6 +84,7 @@ def _move_the_cover(scene: Scene, chance: Chance) -> Iterator[Change]:
             continue
         own = scene.bounds(depth)
         # On top it looks the same where it belongs, and hides any text that it is put on.
+        raised: dict[Depth, Element | None]
         raised = {len(scene.elements) + 1 + number: scene.elements[one] for number, one in enumerate(members)}
         goal = {**dict.fromkeys(members), **raised}
         for text in chance.shuffled(one for one in scene.texts if one not in members)[:4]:
