@@ -7,6 +7,7 @@ from dataclasses import replace
 import regex
 
 from bridge.apps.gui_expert.builder import Expert
+from bridge.apps.gui_expert.typing_plan import plan_typing
 from bridge.apps.impress.expert import letters, text_layout
 from bridge.apps.impress.expert.dialogs import SIDEBAR, Dialog
 from bridge.apps.impress.expert.placing import Placing, same_frame
@@ -104,7 +105,7 @@ class TextBoxes:
             lettering.face(goal.right_to_left)
         aligns = [_ALIGN_KEYS[goal.align]] if turns or goal.align != held.align else []
         if goal.spacings != held.spacings:
-            await self._space_lines(goal.spacings, words)
+            await self._space_lines(goal)
         goal = replace(goal, letters=await lettering.restyle(typed, goal.letters, aligns))
         if not grows:
             await self._place(held, goal)
@@ -121,14 +122,14 @@ class TextBoxes:
         await self._placing.place(held, goal.frame, sure=bool(held.letters))  # a new box lands about the middle
         await self._placing.turn(held, goal.angle, pivot)
 
-    async def _space_lines(self, spacings: tuple[str, ...], words: str) -> None:
+    async def _space_lines(self, goal: HeldText) -> None:
         """For all lines, and then for each that differs."""
-        stops = regex.findall(r"\X", words)
-        starts = [0, *(count for count, char in enumerate(stops, 1) if char == "\n")]
+        spacings, total = goal.spacings, len(goal.letters)
+        starts = plan_typing(goal.element, self._fonts, break_lines=goal.is_broken).line_starts
         for number, (rule, start) in enumerate(zip(spacings, starts, strict=False)):
             if number and abs(length(rule) - length(spacings[0])) < 0.5:
                 continue
-            self._lettering.select(start, 0 if number else len(stops), len(stops))
+            self._lettering.select(start, 0 if number else total, total)
             dialog = await Dialog.opening(self._hands, "Format", "Paragraph...")
             self._slide.pointer_is_away = False
             await dialog.tab("Indents & Spacing", "Line Spacing", bold=True)
