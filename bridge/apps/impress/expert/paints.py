@@ -37,13 +37,20 @@ async def area_choices(dialog: Dialog) -> Area:
 async def fill(hands: Hands, old: Shape, new: Shape, leave_out: Callable[[str], None]) -> None:
     paint, faded = new.fill, _fill_transparency(new)
     fades = bool(paint) and faded != _fill_transparency(old)
-    if isinstance(paint, str) and not (isinstance(old.fill, str) and old.fill[:7] == paint[:7]):
-        await apply_colour(hands, _FILL_COLOUR, paint)
-    other_kind = paint != old.fill and not isinstance(paint, str)
+    other_kind = paint != old.fill
+    if isinstance(paint, str) and isinstance(old.fill, str):  # the toolbar does not change the kind of fill
+        other_kind = False
+        if old.fill[:7] != paint[:7]:
+            await apply_colour(hands, _FILL_COLOUR, paint)
     if not (other_kind or fades):
         return
     dialog = await Dialog.opening(hands, *OBJECT_MENU, "Area...")
-    if other_kind:
+    if other_kind and isinstance(paint, str):
+        row = await area_choices(dialog)
+        if not await hands.sees("Pick", dialog.area):
+            await hands.choose("Color", row)
+        fill_field(hands, (await dialog.find("Pick")).below(-53), paint[1:7], end="\t")
+    elif other_kind:
         await hands.choose("Gradient" if paint else "None", await area_choices(dialog))
         if isinstance(paint, Gradient):
             if [stop.offset for stop in paint.stops] != [0, 1]:

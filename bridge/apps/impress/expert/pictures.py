@@ -154,7 +154,15 @@ class Pictures:
         hands, slide, frame = self._hands, self._slide, _frame(image)
         outline = figure_of(paths.parse(image.clip or ""))
         held = await self._shapes.draw(shapes_of(outline, geometry.placement(image), "#000000", None)[0])
+        dialog = await Dialog.opening(hands, *paints.OBJECT_MENU, "Area...")
+        await hands.choose("Image", await paints.area_choices(dialog))
+        await hands.choose("Add / Import", dialog.area)
+        await self._expert.pick_file(file)
+        hands.enter(f"{file} {len(slide.held)}")  # the name that Impress asks for must be new
+        dialog.choose((await dialog.find("Style:")).below(20), _STRETCHED)
+        await paints.accept_area(hands, dialog, transparency(image.opacity) or None)
         if (image.crop or Crop()) != Crop():
+            held.element = held.element.but(fill="#000000")
             x, y, width, height = frame
             line = await self._shapes.draw(Shape(shape="line", x=x, y=y, width=width, height=height))
             line.element = line.element.but(stroke=paints.NEW_LINE.but(width=1))
@@ -164,10 +172,3 @@ class Pictures:
             slide.held.pop()
         slide.held.pop()
         slide.add(HeldPicture(image, frame))
-        dialog = await Dialog.opening(hands, *paints.OBJECT_MENU, "Area...")
-        await hands.choose("Image", await paints.area_choices(dialog))
-        await hands.choose("Add / Import", dialog.area)
-        await self._expert.pick_file(file)
-        hands.enter(f"{file} {len(slide.held)}")  # the name that Impress asks for must be new
-        dialog.choose((await dialog.find("Style:")).below(20), _STRETCHED)
-        await paints.accept_area(hands, dialog, transparency(image.opacity) or None)

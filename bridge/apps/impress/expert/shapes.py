@@ -35,6 +35,10 @@ def as_written(shape: Shape) -> HeldShape:
     return HeldShape(shape, _frame(shape), 0 if _is_outline(shape) else shape.rotation, radius=_radius(shape))
 
 
+def _as_new(shape: Shape) -> Shape:
+    return shape.but(fill=None if shape.shape == "path" else _NEW_FILL, stroke=None, opacity=1)
+
+
 def _is_outline(shape: Shape) -> bool:
     return shape.shape in ("path", "line") or bool(shape.stroke and shape.stroke.dash) or not shape.width * shape.height
 
@@ -80,7 +84,7 @@ class Shapes:
             held for held in reversed(self._slide.held) if isinstance(held, HeldShape) and can_change(held, shape)
         ]
         if source := min(sources, key=lambda held: self._effort(held, shape), default=None):
-            fresh = HeldShape(shape.but(fill=_NEW_FILL, stroke=None, opacity=1), _frame(shape), radius=_radius(shape))
+            fresh = HeldShape(_as_new(shape), _frame(shape), radius=_radius(shape))
             drawing = 5 + 6 * bool(_radius(shape)) + 10 * (shape.shape == "path")
             if self._effort(source, shape) + 3 <= drawing + self._effort(fresh, shape):
                 made = await self._placing.duplicate(source, _frame(shape))
@@ -95,7 +99,7 @@ class Shapes:
         """About how many steps it takes to make a copy into `new`."""
         old = held.element
         return (
-            3 * (old.fill != new.fill) + 8 * (self._line(old) != self._line(new)) + 7 * (old.opacity != new.opacity)
+            (3 if old.fill and new.fill else 7) * (old.fill != new.fill) + 8 * (self._line(old) != self._line(new)) + 7 * (old.opacity != new.opacity)
             + 4 * (abs((self._radius_at(held, _frame(new)) or 0) - _radius(new)) > _SAME_RADIUS) + 9 * bool(held.angle)
             + 30 * (isinstance(old.fill, Gradient) != isinstance(new.fill, Gradient))
         )  # fmt: skip
@@ -120,7 +124,7 @@ class Shapes:
             hands.drag((x - reach, y - rise), (x + reach, y + rise))
         side, design = (outlines.SKETCH_PX if shape.shape == "path" else _DRAWN_PX) / slide.zoom, self._expert.target
         drawn = (design.width - side) / 2, (design.height - side) / 2, side, side
-        held = HeldShape(shape.but(fill=_NEW_FILL, stroke=None, opacity=1), drawn, radius=None)
+        held = HeldShape(_as_new(shape), drawn, radius=None)
         slide.add(held)
         await self._placing.place(held, (shape.x, shape.y, shape.width, shape.height), sure=False)
         if _radius(shape):
