@@ -99,7 +99,8 @@ class Shapes:
         """About how many steps it takes to make a copy into `new`."""
         old = held.element
         return (
-            (3 if old.fill and new.fill else 7) * (old.fill != new.fill) + 8 * (self._line(old) != self._line(new)) + 7 * (old.opacity != new.opacity)
+            (3 if old.fill and new.fill else 7) * (old.fill != new.fill)
+            + 8 * (self._line(old) != self._line(new)) + 7 * (old.opacity != new.opacity)
             + 4 * (abs((self._radius_at(held, _frame(new)) or 0) - _radius(new)) > _SAME_RADIUS) + 9 * bool(held.angle)
             + 30 * (isinstance(old.fill, Gradient) != isinstance(new.fill, Gradient))
         )  # fmt: skip
