@@ -38,7 +38,8 @@ WORDS = (
     ),
 )
 
-_ASSETS = {"bay": artwork.sea(240, 160, "#8ecae6", "#126782")}
+PICTURE = artwork.sea(240, 160, "#8ecae6", "#126782")
+_ASSETS = {"bay": PICTURE}
 _PHOTO = Image(asset="bay", x=30, y=30, width=240, height=160, crop=Crop(x=0.25, y=0.25, width=0.5, height=0.5))
 _BAND = Shape(x=420, y=30, width=340, height=110, fill=ramp("#264653", "#2a9d8f"))
 _BUTTON = Shape(x=420, y=200, width=180, height=70, radius=20, fill="#e63946", stroke=Stroke(width=6))
