@@ -102,6 +102,8 @@ class Selection:
         if not window.has_handles:
             self._hands.drag((x - 20, y - 10), (x + 20, y + 10))
             window.has_handles = True
+            # A dragged size is not whole, so a move may round it anew, which spoils what is being typed into its field.
+            window.set_options({side: values.pop(side) for side in ("width", "height")})
         window.set_options(values)
 
     def _lasso(self, rings: list[outlines.Ring]) -> None:
