@@ -46,6 +46,8 @@ class ShapedLine:
 class Paragraph:
     """Text without a newline."""
 
+    widens_hangul_spaces = False  # by the font's `calt`. GIMP does; Inkscape and Impress do not
+
     def __init__(self, text: str, styles: Sequence[Run], direction: str, fonts: FontSet, kerning: bool = True) -> None:
         self.text, self.styles, self.fonts, self.kerning = text, styles, fonts, kerning
         self.rtl = starts_right_to_left(text) if direction == "auto" else direction == "rtl"
@@ -83,8 +85,8 @@ class Paragraph:
         buffer.language = "en"
         spacing = item.style.letter_spacing
         features = (_NO_LIGATURES if spacing else {}) | ({} if self.kerning else {"kern": False})
-        # The apps' HarfBuzz leaves `calt` off for Hangul, where it would widen the spaces.
-        hb.shape(item.face.font, buffer, features | ({"calt": False} if item.script == "Hang" else {}))
+        plain_spaces = item.script == "Hang" and not self.widens_hangul_spaces
+        hb.shape(item.face.font, buffer, features | ({"calt": False} if plain_spaces else {}))
         scale = item.style.size / item.face.units
         infos = buffer.glyph_infos
         for index, (info, place) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):

@@ -63,9 +63,12 @@ class PangoLine:
     places: dict[int, float]  # of each letter with ink, by offset, from `shift`
     lifts: dict[int, float]  # of letters that are aligned to another script's baseline
     widened: dict[int, float]  # tabs, and the spaces of a justified line
+    hangul_spaces: dict[int, float]  # how much wider the font makes each than a design does
 
 
 class PangoParagraph(Paragraph):
+    widens_hangul_spaces = True
+
     def __init__(
         self, text: str, styles: Sequence[Run], kerning: Mapping[int, float], direction: str, fonts: FontSet
     ) -> None:
@@ -131,7 +134,7 @@ class PangoParagraph(Paragraph):
 
     def line(self, start: int, end: int, justified_to: float | None = None) -> PangoLine:
         if start == end:
-            return PangoLine(self.shape(start, end), 0, 0, {}, {}, {})
+            return PangoLine(self.shape(start, end), 0, 0, {}, {}, {}, {})
         stretched: dict[int, float] = {}
         if justified_to is not None:  # each space grows by the same share of its width
             spaces = {i: self._advances[i + 1] - self._advances[i] for i in range(start, end) if self.text[i] == " "}
@@ -158,7 +161,18 @@ class PangoParagraph(Paragraph):
                 if lift
             },
             widened,
+            dict(self._hangul_spaces(start, end)),
         )
+
+    def _hangul_spaces(self, start: int, end: int) -> Iterator[tuple[int, float]]:
+        for item in super().items_in(start, end):
+            if item.script == "Hang":
+                font, style = item.face.font, item.style
+                usual = font.get_glyph_h_advance(font.get_nominal_glyph(ord(" ")) or 0) * style.size / item.face.units
+                for at in range(max(start, item.start), min(end, item.end)):
+                    more = self._advances[at + 1] - self._advances[at] - style.letter_spacing - usual
+                    if self.text[at] == " " and more > 0.5:
+                        yield at, more
 
 
 def has_ink(char: str) -> bool:

@@ -39,6 +39,7 @@ class TextSettings:
     line_spacing: float = 0
     rtl: bool = False
     beyond_design: str = ""  # a setting that a design cannot express
+    from_gimp_3: bool = False
 
     @property
     def text(self) -> str:
@@ -141,6 +142,7 @@ def _parse(record: dict[str, list[Any]], resolution: float) -> TextSettings:
         pixels("line-spacing", "font-size-unit"),
         direction == "rtl",
         next((name for name, found in beyond.items() if found), ""),
+        bool(_record(record.get("font", []))),
     )
 
 

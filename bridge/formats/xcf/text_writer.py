@@ -179,7 +179,8 @@ def _corrected(row: list[_Cell], line: PlacedLine, fonts: FontSet) -> list[_Cell
     """Undoes Pango's shifts between the baselines of scripts, and the drift that its rounded advances add up to."""
     start, count = line.start - line.paragraph_start, line.end - line.start
     styles, direction = [cell.style for cell in row[:count]], "rtl" if line.paragraph.rtl else "ltr"
-    for index, lift in PangoParagraph(line.text, styles, {}, direction, fonts).line(0, count).lifts.items():
+    plain = PangoParagraph(line.text, styles, {}, direction, fonts).line(0, count)
+    for index, lift in plain.lifts.items():
         styles[index] = styles[index].but(rise=round(styles[index].rise - lift, 3))
     wanted = design_places(replace(line, shaped=line.paragraph.shape(start, start + count)))
     order = sorted((offset - start for offset in wanted), key=lambda index: wanted[start + index])
@@ -189,7 +190,7 @@ def _corrected(row: list[_Cell], line: PlacedLine, fonts: FontSet) -> list[_Cell
         errors = np.array([letters.places[index] - wanted[start + index] for index in order])
         return errors - errors[:1], [glyph for piece in letters.shaped.pieces for glyph, _, _ in piece.glyphs]
 
-    kerning: dict[int, float] = {}
+    kerning = dict.fromkeys(plain.hangul_spaces, 0.01)  # a space that is shaped alone is not widened
     errors, glyphs = attempt(kerning)
     for step, (before, index) in enumerate(pairwise(order if count <= _LONGEST_KERNED else ()), 1):
         if abs(errors[step]) <= _DRIFT:

@@ -113,8 +113,8 @@ class Typeset:
         dx, dy, self.size = -bounds.left(), -bounds.top(), (max(1, bounds.width()), max(1, bounds.height()))
         if box := self.settings.box:
             self.size = max(1, math.ceil(box[0])), max(1, math.ceil(box[1]))
-            # In a layer that runs from right to left, GIMP puts the block at the other side than its lines.
-            anchor = abs(self.settings.rtl - layout.ANCHORS[self.settings.align])
+            # In a layer that runs from right to left, GIMP 2 puts the block at the other side than its lines.
+            anchor = abs((self.settings.rtl and not self.settings.from_gimp_3) - layout.ANCHORS[self.settings.align])
             dx += int((nearest(box[0]) - logical.roundOut().width()) * anchor)
         self.lines = [replace(line, x=line.x + dx, baseline=line.baseline + dy) for line in self.lines]
         self.ink: paths.Bounds = (ink.x() + dx, ink.y() + dy, ink.width(), ink.height())
@@ -171,7 +171,10 @@ class Typeset:
             for index, lift in line.letters.lifts.items():
                 style = styles[line.paragraph_start + index]
                 styles[line.paragraph_start + index] = style.but(rise=round(style.rise + lift, 1) + 0.0)
-            for index, more in () if justified else line.letters.widened.items():
+            for index, more in (
+                *line.letters.hangul_spaces.items(),
+                *(() if justified else line.letters.widened.items()),
+            ):
                 style = styles[line.paragraph_start + index]
                 styles[line.paragraph_start + index] = style.but(letter_spacing=round(style.letter_spacing + more, 2))
         directions = {line.rtl for line in self.lines if line.letters.places}

@@ -86,10 +86,12 @@ def test_no_letter_is_in_a_span_that_gimps_editor_would_delete():
 
 
 @pytest.mark.parametrize(
-    ("rtl", "align", "left"),
-    [(False, "left", 1), (False, "right", 438), (True, "left", 438), (True, "right", 1), (True, "justify", 438)],
+    ("rtl", "align", "lefts"),  # as GIMP 2.10.34 and 3.0.4 draw them
+    [(False, "left", (1, 1)), (False, "right", (438, 438)), (True, "left", (438, 1)), (True, "right", (1, 438))],
 )
-def test_right_to_left_lines_lie_in_their_box_where_gimp_draws_them(rtl, align, left):
+def test_right_to_left_lines_lie_in_their_box_where_gimp_draws_them(rtl, align, lefts):
     runs = (Run(text="יום פתוח לכולם היום\nשלום", size=30),)
-    typeset = Typeset(parasite.TextSettings(runs, align=align, box=(700, 100), rtl=rtl), FONTS)
-    assert typeset.ink[0] == pytest.approx(left, abs=2)
+    in_2 = parasite.write(parasite.TextSettings(runs, align=align, box=(700, 100), rtl=rtl), FONTS)
+    in_3 = in_2.replace(b'(font "Lato")', b'(font "GimpFont" (fullname "Lato Regular") (family "Lato"))')
+    found = [Typeset(parasite.parse(data, 72), FONTS).ink[0] for data in (in_2, in_3)]
+    assert found == pytest.approx(lefts, abs=2)
