@@ -19,6 +19,7 @@ _FIRST_OPTION = {SELECTOR: "X:", RECTANGLE: "W:", ELLIPSE: "Rx:"}
 FILL, STROKE, _STROKE_STYLE = "Fill", "Stroke paint", "Stroke style"
 _JOINS, _CAPS = ("bevel", "round", "miter"), ("butt", "round", "square")
 _INTO_DOCK = 123  # from the canvas to the label "Stroke paint"
+_LEAVE = "\t"  # a panel's number field keeps the keyboard after Enter, and a later Escape would take its value back
 _KEY_TURN = 15  # degrees for each press of a bracket
 
 
@@ -134,7 +135,7 @@ class InkscapeWindow:
             await self.set_colour(color, STROKE)
         if old is None or old.width != new.width:
             await self._show_tab(_STROKE_STYLE)
-            await self.fill((await self._hands.find("Width:", DOCK)).after(30), new.width)
+            await self.fill((await self._hands.find("Width:", DOCK)).after(30), new.width, _LEAVE)
         old = old or Stroke()
         for label, choices, was, choice in (("Join:", _JOINS, old.join, new.join), ("Cap:", _CAPS, old.cap, new.cap)):
             if choice != was:
@@ -142,7 +143,7 @@ class InkscapeWindow:
                 self._hands.click((await self._hands.find(label, DOCK)).before(-73 - 40 * choices.index(choice)))
 
     async def set_opacity(self, opacity: float) -> None:
-        await self.fill((await self.label("O:", _STATUS_BAR)).after(18), round(100 * opacity))
+        await self.fill((await self.label("O:", _STATUS_BAR)).after(18), round(100 * opacity), _LEAVE)
         self.on_canvas = False
 
     async def set_page_colour(self, color: str) -> None:
@@ -203,5 +204,5 @@ class InkscapeWindow:
         hands = self.hands
         if not await hands.sees("Angle:", DOCK):
             await hands.choose("Rotate", DOCK)
-        await self.fill((await hands.find("Angle:", DOCK)).after(30), degrees, end="\t")
+        await self.fill((await hands.find("Angle:", DOCK)).after(30), degrees, _LEAVE)
         hands.click((await hands.find("Apply to each object separately", DOCK)).below(24))
