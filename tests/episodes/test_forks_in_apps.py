@@ -1,6 +1,7 @@
 """Forks on a real desktop. Every app also passes the fork checks of `bridge.testing.apps`."""
 
 import asyncio
+import shutil
 from contextlib import suppress
 
 import pytest
@@ -94,3 +95,16 @@ async def test_a_fork_that_cannot_fit_or_cannot_match_leaves_no_desktop(node, mo
     assert node.pools["inkscape"].status().leased == 1
     await parent.act(DRAW_IN_INKSCAPE[1:])
     assert len(await elements(parent)) == 1
+
+
+async def test_the_recordings_of_a_release_are_forked_at_their_last_step(test_data, tmp_path):
+    require_app("inkscape")
+    home = shutil.copytree(test_data / "released/abdfd3e/home", tmp_path / "home")
+    for path in (home, *home.rglob("*")):
+        path.chmod(0o700)
+    async with Node(Settings.load(home=home, apps=(), provider="local")) as node:
+        for name in ("20261229-134117-bebf93fe55", "20261229-134121-1fcc93f03b"):
+            head = (await node.recorder.open(name)).head
+            (child,) = await node.fork_recording(name, None, 1)
+            result = await child.submit()
+            assert (result.steps, result.reward) == (head.episode.step, head.result["reward"])
