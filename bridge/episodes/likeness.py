@@ -50,7 +50,10 @@ def _path_parts(data: str) -> list[str | float]:
 
 
 def _same_picture(one: str, other: str) -> bool:
-    return one == other or np.array_equal(*(assets.decode(assets.read_linked(uri, None)) for uri in (one, other)))
+    def pixels(uri: str) -> assets.Pixels:
+        return assets.decode(assets.read_linked(uri, None))
+
+    return one == other or np.array_equal(pixels(one), pixels(other))
 
 
 def screen_difference(parent: bytes, child: bytes) -> str | None:
