@@ -70,7 +70,6 @@ WARM_UP = Route(
     "POST", "/api/apps/{app}", "operator", "Keeps an app warm, and returns when it is.",
     service.AppStatus, requests.WarmUp,
 )  # fmt: skip
-TOOLS = Route("GET", "/api/surfaces/{id}/tools", "operator", "Lists the tools that take a step.", service.ToolList)
 TASKS = Route("GET", "/api/tasks", "operator", "Lists a split's tasks.", service.TaskList, query=requests.TasksQuery)
 CEILINGS = Route(
     "POST", "/api/ceilings", "operator", "Gives the best reward that an app allows for each task.",
