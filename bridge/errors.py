@@ -44,6 +44,12 @@ class TooLarge(InvalidInput):
     status = 413
 
 
+class TaskChanged(InvalidInput):
+    """The task is not the one that its `digest` names."""
+
+    code = "task_changed"
+
+
 class Unauthorized(BridgeError):
     code = "unauthorized"
     status = 401

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bridge import __version__
-from bridge.cli import audit, demo, doctor, export, files, image, mcp, penpot, rollout, service, tasks, verify
+from bridge.cli import audit, demo, doctor, evalset, export, files, image, mcp, penpot, rollout, service, tasks, verify
 from bridge.cli.common import BAD_INPUT, console
 from bridge.errors import BridgeError
 
@@ -27,6 +27,7 @@ for on_files in (files.convert, files.score, audit.audit):
     app.command(rich_help_panel="Files")(on_files)
 app.add_typer(penpot.commands, name="penpot", rich_help_panel="Service")
 app.add_typer(tasks.commands, name="tasks", rich_help_panel="Episodes")
+app.add_typer(evalset.commands, name="evalset", rich_help_panel="Episodes")
 
 
 def _print_version(asked: bool) -> None:

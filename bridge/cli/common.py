@@ -27,6 +27,10 @@ ProviderName = Annotated[
 ]
 Page = Annotated[int, typer.Option("--page", min=1, help="The page or slide to read.")]
 Board = Annotated[str | None, typer.Option("--board", help="The Penpot board to read: its name or number.")]
+EvalsetName = Annotated[
+    str | None, typer.Option("--evalset", help="Play a frozen set: its file, an exported folder, or `standard`.")
+]
+Quick = Annotated[bool, typer.Option("--quick", help="Only the evaluation set's quick subset.")]
 RewardVersion = Annotated[int | None, typer.Option("--reward", help="The reward's version: 1, 3 or 4 (the default).")]
 
 

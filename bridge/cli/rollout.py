@@ -5,15 +5,23 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from bridge.cli.common import FELL_SHORT, AsJson, RewardVersion, console, print_json, print_table, progress_bar, warn
+from bridge.cli.common import (
+    FELL_SHORT,
+    AsJson,
+    EvalsetName,
+    Quick,
+    RewardVersion,
+    console,
+    print_json,
+    print_table,
+    progress_bar,
+    warn,
+)
 from bridge.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from bridge.client import AsyncClient
 
 
 def _of_model(help: str, **more: Any) -> Any:
@@ -27,6 +35,8 @@ def _of_episode(help: str, **more: Any) -> Any:
 def rollout(
     model: Annotated[str, typer.Option(help="The model's name at its server.")],
     out: Annotated[Path, typer.Option(help="The folder for results. Name it again to go on.")] = Path("rollout"),
+    evalset: EvalsetName = None,
+    quick: Quick = False,
     app: Annotated[list[str] | None, typer.Option(help="May be repeated. By default, the service's apps.")] = None,
     task: Annotated[list[str] | None, typer.Option(help="A task's id. May be repeated.")] = None,
     split: Annotated[str | None, typer.Option(help="Take a split's tasks. By default, the samples.")] = None,
@@ -46,8 +56,8 @@ def rollout(
     max_tokens: Annotated[int, _of_model("For a reply. It is doubled, twice, if one is cut off or empty.")] = 4096,
     screenshots: Annotated[int, _of_model("The most screenshots that the model sees.")] = 5,
     screenshot_batch: Annotated[int | None, _of_model("How many old ones go at once. By default, half.")] = None,
-    mode: Annotated[str, _of_episode("reference or description.")] = "reference",
-    surface: Annotated[str, _of_episode("gui or tools.")] = "gui",
+    mode: Annotated[str | None, _of_episode("reference, the default, or description.")] = None,
+    surface: Annotated[str | None, _of_episode("gui, the default, or tools.")] = None,
     coordinates: Annotated[str, _of_episode("pixels or normalized.")] = "pixels",
     screenshot_size: Annotated[str | None, _of_episode("Such as 1288x812. By default, the screen's.")] = None,
     max_steps: Annotated[int | None, _of_episode("Then the work is submitted. By default, by the task.")] = None,
@@ -57,46 +67,32 @@ def rollout(
     """Run a model over tasks and apps. Exits with 1 if an episode was lost."""
     import asyncio
 
+    from bridge.cli.rollout_plans import Choice, frozen_plan, listed_plan
     from bridge.client import AsyncClient
     from bridge.rollout.results import Job
     from bridge.rollout.runner import roll_out
     from bridge.rollout.setup import Setup
 
-    if task and not split and (kind or difficulty or tag):
-        raise InvalidInput("--kind, --difficulty and --tag choose among the tasks of --split")
+    choice = Choice(app or [], task or [], split, limit, kind, difficulty, tag or [], attempts)
+    options: dict[str, Any] = {"mode": mode, "surface": surface, "max_steps": max_steps, "reward_version": reward}
+    if plan := frozen_plan(evalset, quick, choice, options):
+        options = plan.options
     setup = Setup.parse(
         model, own_server=bool(base_url), api=api, tool=tool, dialect=dialect, system_prompt=_text_of(system_prompt),
-        request=_json_of(request), max_tokens=max_tokens, screenshots=screenshots, mode=mode, surface=surface,
-        coordinates=coordinates, screenshot_size=_size_of(screenshot_size), max_steps=max_steps, reward_version=reward,
-        screenshot_batch=screenshot_batch,
+        request=_json_of(request), max_tokens=max_tokens, screenshots=screenshots, screenshot_batch=screenshot_batch,
+        coordinates=coordinates, screenshot_size=_size_of(screenshot_size), **options,
     )  # fmt: skip
 
     async def run() -> tuple[dict[str, Any], list[Job]]:
         async with AsyncClient() as client:
-            apps = ["tools"] if surface == "tools" else await _apps(client, app)
-            listed = []
-            if split or not task:
-                listed = await client.tasks(
-                    split or "samples", limit=limit, kind=kind, difficulty=difficulty, tags=tag or ()
-                )
-                if not (listed or task):
-                    raise InvalidInput(f"{split or 'samples'} has no such task; `bridge tasks` lists them")
-            splits = {summary["id"]: split for summary in listed}
-            tasks = list(dict.fromkeys([*(task or ()), *splits]))
-            jobs = [
-                Job(one, task_id, number + 1, splits.get(task_id))
-                for number in range(attempts)
-                for task_id in tasks
-                for one in apps
-            ]
+            chosen = plan or await listed_plan(client, choice, setup.surface)
             with progress_bar() as bar:
-                line = bar.add_task(model, total=len(jobs))
+                line = bar.add_task(model, total=len(chosen.jobs))
                 summary = await roll_out(
-                    client, setup, jobs, out, drawn=set(tasks) - set(task or ()), base_url=base_url,
-                    packs={one["pack"] for one in listed}, concurrency=concurrency, key_variable=api_key_env,
-                    progress=lambda _: bar.advance(line),
+                    client, setup, chosen.jobs, out, drawn=chosen.drawn, versions=chosen.versions, base_url=base_url,
+                    concurrency=concurrency, key_variable=api_key_env, progress=lambda _: bar.advance(line),
                 )  # fmt: skip
-            return summary, jobs
+            return summary, chosen.jobs
 
     summary, jobs = asyncio.run(run())
     if as_json:
@@ -106,14 +102,6 @@ def rollout(
     lost = {Job(one["app"], one["task"], one["attempt"]) for one in summary["results"] if one["state"] == "lost"}
     if lost.intersection(jobs):
         raise typer.Exit(FELL_SHORT)
-
-
-async def _apps(client: AsyncClient, given: list[str] | None) -> list[str]:
-    from bridge.apps import get_app
-    from bridge.settings import Settings
-
-    names = given or [entry["app"] for entry in (await client.status())["apps"]] or Settings.load().apps
-    return list(dict.fromkeys(get_app(name).name for name in names))
 
 
 def _text_of(path: Path | None) -> str | None:

@@ -12,14 +12,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from bridge.cli import common
-from bridge.cli.common import FELL_SHORT, AsJson, ProviderName, RewardVersion
+from bridge.cli.common import FELL_SHORT, AsJson, EvalsetName, ProviderName, Quick, RewardVersion
 from bridge.errors import InvalidInput
 from bridge.limits import STEPS
 
 if TYPE_CHECKING:
+    from bridge.protocol.evalsets import FrozenEpisode
     from bridge.runtime.node import Node
     from bridge.settings import Settings
     from bridge.tasks import Task
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    load: Callable[[], Task]
+    frozen: FrozenEpisode | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,8 @@ def verify(
     split: Annotated[str | None, typer.Option(help="The tasks of this split.")] = None,
     start: Annotated[int, typer.Option(min=0, help="The index in the split to begin at.")] = 0,
     limit: Annotated[int | None, typer.Option(min=1, help="The most tasks to take from the split.")] = None,
+    evalset: EvalsetName = None,
+    quick: Quick = False,
     random: Annotated[int, typer.Option(min=0, help="This many seeded random designs.")] = 0,
     gui: Annotated[bool, typer.Option("--gui", help="Build by mouse and keyboard, and record it.")] = False,
     seed: Annotated[int | None, typer.Option(help="With --gui: vary the work, and make and repair mistakes.")] = None,
@@ -68,12 +77,21 @@ def verify(
 
     if not gui and (seed is not None or max_steps):
         raise InvalidInput("--seed and --max-steps go with --gui")
-    split = split or (None if tasks or random else "samples")
-    if not split and (start or limit):
-        raise InvalidInput("--start and --limit go with --split")
+    if evalset and (tasks or split or random or max_steps or reward is not None):
+        raise InvalidInput("--evalset fixes the tasks, their budgets and the reward")
+    if quick and not evalset:
+        raise InvalidInput("--quick goes with --evalset")
+    split = split or (None if tasks or random or evalset else "samples")
+    if not (split or evalset) and (start or limit):
+        raise InvalidInput("--start and --limit go with --split or --evalset")
     common.show_log()
     settings = Settings.load(provider=provider, warm=0, max=jobs + 1, sizes=())
-    chosen = _chosen(settings, tasks or [], split, slice(start, limit and start + limit), random)
+    part = slice(start, limit and start + limit)
+    if evalset:
+        chosen = _frozen(settings, evalset, quick, part, apps)
+        apps = sorted({one.frozen.app for one in chosen if one.frozen})
+    else:
+        chosen = list(map(_Chosen, _chosen(settings, tasks or [], split, part, random)))
     plan = _Plan(gui, reward, threshold, report and common.make_folder(report), jobs, seed, max_steps)
     results = asyncio.run(_run(settings, apps, chosen, plan))
     summaries = [_summary(app, results, plan) for app in dict.fromkeys(result["app"] for result in results)]
@@ -106,6 +124,17 @@ def _chosen(
     return chosen + [loaded(Task(f"random-{seed}", random_design(seed))) for seed in range(random)]
 
 
+def _frozen(settings: Settings, source: str, quick: bool, part: slice, apps: list[str] | None) -> list[_Chosen]:
+    from bridge.evalsets.checking import FrozenTasks
+
+    frozen = FrozenTasks(source, settings.home)
+    if frozen.evalset.episodes[0].surface != "gui":
+        raise InvalidInput(f"{frozen.evalset.label} is not played in an app, so it has no round trip")
+    if not (episodes := frozen.episodes(quick, apps)[part]):
+        raise InvalidInput(f"--start: {frozen.evalset.label} has no episode at {part.start}")
+    return [_Chosen(partial(frozen.task, episode), episode) for episode in episodes]
+
+
 async def _usable_apps(node: Node) -> list[str]:
     from bridge.apps import desktop_apps
 
@@ -118,9 +147,7 @@ async def _usable_apps(node: Node) -> list[str]:
     return usable or ["inkscape"]  # whose start then names the fix
 
 
-async def _run(
-    settings: Settings, apps: list[str] | None, tasks: list[Callable[[], Task]], plan: _Plan
-) -> list[dict[str, Any]]:
+async def _run(settings: Settings, apps: list[str] | None, chosen: list[_Chosen], plan: _Plan) -> list[dict[str, Any]]:
     import asyncio
 
     from bridge.runtime.node import Node
@@ -130,12 +157,13 @@ async def _run(
     report, turns = plan.report and TripReport(plan.report), asyncio.Semaphore(plan.jobs)
     results: list[dict[str, Any]] = []
 
-    async def one(app: str, load: Callable[[], Task]) -> dict[str, Any]:
+    async def one(app: str, chosen: _Chosen) -> dict[str, Any]:
+        options: dict[str, Any] = {"reward_version": plan.reward, "max_steps": plan.max_steps}
+        if chosen.frozen:
+            options = chosen.frozen.model_dump(include={"reward_version", "max_steps", "mode"})
         async with turns:
-            task = await asyncio.to_thread(load)
-            trip = await round_trip(
-                node, app, task, gui=plan.gui, reward_version=plan.reward, seed=plan.seed, max_steps=plan.max_steps
-            )
+            task = await asyncio.to_thread(chosen.load)
+            trip = await round_trip(node, app, task, gui=plan.gui, seed=plan.seed, **options)
             if report:
                 report.add(trip, trip.passes(thresholds[app]), await node.workers.run(pictures_of, trip))
             progress.advance(bar)
@@ -146,9 +174,10 @@ async def _run(
         thresholds = {app: plan.threshold_for(app) for app in names}
         with common.progress_bar() as progress:
             for app in thresholds:
+                tasks = [task for task in chosen if not task.frozen or task.frozen.app == app]
                 bar = progress.add_task(app, total=len(tasks))
                 await node.pools.warm_up(app, int(len(tasks) > 1))
-                results += await asyncio.gather(*(one(app, load) for load in tasks))
+                results += await asyncio.gather(*(one(app, task) for task in tasks))
                 await node.pools.warm_up(app, 0)
     return results
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bridge.apps import get_app
 from bridge.design import Design, assets
 from bridge.surfaces import SURFACES
+from bridge.tasks.digest import digest_of
 from bridge.tasks.grading import Target, grader_of
 from bridge.tasks.kinds import KINDS, Brief, BriefContext
 
@@ -22,6 +23,7 @@ class Materials:
     assets: dict[str, str]  # as data: URIs, by id
     names: dict[str, str]  # of each asset's file
     files: dict[str, bytes]
+    digest: str  # of the task
 
 
 def prepare(target: Target, surface: str, app_name: str | None) -> Materials:
@@ -35,7 +37,7 @@ def prepare(target: Target, surface: str, app_name: str | None) -> Materials:
         name = names[asset] = _file_name(asset, extension, files)
         files[name], sizes[name] = content, (assets.load(uri).width(), assets.load(uri).height())
     context = BriefContext(SURFACES[surface].workplace(app), target.mode, target.reward_version, names, sizes)
-    return Materials(start, kind.brief(task, context), uris, names, files)
+    return Materials(start, kind.brief(task, context), uris, names, files, digest_of(task))
 
 
 def _file_name(asset: str, extension: str, taken: Mapping[str, object]) -> str:

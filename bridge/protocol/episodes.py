@@ -21,12 +21,13 @@ STEP_HEADER = "Bridge-Step"
 
 
 class Versions(TypedDict):
-    """All that decides a reward. `skia` and `harfbuzz` are missing from results that were stored without them."""
+    """All that decides a reward. `task` is a digest of its content. A stored result may lack the last three."""
 
     bridge: str
     app: str
     pack: str
     reward: int
+    task: NotRequired[str]
     skia: NotRequired[str]
     harfbuzz: NotRequired[str]
 

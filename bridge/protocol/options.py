@@ -13,6 +13,7 @@ from bridge.protocol.base import DesignJson, RequestModel
 Mode = Literal["reference", "description"]
 Difficulty = Literal["easy", "medium", "hard"]
 Coordinates = Literal["pixels", "normalized"]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 _Side = Annotated[int, Field(ge=64, le=3840)]
 
 
@@ -23,6 +24,8 @@ class EpisodeOptions(RequestModel):
     """By default, the service's first app."""
     task: str | None = None
     """A task's id."""
+    digest: Digest | None = None
+    """With `task`: refuses it unless it has this digest, which an evaluation set or an episode's `versions` gives."""
     design: DesignJson | None = None
     """A target of your own, with its assets as data: URIs."""
     start: DesignJson | None = None
@@ -63,6 +66,8 @@ class EpisodeOptions(RequestModel):
         given = [name for name in ("task", "design", "split") if getattr(self, name) is not None]
         if len(given) != 1:
             raise ValueError(f"give one of `task`, `design` and `split`, not {' and '.join(given) or 'none'}")
+        if self.digest and self.task is None:
+            raise ValueError("`digest` goes with `task`")
         if self.index is not None and self.split is None:
             raise ValueError("`index` goes with `split`")
         if (self.difficulty or self.tags) and (self.split is None or self.index is not None):

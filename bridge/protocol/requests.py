@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from bridge import limits
 from bridge.protocol.base import RequestModel
-from bridge.protocol.options import Difficulty, EpisodeOptions, Mode
+from bridge.protocol.options import Difficulty, Digest, EpisodeOptions, Mode
 
 
 class Repeatable(RequestModel):
@@ -52,6 +52,9 @@ class WarmUp(RequestModel):
 class CeilingQuery(RequestModel):
     app: str
     tasks: list[str] = Field(max_length=1000)
+    digests: dict[str, Digest] = {}
+    """By task. A task that has another is refused."""
+    surface: str = "gui"
     mode: Mode = "reference"
     reward_version: int | None = None
 

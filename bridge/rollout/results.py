@@ -16,6 +16,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from bridge.errors import InvalidInput, SetupError, describe_problems
+from bridge.protocol.evalsets import FrozenEpisode
 from bridge.rollout.setup import Setup
 from bridge.rollout.versions import RunVersions
 
@@ -34,6 +35,7 @@ class Job:
     task: str
     attempt: int = 1
     split: str | None = field(default=None, compare=False)  # which it was drawn from
+    frozen: FrozenEpisode | None = field(default=None, compare=False)  # in an evaluation set
 
 
 class Said(BaseModel):
@@ -102,6 +104,7 @@ class Results:
 
     def _keep_to(self, setup: Setup) -> None:
         scored = [outcome for outcome in self.earlier.values() if outcome.state == "scored"]
+        self.versions.by_digest = bool(setup.evalset)
         for outcome in scored:
             self.versions.admit(outcome.versions)
         # The default reward changes between releases, so the scores say which one a folder has.

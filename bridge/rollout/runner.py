@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ async def roll_out(
     folder: Path,
     *,
     drawn: Collection[str] = (),
-    packs: Collection[str] = (),
+    versions: Iterable[Mapping[str, str]] = (),
     base_url: str | None = None,
     key_variable: str | None = None,
     concurrency: int = 4,
@@ -39,14 +39,14 @@ async def roll_out(
 ) -> dict[str, Any]:
     """Returns the summary. Jobs that the folder holds a score for are not played again; lost ones are.
 
-    `drawn` are the tasks that came from a split. Each is passed over in an app where its ceiling is low. `packs`
-    are their versions. The summary also has the folder's results for other jobs.
+    `drawn` are the tasks that came from a split. Each is passed over in an app where its ceiling is low. The run
+    must keep to `versions`. The summary also has the folder's results for other jobs.
     """
     jobs = list(dict.fromkeys(jobs))
     async with AsyncExitStack() as stack:
         results = stack.enter_context(Results.open(folder, setup))
-        for pack in packs:
-            results.versions.admit({"pack": pack})
+        for expected in versions:
+            results.versions.admit(expected)
         setup = results.setup
         model = models.connect(setup, base_url, key_variable)
         stack.push_async_callback(model.close)
@@ -55,6 +55,7 @@ async def roll_out(
         run = _Run(client, setup, model, results, recorder, progress)
         await run.free_desktops()
         unplayed = [job for job in jobs if run.is_open(job)]
+        await _refuse_changed(client, setup, unplayed)
         low = await _low_ceilings(client, setup, unplayed, set(drawn))
         if low and not run.outcomes and all((job.app, job.task) in low for job in jobs):
             raise InvalidInput(
@@ -84,6 +85,16 @@ def _summary(
     asked = {(job.app, job.task) for job in jobs}
     passed_over = [told for told in results.passed_over() if (told["app"], told["task"]) not in asked]
     return {**summarize(list(outcomes.values())), "passed_over": [*low.values(), *passed_over]}
+
+
+async def _refuse_changed(client: AsyncClient, setup: Setup, jobs: Sequence[Job]) -> None:
+    """Before a token is spent on a set that cannot be played to its end."""
+    options = setup.model_dump(include={"surface", "mode", "reward_version"})
+    for app in dict.fromkeys(job.app for job in jobs):
+        frozen = list({job.task: job.frozen.digest for job in jobs if job.app == app and job.frozen}.items())
+        for start in range(0, len(frozen), _CEILINGS_AT_ONCE):
+            digests = dict(frozen[start : start + _CEILINGS_AT_ONCE])
+            await client.ceilings(app, list(digests), digests=digests, **options)
 
 
 async def _low_ceilings(
@@ -166,8 +177,9 @@ class _Run:
 
     async def _start(self, job: Job) -> AsyncEpisode:
         app = None if self._setup.surface == "tools" else job.app
+        options = {"app": app, "task": job.task, **self._setup.episode_options()}
         while True:
             try:
-                return await self._client.episode(app, job.task, **self._setup.episode_options())
+                return await self._client.episode(**options | (job.frozen.options() if job.frozen else {}))
             except AtCapacity as error:
                 await asyncio.sleep(error.retry_after_s)

@@ -37,6 +37,7 @@ class Setup(BaseModel):
     screenshot_size: tuple[int, int] | None = None
     max_steps: int | None = None  # by default, each task's own
     reward_version: int | None = None
+    evalset: str | None = None  # its label. It fixes each episode's task and budget
 
     @classmethod
     def parse(cls, model: str, *, own_server: bool = False, **given: Any) -> Setup:

@@ -1,4 +1,4 @@
-"""Scores compare only under one version of the reward and of each pack, so a folder keeps to the first that it met."""
+"""Scores compare only under one version of the reward, the renderer and each pack, so a folder keeps to its first."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ class OtherVersion(InvalidInput):
 class RunVersions:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._packs: dict[str, str] = {}
+        self._held: dict[str, str] = {}
+        self.by_digest = False  # each task is fixed by its digest, whatever its pack has become
         self.reward: int | None = None
 
     def admit(self, versions: Mapping[str, Any]) -> None:
@@ -26,8 +27,11 @@ class RunVersions:
         if reward := versions.get("reward"):
             self.reward = self.reward or reward
             self._same(f"reward version {self.reward}", f"reward version {reward}")
-        if pack := versions.get("pack"):
-            self._same(f"the pack {self._packs.setdefault(pack.partition('@')[0], pack)}", f"the pack {pack}")
+        if (pack := versions.get("pack")) and not self.by_digest:
+            self._same(self._held.setdefault(f"pack {pack.partition('@')[0]}", f"the pack {pack}"), f"the pack {pack}")
+        for name in ("skia", "harfbuzz"):
+            if version := versions.get(name):
+                self._same(self._held.setdefault(name, f"{name} {version}"), f"{name} {version}")
 
     def _same(self, held: str, offered: str) -> None:
         if held != offered:

@@ -28,7 +28,7 @@ def info_for(prepared: PreparedEpisode, options: EpisodeOptions, parent: Info | 
         instructions=f"{brief}\nSubmit when you are done; there is no need to save. {budget}",
         has_reference=bool(prepared.parts.materials.brief.reference),
         screen=asdict(surface.size),
-        versions=target.versions(surface.version),
+        versions=target.versions(surface.version, prepared.parts.materials.digest),
         started=time.time(),
         ceiling=prepared.ceiling.reward,
         ceiling_cause=prepared.ceiling.cause,

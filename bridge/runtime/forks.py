@@ -113,6 +113,8 @@ async def task_of(recording: Head, tasks: TaskLister) -> Task | None:
     """None if the recording holds the task itself."""
     info = recording.episode
     try:
+        if digest := (recording.options or {}).get("digest"):
+            return await tasks.exactly(info.task, digest, info.kind)
         return None if recording.inline else await tasks.get(info.task)
     except NotFound:
         inline = info.versions["pack"] == "inline"

@@ -43,6 +43,9 @@ class TaskLister:
             return await self._workers.run(self._catalog.get, task_id)
         return await asyncio.to_thread(self._catalog.get, task_id)
 
+    async def exactly(self, task_id: str, digest: str, kind: str | None) -> Task:
+        return await self._workers.run(self._catalog.exactly, task_id, digest, kind)
+
     async def at(self, split: str, index: int) -> Task:
         if await self.is_made(split):
             return await self._workers.run(self._catalog.at, split, index)

@@ -28,7 +28,8 @@ from bridge.tasks.selection import Selection
 
 def target_for(options: EpisodeOptions, task: Task) -> Target:
     version = DEFAULT_VERSION if options.reward_version is None else options.reward_version
-    return Target.of(replace(task, kind=KINDS[options.kind or task.kind].name), options.mode, version)
+    target = Target.of(replace(task, kind=KINDS[options.kind or task.kind].name), options.mode, version)
+    return replace(target, key=f"{target.key}/{options.digest}") if options.digest else target  # it may be a copy
 
 
 def _in_drawn_order(count: int, seed: int | None, most: int) -> Iterator[int]:
@@ -45,6 +46,8 @@ class TargetFinder:
     async def find(self, options: EpisodeOptions, app: str | None) -> Target:
         if options.design is not None:
             task = await self._inline(options.design, options.start, options.instruction)
+        elif options.task and options.digest:
+            task = await self._tasks.exactly(options.task, options.digest, options.kind)
         elif options.split is None:
             task = await self._tasks.get(options.task or "")
         elif options.index is not None:

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from bridge.design.model import UNPRINTABLE
-from bridge.errors import InvalidInput, NotFound
+from bridge.errors import InvalidInput, NotFound, TaskChanged
 from bridge.tasks import made
+from bridge.tasks.copies import TaskCopies
+from bridge.tasks.digest import digest_of
 from bridge.tasks.labels import MEASURED_TAGS
 from bridge.tasks.made import MOST_MADE, MadePack
 from bridge.tasks.packs import SUFFIX, Pack, packs_folder
@@ -92,6 +94,21 @@ class Catalog:
             raise NotFound(f"there is no task {task_id!r:.60}; `bridge tasks` lists them")
         with Pack.open(self.home, _only(holders, own_id)) as pack:
             return pack.task(own_id)
+
+    def exactly(self, task_id: str, digest: str, kind: str | None = None) -> Task:
+        """The task as it was when it had this digest, from the home's copies if it has changed or gone since."""
+        copies = TaskCopies.of_home(self.home)
+        try:
+            task = self.get(task_id)
+        except NotFound:
+            if not copies.has(digest):
+                raise
+        else:
+            if digest_of(task := replace(task, kind=kind or task.kind)) == digest:
+                return task
+            if not copies.has(digest):
+                raise TaskChanged(f"the task {task_id} has changed: in {task.pack} its digest is not {digest}")
+        return copies.get(digest, task_id)
 
     def splits_by_task(self, pack_name: str) -> dict[str, str]:
         """The split of each task in a stored pack; nothing if this home lacks the pack."""

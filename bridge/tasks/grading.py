@@ -15,7 +15,10 @@ from bridge.protocol.options import Mode
 from bridge.tasks.kinds import KINDS, Grader
 from bridge.tasks.task import Task
 
-_installed = cache(version)
+
+@cache
+def renderer_versions() -> dict[str, str]:
+    return {"skia": version("skia-python"), "harfbuzz": version("uharfbuzz")}
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,15 @@ class Target:
         digest = hashlib.sha256(held.model_dump_json().encode()).hexdigest()
         return replace(self, key=f"{self.key}/{digest}", task=judged_from(self.task, held))
 
-    def versions(self, app_version: str) -> Versions:
+    def versions(self, app_version: str, digest: str) -> Versions:
         return Versions(
             bridge=__version__,
             app=app_version,
             pack=self.task.pack,
             reward=self.reward_version,
-            skia=_installed("skia-python"),
-            harfbuzz=_installed("uharfbuzz"),
+            task=digest,
+            skia=renderer_versions()["skia"],
+            harfbuzz=renderer_versions()["harfbuzz"],
         )
 
 

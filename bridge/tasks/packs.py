@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -34,8 +35,12 @@ def packs_folder(home: Path) -> Path:
     return home / "packs"
 
 
-def unpack_font(home: Path, name: str, read: Callable[[], bytes]) -> Path:
+def font_file_name(data: bytes) -> str:
     """Fonts are named by their content, so packs share the files."""
+    return hashlib.sha256(data).hexdigest()[:24] + {b"OTTO": ".otf", b"ttcf": ".ttc"}.get(data[:4], ".ttf")
+
+
+def unpack_font(home: Path, name: str, read: Callable[[], bytes]) -> Path:
     file = home.absolute() / "fonts" / Path(name).name
     with _font_lock:
         if not file.exists():

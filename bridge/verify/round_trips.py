@@ -15,7 +15,7 @@ from bridge.episodes.episode import ServedEpisode
 from bridge.episodes.judge import Reading
 from bridge.errors import BridgeError, EpisodeOver, InvalidInput, SetupError
 from bridge.protocol.grade import Grade
-from bridge.protocol.options import EpisodeOptions
+from bridge.protocol.options import EpisodeOptions, Mode
 from bridge.runtime.ceiling import Ceiling
 from bridge.runtime.node import Node
 from bridge.settings import Settings
@@ -55,6 +55,7 @@ class Trip:
         return {
             "app": self.app,
             "task": self.task.id,
+            "kind": self.task.kind,
             "reward": self.reward,
             "ceiling": self.ceiling.reward,
             "ceiling_cause": self.ceiling.cause,
@@ -96,13 +97,16 @@ def task_from(name: str, settings: Settings) -> Task:
 async def round_trip(
     node: Node, app: str, task: Task,
     *, gui: bool = False, reward_version: int | None = None, seed: int | None = None, max_steps: int | None = None,
+    mode: Mode = "reference",
 ) -> Trip:  # fmt: skip
     """A fault during the episode is part of the result. A task or a machine that cannot work raises.
 
     The GUI expert has an agent's budget, and is scored on what it has made when that runs out.
     """
     max_steps = max_steps or default_steps(task)
-    options = EpisodeOptions(app=app, task=task.id, max_steps=max_steps, reward_version=reward_version, record=gui)
+    options = EpisodeOptions(
+        app=app, task=task.id, max_steps=max_steps, reward_version=reward_version, mode=mode, record=gui
+    )
     episode, left_out, mistakes, ceiling = None, list[str](), 0, Ceiling()
     try:
         episode = await node.create(options, task=task)

@@ -53,9 +53,10 @@ async def tasks(request: Request, query: TasksQuery) -> replies.TaskList:
 
 @handles(routes.CEILINGS)
 async def ceilings(request: Request, body: CeilingQuery) -> replies.CeilingList:
-    shared, found = body.model_dump(exclude={"tasks"}), []
+    shared, found = body.model_dump(exclude={"tasks", "digests"}), []
     for task in body.tasks:
-        ceiling = await node_of(request).preparer.ceiling(EpisodeOptions(task=task, **shared))
+        options = EpisodeOptions(task=task, digest=body.digests.get(task), **shared)
+        ceiling = await node_of(request).preparer.ceiling(options)
         found.append(replies.TaskCeiling(app=body.app, task=task, ceiling=ceiling.reward, ceiling_cause=ceiling.cause))
     return replies.CeilingList(ceilings=found)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import pickle
 from pathlib import Path
@@ -13,12 +12,10 @@ from fontTools.ttLib import TTFont
 from bridge.design import assets
 from bridge.design.fonts import Face, FontSet, default_fonts
 from bridge.errors import InvalidInput
-from bridge.tasks.packs import font_set, unpack_font
+from bridge.tasks.packs import font_file_name, font_set, unpack_font
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff")
 CRELLO_FONTS = "fonts.pickle"
-
-_SUFFIX_BY_MAGIC = {b"OTTO": ".otf", b"ttcf": ".ttc"}
 
 
 class _PlainData(pickle.Unpickler):
@@ -69,7 +66,7 @@ class Typefaces:
         try:
             if data.startswith(b"wOF"):
                 data = _unwrapped(data)
-            file_name = hashlib.sha256(data).hexdigest()[:24] + _SUFFIX_BY_MAGIC.get(data[:4], ".ttf")
+            file_name = font_file_name(data)
             own = FontSet([unpack_font(self._home, file_name, lambda: data)])
             first = own.face(own.families[0])
         except OSError:

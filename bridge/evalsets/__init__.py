@@ -1,0 +1,1 @@
+"""Builds, checks and exports frozen evaluation sets. Their file is `bridge.protocol.evalsets.Evalset`."""
