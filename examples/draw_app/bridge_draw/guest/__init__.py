@@ -17,6 +17,7 @@ _SETTINGS = {
 class Draw(GuestApp):
     name = "Draw"
     quiet_s = 0.35  # its toolbars follow the canvas after 0.3 s
+    timers_s = 0.35  # one of its timers may start another, which a quiet time alone would miss
 
     _document: Any = None
 
