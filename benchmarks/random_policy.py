@@ -1,6 +1,7 @@
 """Plays a seeded random policy in the desktop apps. Whatever it does, each episode must end with a trusted score.
 
     python -m benchmarks.random_policy [--app A] [--episodes 100] [--steps 60] [--first-seed N] [--jobs N]
+    python -m benchmarks.random_policy --evalset SET [--steps 60]
 
 The policy does not look at the screen, so an app and a seed give the same steps each time.
 """
@@ -13,17 +14,19 @@ import json
 import random
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from benchmarks.common import TASK, service
 from bridge.client import AsyncClient
 from bridge.errors import BridgeError
+from bridge.protocol.evalsets import Evalset
 
 Action = dict[str, Any]
 Box = tuple[int, int, int, int]  # left, top, right and bottom, on the default screen
@@ -157,8 +160,9 @@ class Policy:
 @dataclass
 class Outcome:
     app: str
-    seed: int
+    task: str
     ended_by: str = "lost"
+    reward: float | None = None
     sound: bool = False  # it has a score, and that is not untrusted
     notes: list[str] = field(default_factory=list)
     steps: list[list[Action]] = field(default_factory=list)
@@ -167,25 +171,25 @@ class Outcome:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        played = {"app": self.app, "task": TASK, "steps": self.steps, "got": self.notes}
+        played = {"app": self.app, "task": self.task, "steps": self.steps, "got": self.notes}
         (folder / "steps.json").write_text(json.dumps(played))
         for name, content in (("screen.png", self.screen), ("native", self.native)):
             if content:
                 (folder / name).write_bytes(content)
 
 
-async def play(client: AsyncClient, app: str, seed: int, steps: int) -> Outcome:
-    outcome = Outcome(app, seed)
+async def play(client: AsyncClient, options: dict[str, Any], seed: int, steps: int) -> Outcome:
+    outcome = Outcome(options["app"], options["task"])
     try:
-        async with client.episode(app, task=TASK, max_steps=steps + 1) as episode:
-            for action in islice(Policy(app, seed), steps):
+        async with client.episode(**options) as episode:
+            for action in islice(Policy(outcome.app, seed), steps):
                 outcome.steps.append([action])
                 step = await episode.act(action)
                 outcome.screen = step.screenshot or outcome.screen
                 if step.done:
                     break
             result = await episode.submit()
-            outcome.ended_by, outcome.notes = result.ended_by, result.warnings
+            outcome.ended_by, outcome.reward, outcome.notes = result.ended_by, result.reward, result.warnings
             outcome.sound = result.trusted is not False
             if not outcome.sound:
                 with suppress(BridgeError):
@@ -195,19 +199,23 @@ async def play(client: AsyncClient, app: str, seed: int, steps: int) -> Outcome:
     return outcome
 
 
-async def run(apps: Sequence[str], seeds: range, steps: int, jobs: int, out: Path) -> bool:
-    """Whether every episode was sound."""
-    waiting = ((app, seed) for seed in seeds for app in apps)
-    counts = {app: Counter[str]() for app in apps}
+async def run(episodes: Sequence[tuple[int, dict[str, Any]]], steps: int, jobs: int, out: Path) -> bool:
+    """Each episode is a seed and its options. Returns whether every one was sound."""
+    waiting = iter(episodes)
+    counts, rewards = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[float]](list)
 
     async def work(client: AsyncClient) -> None:
-        for app, seed in waiting:
-            began = time.monotonic()
-            outcome = await play(client, app, seed, steps)
+        for seed, options in waiting:
+            app, began = options["app"], time.monotonic()
+            outcome = await play(client, options, seed, steps)
+            if outcome.reward is not None:
+                rewards[app].append(outcome.reward)
             counts[app][outcome.ended_by] += 1
             line = (
                 f"{app} {seed}: {outcome.ended_by} after {len(outcome.steps)} steps, {time.monotonic() - began:.0f} s"
             )
+            if outcome.reward:
+                line += f"; {outcome.reward:.4f} on {outcome.task}"
             if not outcome.sound:
                 counts[app]["untrusted"] += outcome.ended_by != "lost"
                 outcome.save(folder := out / f"{app}-{seed}")
@@ -221,6 +229,8 @@ async def run(apps: Sequence[str], seeds: range, steps: int, jobs: int, out: Pat
     for app, count in counts.items():
         endings = ", ".join(f"{n} {name}" for name, n in count.most_common() if name not in ("lost", "untrusted"))
         print(f"{app}: {count['lost']} lost, {count['untrusted']} untrusted; ended by: {endings}")
+        if rewards[app]:
+            print(f"{app}: mean reward {fmean(rewards[app]):.4f}, greatest {max(rewards[app]):.4f}")
     return not any(count["lost"] or count["untrusted"] for count in counts.values())
 
 
@@ -228,6 +238,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--app", choices=list(LAYOUTS), action="append", help="by default, each of them")
     parser.add_argument("--episodes", type=int, default=100, help="in each app")
+    parser.add_argument("--evalset", help="play this set's episodes in their own apps, each seeded by its place")
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1, help="episodes at once")
@@ -235,8 +246,14 @@ def main() -> int:
     given = parser.parse_args()
     if min(given.episodes, given.steps, given.jobs) < 1:
         parser.error("--episodes, --steps and --jobs must be at least 1")
-    seeds = range(given.first_seed, given.first_seed + given.episodes)
-    return int(not asyncio.run(run(given.app or list(LAYOUTS), seeds, given.steps, given.jobs, given.out)))
+    apps = given.app or list(LAYOUTS)
+    if given.evalset:
+        frozen = enumerate(Evalset.load(given.evalset).episodes, given.first_seed)
+        episodes = [(seed, one.options()) for seed, one in frozen if one.app in apps]
+    else:
+        seeds = range(given.first_seed, given.first_seed + given.episodes)
+        episodes = [(seed, {"app": app, "task": TASK, "max_steps": given.steps + 1}) for seed in seeds for app in apps]
+    return int(not asyncio.run(run(episodes, given.steps, given.jobs, given.out)))
 
 
 if __name__ == "__main__":

@@ -97,5 +97,5 @@ async def test_a_random_policy_ends_with_a_trusted_score(service, app, seed, ste
     """`python -m benchmarks.random_policy` plays more seeds, and for longer."""
     require_app(app)
     async with AsyncClient(service.url, service.token) as client:
-        outcome = await random_policy.play(client, app, seed, steps)
+        outcome = await random_policy.play(client, {"app": app, "task": "postcard"}, seed, steps)
     assert outcome.sound and outcome.ended_by == "submit" and len(outcome.steps) == steps, outcome.notes

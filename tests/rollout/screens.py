@@ -39,6 +39,7 @@ class PicturedEpisode:
     def __init__(self, real, steps, screen, reference, frame_bytes):
         self._real, self._reference, self._steps = real, reference, 0
         self._blank = png(screen).ljust(frame_bytes, b"\0")
+        self.info = real.info.model_copy(update={"has_reference": bool(reference)})
         self.max_steps, self.screen, self.first_screenshot = steps, screen, self._blank
 
     def __getattr__(self, name):
@@ -61,7 +62,8 @@ async def play(service, folder, name, *, steps, screen=(1280, 800), reference=No
             AsyncClient(service.url, service.token) as client,
             client.episode(task="postcard", surface="tools") as real,
         ):
-            episode = PicturedEpisode(real, steps, screen, reference or png((1000, 700)), frame_bytes)
+            reference = None if setup.mode == "description" else reference or png((1000, 700))
+            episode = PicturedEpisode(real, steps, screen, reference, frame_bytes)
             await Player(setup, model, episode, outcome).play(recorder)
     finally:
         await model.close()

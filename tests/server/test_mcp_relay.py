@@ -39,7 +39,7 @@ async def test_it_starts_the_service_and_finishes_an_episode(tmp_path):
             assert (await mcp.call_tool("view_reference")).content[0].type == "image"
             assert "5000" in await said(mcp, "left_click", {"coordinate": [5000, 5]}, fails=True)
             assert "unknown_tool" in await said(mcp, "größer\n", fails=True)
-            assert "too_large" in await said(mcp, "type", {"text": "x" * 2**20}, fails=True)
+            assert "the limit is" in await said(mcp, "type", {"text": "x" * 2**20}, fails=True)
             for action in DRAW_BAND:
                 assert (await mcp.call_tool(*as_call(action))).content[-1].type == "image"
             told = await said(mcp, "submit")
