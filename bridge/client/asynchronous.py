@@ -16,7 +16,7 @@ from bridge.client.results import Readback, Result
 from bridge.client.task_pages import TaskPages
 from bridge.errors import BridgeError
 from bridge.protocol import routes
-from bridge.protocol.episodes import Created, Info, Step
+from bridge.protocol.episodes import Created, Info, Review, Step
 
 if TYPE_CHECKING:
     from bridge.design import Design
@@ -84,6 +84,9 @@ class AsyncClient:
     async def ceilings(self, app: str, tasks: Iterable[str], **options: Any) -> list[dict[str, Any]]:
         return await self._send(calls.ceilings(app, tasks, options))
 
+    async def tools(self, surface: str = "gui") -> list[dict[str, Any]]:
+        return await self._send(calls.tools(surface))
+
     async def status(self) -> dict[str, Any]:
         return await self._send(calls.status())
 
@@ -126,6 +129,9 @@ class AsyncEpisode(EpisodeCalls):
 
     async def read(self) -> Readback:
         return await self._send(self._read())
+
+    async def review(self) -> Review:
+        return await self._send(self._review())
 
     async def expert(self) -> bytes:
         return await self._send(self._expert())

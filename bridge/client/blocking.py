@@ -16,7 +16,7 @@ from bridge.client.results import Readback, Result
 from bridge.client.task_pages import TaskPages
 from bridge.errors import BridgeError
 from bridge.protocol import routes
-from bridge.protocol.episodes import Info, Step
+from bridge.protocol.episodes import Info, Review, Step
 
 if TYPE_CHECKING:
     from bridge.design import Design
@@ -88,6 +88,10 @@ class Client:
         """Of up to 1,000 tasks, without starting the app. The options are `mode` and `reward_version`."""
         return self._send(calls.ceilings(app, tasks, options))
 
+    def tools(self, surface: str = "gui") -> list[dict[str, Any]]:
+        """The tools that take a step there, each with its `name`, `description` and `parameters`."""
+        return self._send(calls.tools(surface))
+
     def status(self) -> dict[str, Any]:
         return self._send(calls.status())
 
@@ -132,6 +136,10 @@ class Episode(EpisodeCalls):
     def read(self) -> Readback:
         """What submit would score, as JSON, with its grade."""
         return self._send(self._read())
+
+    def review(self) -> Review:
+        """The document and the target as pictures, with the grade."""
+        return self._send(self._review())
 
     def expert(self) -> bytes:
         """Writes the target into the app, and returns the screen."""

@@ -15,7 +15,7 @@ from bridge.client.results import Readback, Result
 from bridge.errors import AtCapacity, InvalidInput, ServiceUnavailable
 from bridge.protocol import routes
 from bridge.protocol.base import ReplyModel
-from bridge.protocol.episodes import STEP_HEADER, Accepted, Created, Info, Step, TargetWritten, Versions
+from bridge.protocol.episodes import STEP_HEADER, Accepted, Created, Info, Review, Step, TargetWritten, Versions
 from bridge.protocol.errors import ErrorReply
 from bridge.protocol.forks import EpisodeFork, Forked, RecordingFork
 from bridge.protocol.requests import Actions, AppsQuery, CeilingQuery, Submission
@@ -115,6 +115,10 @@ def ceilings(app: str, tasks: Iterable[str], options: Mapping[str, Any]) -> Call
     return Call(_request(routes.CEILINGS, dict(query)), _field("ceilings"))
 
 
+def tools(surface: str) -> Call[list[Json]]:
+    return Call(_request(routes.TOOLS, episode=surface), _field("tools"))
+
+
 def status() -> Call[Json]:
     return Call(_request(routes.STATUS), httpx.Response.json)
 
@@ -156,7 +160,7 @@ class EpisodeCalls:
 
         body = Actions.parse({"actions": batch, "dialect": dialect})
         headers = {"Accept": "image/png", "If-None-Match": tag, **_once(key)}
-        return Call(_request(routes.ACT, dict(body), headers, self.id), read)
+        return Call(_request(routes.ACT, {"actions": body.actions, "dialect": body.dialect}, headers, self.id), read)
 
     def _file(self, route: Route) -> Call[bytes]:
         return Call(_request(route, episode=self.id), lambda response: response.content)
@@ -168,6 +172,9 @@ class EpisodeCalls:
 
     def _read(self) -> Call[Readback]:
         return Call(_request(routes.DOCUMENT, episode=self.id), _as(Readback))
+
+    def _review(self) -> Call[Review]:
+        return Call(_request(routes.REVIEW, episode=self.id), _as(Review))
 
     def _expert(self) -> Call[bytes]:
         return Call(_request(routes.EXPERT, {}, episode=self.id), lambda reply: _as(TargetWritten)(reply).screenshot)

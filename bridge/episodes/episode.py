@@ -102,26 +102,33 @@ class ServedEpisode:
             finally:
                 self.last_used = time.monotonic()
 
-    def note(self, kind: InterludeKind) -> None:
+    def note(self, kind: InterludeKind, screen: bytes = b"") -> None:
         for listener in (self.history, *self._listeners):
-            listener.interposed(Interlude(self.info.step, kind))
+            listener.interposed(Interlude(self.info.step, kind, screen=screen))
 
     async def act(
-        self, batch: Sequence[object], dialect: str = "anthropic", key: str | None = None, *, mistake: bool = False
+        self,
+        batch: Sequence[object],
+        dialect: str = "anthropic",
+        key: str | None = None,
+        *,
+        mistake: bool = False,
+        person: bool = False,
     ) -> Step:
         """One step, however many actions it has. A repeated `key` gives the first reply and sends nothing."""
-        step = await self._steps.run(key, [batch, dialect], lambda: self._step(batch, dialect, mistake))
+        step = await self._steps.run(key, [batch, dialect], lambda: self._step(batch, dialect, mistake, person))
         return step.model_copy(update={"screenshot": self._pictures.get(step.step, self.picture)})
 
-    async def _step(self, batch: Sequence[object], dialect: str, mistake: bool) -> Step:
+    async def _step(self, batch: Sequence[object], dialect: str, mistake: bool, person: bool) -> Step:
         """Without its picture, since the reply is kept for retries."""
         async with self.alone():
             began = time.time()
             step, ending = await self._perform(batch, dialect)
+            self.info.person_steps += person
             step, result = await self._reward(step, ending)
             at_s = self.history.inherited_s + began - self.info.started
             for listener in (self.history, *self._listeners):
-                listener.stepped(StepTaken(step, batch, dialect, at_s, time.time() - began, mistake))
+                listener.stepped(StepTaken(step, batch, dialect, at_s, time.time() - began, mistake, person))
             if self.info.reward_mode == "dense":
                 self.note("read")
             told: dict[str, object] = {"screenshot": b""}
@@ -217,13 +224,19 @@ class ServedEpisode:
     async def write_target(self) -> SurfaceReply:
         async with self.alone() as surface:
             self.info.expert = self.info.target_written = True
-            self.note("write")
+            screen = b""
             try:
                 reply = await surface.write(await self.parts.reachable_goal())
+                screen = self.picture = reply.picture
             except DocumentClosed as error:
                 raise EpisodeOver(f"{error}; `submit` scores it 0") from None
-            self.picture = reply.picture
+            finally:
+                self.note("write", screen)
             return reply
+
+    async def take_control(self) -> None:
+        async with self.alone():
+            self.note("control")
 
     async def submit(self, fidelity: bool | None = None, ending: Ending = "submit") -> ScoredResult:
         """A repeat gives the same result."""
@@ -243,13 +256,14 @@ class ServedEpisode:
         self.last_reading = reading
         for listener in self._listeners:
             listener.judged(time.monotonic() - began)
+        by_person = self.info.person_steps and f"a person took {self.info.person_steps} of its {self.info.step} steps"
         return ScoredResult.of(
             self.info,
             steps=self.info.step,
             reward=reading.grade.reward,
             grade=reading.grade,
             design=reading.design,
-            warnings=list(reading.warnings),
+            warnings=[*reading.warnings, *([by_person] if by_person else [])],
             fidelity=reading.fidelity,
             trusted=reading.trusted,
             ended_by=reading.ending or ending,
@@ -285,10 +299,13 @@ class ServedEpisode:
             raise self._over()
         self.info.state, self.result, self.last_used = state, result, time.monotonic()
         self.parts.close()
-        await asyncio.shield(self._tell_ended(native or (self.last_reading.native if self.last_reading else b"")))
+        last = self.last_reading
+        native, export = (native, None) if native or not last else (last.native, last.export)
+        file = NativeFile(self.parts.surface.extension, native, export or b"") if native else None
+        await asyncio.shield(self._tell_ended(file))
 
-    async def _tell_ended(self, native: bytes) -> None:
+    async def _tell_ended(self, native: NativeFile | None) -> None:
         listeners, self._listeners = self._listeners, []
         self.history.events.clear()
         for listener in listeners:
-            await listener.ended(self.result, NativeFile(self.parts.surface.extension, native) if native else None)
+            await listener.ended(self.result, native)

@@ -27,7 +27,7 @@ class History(Listener):
         self.rewarded = rewarded  # the sum of the dense rewards given
         self.events = list(inherited)
         self.inherited_s = max((past.at_s + past.took_s for past in inherited if isinstance(past, PastStep)), default=0)
-        self.changes = 0  # events of its own, other than reads
+        self.changes = 0  # events of its own that may have changed the screen
 
     def gain(self, score: float) -> float:
         """The dense reward that is due for this score."""
@@ -40,4 +40,4 @@ class History(Listener):
 
     def interposed(self, interlude: Interlude) -> None:
         self.events.append(interlude)
-        self.changes += interlude.kind != "read"
+        self.changes += interlude.kind not in ("read", "control")

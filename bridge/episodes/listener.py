@@ -18,12 +18,14 @@ class StepTaken:
     at_s: float  # since the episode began
     took_s: float
     mistake: bool = False  # which the GUI expert made on purpose
+    person: bool = False  # took it, and not the agent
 
 
 @dataclass(frozen=True)
 class NativeFile:
     extension: str
     content: bytes
+    picture: bytes = b""  # the app's own export of it
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Interlude:
     step: int  # how many came before it
     kind: InterludeKind
     document: NativeFile | None = None  # to reopen
+    screen: bytes = b""  # after the target was written
 
 
 class Listener:

@@ -12,6 +12,7 @@ from bridge.surfaces import SURFACES
 from bridge.tasks.digest import digest_of
 from bridge.tasks.grading import Target, grader_of
 from bridge.tasks.kinds import KINDS, Brief, BriefContext
+from bridge.tasks.task import summary
 
 _LONGEST_NAME = 60
 
@@ -24,6 +25,7 @@ class Materials:
     names: dict[str, str]  # of each asset's file
     files: dict[str, bytes]
     digest: str  # of the task
+    difficulty: str
 
 
 def prepare(target: Target, surface: str, app_name: str | None) -> Materials:
@@ -37,7 +39,7 @@ def prepare(target: Target, surface: str, app_name: str | None) -> Materials:
         name = names[asset] = _file_name(asset, extension, files)
         files[name], sizes[name] = content, (assets.load(uri).width(), assets.load(uri).height())
     context = BriefContext(SURFACES[surface].workplace(app), target.mode, target.reward_version, names, sizes)
-    return Materials(start, kind.brief(task, context), uris, names, files, digest_of(task))
+    return Materials(start, kind.brief(task, context), uris, names, files, digest_of(task), summary(task)["difficulty"])
 
 
 def _file_name(asset: str, extension: str, taken: Mapping[str, object]) -> str:

@@ -40,6 +40,7 @@ class Info(ReplyModel):
     """On a surface that needs no app, the surface's name."""
     task: str
     kind: str = "rebuild"
+    difficulty: str | None = None
     split: str | None = None
     """The split that holds the task, if one does."""
     mode: str
@@ -52,6 +53,8 @@ class Info(ReplyModel):
     """Whether the agent is given a picture of the goal."""
     screen: dict[str, int]
     """The `width` and `height` of its screenshots."""
+    canvas: tuple[float, float] | None = None
+    """The design's width and height."""
     versions: Versions
     started: float
     """Seconds since 1970."""
@@ -63,6 +66,8 @@ class Info(ReplyModel):
     expert: bool = False
     """The target was written into the app, or the GUI expert played."""
     target_written: bool = False
+    person_steps: int = 0
+    """How many of its steps a person took, in the console."""
     parent: str | None = None
     """The id of the episode that it is a fork of."""
     forked_at: int | None = None

@@ -18,6 +18,10 @@ class Head(ReplyModel):
     first_frame: str
     reference: str | None = None
     native: str | None = None
+    picture: str | None = None
+    """Of the document at the end."""
+    target: str | None = None
+    """A picture of the target, in a rollout's recording that has no reference."""
     options: dict[str, Any] | None = None
     """As they were asked for, less the designs."""
     inline: str | None = None
@@ -41,10 +45,12 @@ class RecordedStep(ReplyModel):
     text: str | None = None
     mistake: bool = False
     """The GUI expert went wrong here on purpose, so the step is not to be imitated."""
+    person: bool = False
+    """A person took it, in the console."""
 
 
-InterludeKind = Literal["read", "release", "write", "reopen"]
-"""The document was read; every key and button was lifted; the target was written; a native file was opened afresh."""
+InterludeKind = Literal["read", "release", "write", "reopen", "control"]
+"""The document was read; all keys were lifted; the target was written; a native file was opened; a person took over."""
 
 
 class RecordedInterlude(ReplyModel):
@@ -55,16 +61,39 @@ class RecordedInterlude(ReplyModel):
     kind: InterludeKind
     document: str | None = None
     """The file that was opened."""
+    frame: str | None = None
+    """The screen after the target was written."""
+
+
+class Mark(ReplyModel):
+    """Where the pointer acted, in pixels of the screenshot."""
+
+    kind: str
+    """`click`, `button`, `drag`, `move`, `scroll` or `zoom`."""
+    points: list[tuple[int, int]]
+
+
+class MarkedStep(RecordedStep):
+    marks: list[Mark] = []
 
 
 class WholeRecording(Head):
-    steps: list[RecordedStep]
+    steps: list[MarkedStep]
+    interludes: list[RecordedInterlude] = []
+    files: list[str] = []
+    """The names of those at the top of its folder."""
 
 
 class RecordingSummary(Info):
     instructions: str = Field(exclude=True)
     reward: float | None
+    ended_by: str | None = None
+    trusted: bool | None = None
 
 
 class RecordingList(ReplyModel):
     recordings: list[RecordingSummary]
+    count: int
+    """Of all that the filters take."""
+    apps: list[str]
+    """Those that have any recording."""

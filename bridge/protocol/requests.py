@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator
 
 from bridge import limits
 from bridge.protocol.base import RequestModel
+from bridge.protocol.episodes import State
 from bridge.protocol.options import Difficulty, Digest, EpisodeOptions, Mode
 
 
@@ -28,6 +29,8 @@ class Actions(Repeatable):
     actions: list[Any]
     """One step's actions, as objects or as a model's text."""
     dialect: str = "anthropic"
+    person: bool = False
+    """A person took this step, and not the agent. The recording and the result say so."""
 
 
 class Submission(RequestModel):
@@ -88,5 +91,22 @@ class TasksQuery(Query):
     """With commas between. A task must have them all."""
 
 
-class RecordingsQuery(Query):
+class ThumbnailQuery(Query):
+    task: str
+
+
+class RecordingsSource(Query):
+    rollout: str | None = Field(None, max_length=4096)
+    """A rollout's folder on the service's machine. By default, the home's recordings are meant."""
+
+
+class RecordingsQuery(RecordingsSource):
+    sort: Literal["newest", "oldest", "worst", "best", "longest"] = "newest"
+    start: int = Field(0, ge=0)
+    """How many to pass over."""
     limit: int = Field(50, ge=1, le=10_000)
+    app: str | None = None
+    kind: str | None = None
+    state: State | None = None
+    task: str = ""
+    """A part of the task's id."""

@@ -28,6 +28,7 @@ class Route:
 
 _ONE = "/api/episodes/{id}"
 _HOLDS_DESIGNS: dict[str, Any] = {"body_bytes": limits.FILE_BYTES}
+_FROM: dict[str, Any] = {"query": requests.RecordingsSource}
 
 CREATE = Route(
     "POST", "/api/episodes", "operator", "Starts an episode.", episodes.Created, requests.NewEpisode, **_HOLDS_DESIGNS
@@ -48,6 +49,7 @@ SUBMIT = Route(
     "POST", f"{_ONE}/submit", "agent", "Ends an episode and scores it. A repeat gives the same result.",
     episodes.OperatorResult, requests.Submission, agent_reply=episodes.AgentResult,
 )  # fmt: skip
+TAKE_CONTROL = Route("POST", f"{_ONE}/control", "agent", "Records that a person takes control.", episodes.Info)
 SCREEN_PNG = Route("GET", f"{_ONE}/screen.png", "watcher", "Gives the screen now. It uses no step.", "image/png")
 SCREEN_JPG = Route("GET", f"{_ONE}/screen.jpg", "watcher", "Gives the screen now, as a JPEG.", "image/jpeg")
 REFERENCE = Route(
@@ -71,23 +73,33 @@ WARM_UP = Route(
     service.AppStatus, requests.WarmUp,
 )  # fmt: skip
 TASKS = Route("GET", "/api/tasks", "operator", "Lists a split's tasks.", service.TaskList, query=requests.TasksQuery)
+THUMBNAIL = Route(
+    "GET", "/api/tasks/thumbnail.png", "operator", "Gives a small picture of a task.",
+    "image/png", query=requests.ThumbnailQuery,
+)  # fmt: skip
+TOOLS = Route("GET", "/api/surfaces/{id}/tools", "any token", "Lists the tools that take a step.", service.ToolList)
 CEILINGS = Route(
     "POST", "/api/ceilings", "operator", "Gives the best reward that an app allows for each task.",
     service.CeilingList, requests.CeilingQuery,
 )  # fmt: skip
 
 RECORDINGS = Route(
-    "GET", "/api/recordings", "operator", "Lists the newest recordings.",
+    "GET", "/api/recordings", "operator", "Lists a page of recordings.",
     recordings.RecordingList, query=requests.RecordingsQuery,
 )  # fmt: skip
-RECORDING = Route("GET", "/api/recordings/{id}", "operator", "Gives a recording.", recordings.WholeRecording)
+RECORDING = Route("GET", "/api/recordings/{id}", "operator", "Gives a recording.", recordings.WholeRecording, **_FROM)
+RECORDED_PICTURE = Route(
+    "GET", "/api/recordings/{id}/pictures/{name}", "operator", "Draws the `target`, the `result` or a step's screen.",
+    "image/png", **_FROM,
+)  # fmt: skip
 FORK_RECORDING = Route(
     "POST", "/api/recordings/{id}/fork", "operator", "Starts episodes that are as a recording was at a step.",
     forks.Forked, forks.RecordingFork,
 )  # fmt: skip
 RECORDED_FILE = Route(
-    "GET", "/api/recordings/{id}/{file:path}", "operator", "Gives a file of a recording.", "application/octet-stream"
-)
+    "GET", "/api/recordings/{id}/{file:path}", "operator", "Gives a file of a recording.",
+    "application/octet-stream", **_FROM,
+)  # fmt: skip
 
 STATUS = Route("GET", "/api/status", "operator", "Gives the state of the service.", service.Status)
 DRAIN = Route(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
@@ -50,6 +50,17 @@ class Drained(ReplyModel):
 
 class ConsoleLink(ReplyModel):
     url: str
+
+
+class Tool(ReplyModel):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """The JSON Schema of its arguments."""
+
+
+class ToolList(ReplyModel):
+    tools: list[Tool]
 
 
 class TaskSummary(ReplyModel):

@@ -22,12 +22,14 @@ def info_for(prepared: PreparedEpisode, options: EpisodeOptions, parent: Info | 
         app=prepared.app or options.surface,
         task=target.task.id,
         kind=target.task.kind,
+        difficulty=prepared.parts.materials.difficulty,
         split=target.task.split,
         **options.model_dump(include={"mode", "surface", "coordinates", "reward_mode"}),
         max_steps=max_steps,
         instructions=f"{brief}\nSubmit when you are done; there is no need to save. {budget}",
         has_reference=bool(prepared.parts.materials.brief.reference),
         screen=asdict(surface.size),
+        canvas=(target.task.design.width, target.task.design.height),
         versions=target.versions(surface.version, prepared.parts.materials.digest),
         started=time.time(),
         ceiling=prepared.ceiling.reward,
@@ -35,5 +37,5 @@ def info_for(prepared: PreparedEpisode, options: EpisodeOptions, parent: Info | 
     )
     if not parent:
         return info
-    inherited = parent.model_dump(include={"step", "expert", "target_written"})
+    inherited = parent.model_dump(include={"step", "expert", "target_written", "person_steps"})
     return info.model_copy(update=inherited | {"parent": parent.id, "forked_at": parent.step})

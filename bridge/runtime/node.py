@@ -29,6 +29,7 @@ from bridge.runtime.listing import TaskLister
 from bridge.runtime.metrics import EpisodeCounter, Metrics
 from bridge.runtime.pools import Pools
 from bridge.runtime.preparation import PreparedEpisode, Preparer
+from bridge.runtime.recorded_pictures import RecordedPictures
 from bridge.runtime.workers import Workers
 from bridge.sandboxes import Provider, make_provider
 from bridge.settings import Settings
@@ -73,6 +74,7 @@ class Node:
         self._store = ResultStore(settings.make_home() / "results.sqlite")
         budget = None if settings.recordings_mb is None else int(settings.recordings_mb * MIB)
         self.recorder = Recorder(settings.home / "recordings", budget)
+        self.pictures = RecordedPictures(self._tasks, self.preparer, self.workers, self._store)
         self.running: dict[str, ServedEpisode] = {}
         self.draining = False
         self._ended: OrderedDict[str, ServedEpisode] = OrderedDict()

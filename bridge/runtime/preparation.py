@@ -69,10 +69,12 @@ class Preparer:
         later = {"max_steps": 1, "reward_mode": "sparse", "fidelity": True, "record": True}
         return options.model_copy(update={"app": self._app(options), **later})
 
+    async def target(self, options: EpisodeOptions) -> Target:
+        return await self._targets.find(options, self._app(options))
+
     async def ceiling(self, options: EpisodeOptions) -> Ceiling:
         """What an episode with these options would be told."""
-        app = self._app(options)
-        return await self._ceilings.of(await self._targets.find(options, app), app)
+        return await self._ceilings.of(await self.target(options), self._app(options))
 
     async def announce(self, options: EpisodeOptions) -> bool:
         """Prepares an episode ahead of time, if the app has room for it."""

@@ -28,10 +28,11 @@ def fork_point_in(recording: Recording, step: int | None, task: Task | None) -> 
     events = _events(recording, steps)
     written = any(isinstance(event, Interlude) and event.kind == "write" for event in events)
     expert = written or (head.episode.expert and not head.episode.target_written)
-    parent = head.episode.model_copy(update={"step": step, "expert": expert, "target_written": written})
+    then = {"step": step, "expert": expert, "target_written": written, "person_steps": sum(one.person for one in steps)}
+    parent = head.episode.model_copy(update=then)
     frame = steps[-1].frame if steps else head.first_frame
     rewarded = round(sum(taken.reward or 0 for taken in steps), 6) if parent.reward_mode == "dense" else 0
-    return ForkPoint(parent, _options(recording), task, events, rewarded, (recording.file(frame),) if frame else ())
+    return ForkPoint(parent, options_of(recording), task, events, rewarded, (recording.file(frame),) if frame else ())
 
 
 def _events(recording: Recording, steps: list[RecordedStep]) -> tuple[Event, ...]:
@@ -45,11 +46,11 @@ def _events(recording: Recording, steps: list[RecordedStep]) -> tuple[Event, ...
 
 
 def _interlude(recording: Recording, line: RecordedInterlude) -> Interlude:
-    name = line.document
-    return Interlude(line.step, line.kind, NativeFile(name.rpartition(".")[2], recording.file(name)) if name else None)
+    document = NativeFile(name.rpartition(".")[2], recording.file(name)) if (name := line.document) else None
+    return Interlude(line.step, line.kind, document, recording.file(line.frame) if line.frame else b"")
 
 
-def _options(recording: Recording) -> EpisodeOptions:
+def options_of(recording: Recording) -> EpisodeOptions:
     """Whatever was left to a default or a draw is as it turned out then."""
     head, info = recording.head, recording.head.episode
     options: dict[str, Any] = head.options or {"task": info.task}

@@ -5,10 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from bridge.episodes.fork_point import ForkPoint
-from bridge.errors import NotFound
 from bridge.protocol.episodes import Info
 from bridge.protocol.options import EpisodeOptions
 from bridge.storage.disk import RecordingsDisk
@@ -46,8 +44,6 @@ class Recorder(RecordingsDisk):
             self.let_go(self.root / name)
 
     async def open(self, name: str) -> Recording:
-        """With all that has been recorded so far. A caller may give any `name`."""
-        if name != Path(name).name or name.startswith(".") or "\0" in name:
-            raise NotFound(f"{name!r:.80} is not a recording")
+        """With all that has been recorded so far."""
         await self.flush()
-        return await asyncio.to_thread(Recording.open, self.root / name)
+        return await asyncio.to_thread(Recording.named, self.root, name)

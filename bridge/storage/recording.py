@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,16 @@ class Recording:
         except (json.JSONDecodeError, UnicodeDecodeError) as error:
             raise InvalidInput(f"{folder / HEAD_FILE} is not valid JSON: {error}") from None
 
+    @classmethod
+    def named(cls, root: Path, name: str) -> Recording:
+        """A caller may give any `name`."""
+        if name != Path(name).name or name.startswith(".") or "\0" in name:
+            raise NotFound(f"{name!r:.80} is not a recording")
+        return cls.open(root / name)
+
+    def names(self) -> list[str]:
+        return sorted(path.name for path in self.folder.iterdir() if path.is_file() and not path.name.startswith("."))
+
     def steps(self) -> list[RecordedStep]:
         return self._lines(STEPS_FILE, RecordedStep)
 
@@ -61,6 +72,16 @@ class Recording:
         if not (path.is_relative_to(self.folder.resolve()) and path.is_file()):
             raise NotFound(f"the recording {self.folder.name} has no file {name!r:.80}")
         return path
+
+
+def recordings_of_rollout(typed: str) -> Path:
+    """The folder of recordings in a rollout's folder, whose path a person typed or pasted."""
+    folder = Path(os.path.expanduser(typed.strip().strip("'\"").replace("\0", "")))
+    if not folder.is_absolute():
+        raise InvalidInput(f"{typed!r:.200} is not a whole path; begin it with / or ~")
+    if not os.path.isfile(folder / "rollout.json"):
+        raise NotFound(f"{folder!s:.200} is not a rollout's folder on the service's machine: it has no rollout.json")
+    return folder.resolve() / "recordings"
 
 
 def folders(root: Path) -> Iterator[Path]:

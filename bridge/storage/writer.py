@@ -29,7 +29,7 @@ class RecordingWriter(Listener):
 
     def __init__(self, disk: RecordingsDisk, info: Info, reference: bytes | None, options: EpisodeOptions | None):
         self._disk, self._folder = disk, disk.root / info.id
-        self._last_frame, self._documents = (b"", ""), 0
+        self._last_frame, self._interludes = (b"", ""), 0
         self._designs: dict[str, Any] = {name: getattr(options, name, None) for name in sorted(_DESIGNS)}
         self._head = Head(
             episode=info,
@@ -97,14 +97,17 @@ class RecordingWriter(Listener):
             actions=list(taken.actions),
             frame=self._frame(step.step, step.screenshot) if step.screenshot else None,
             mistake=taken.mistake,
+            person=taken.person,
         )
         self._put(STEPS_FILE, _line(line), append=True)
 
     def interposed(self, interlude: Interlude) -> None:
         line = RecordedInterlude(step=interlude.step, kind=interlude.kind)
+        self._interludes += 1
         if document := interlude.document:
-            self._documents += 1
-            line.document = self._put(f"documents/{self._documents:05}.{document.extension}", document.content)
+            line.document = self._put(f"documents/{self._interludes:05}.{document.extension}", document.content)
+        if interlude.screen:
+            line.frame = self._put(f"frames/written-{self._interludes:05}.png", interlude.screen)
         self._put(INTERLUDES_FILE, _line(line), append=True)
 
     async def ended(self, result: ScoredResult | None, native: NativeFile | None) -> None:
@@ -115,10 +118,17 @@ class RecordingWriter(Listener):
             result.recorded = False
             result.warnings.append(f"the episode was not recorded: {failure}")
 
+    def add_pictures(self, result: bytes, target: bytes) -> None:
+        """For a recording that is kept away from its task and its document."""
+        self._head.picture = self._put("result.png", result)
+        self._head.target = None if self._head.reference else self._put("target.png", target)
+
     def end(self, result: ScoredResult | None, native: NativeFile | None) -> None:
         """Without waiting for the disk."""
         if native:
             self._head.native = self._put(f"native.{native.extension}", native.content)
+            if native.picture:
+                self._head.picture = self._put("result.png", native.picture)
         self._head.result = result.model_dump(mode="json", exclude={"design"}) if result else None
         self._put_head()
         self._disk.let_go(self._folder)

@@ -11,9 +11,15 @@ from bridge.apps.driver import FrameKind
 from bridge.design import Design, fidelity, render
 from bridge.design.fonts import FontSet
 
+_THUMBNAIL_PX = 360
+
 
 def picture_of(design: Design, fonts: FontSet) -> bytes:
     return render.render_png(design, fidelity.export_size(design), fonts)
+
+
+def thumbnail_of(design: Design, fonts: FontSet) -> bytes:
+    return render.render_png(design, render.pixel_size(design, _THUMBNAIL_PX / max(design.width, design.height)), fonts)
 
 
 def redrawn(picture: bytes, kind: FrameKind, size: Screen, region: tuple[int, int, int, int] | None = None) -> bytes:

@@ -24,6 +24,7 @@ from tests.sandboxes.crash import check_that_no_desktop_survives
 from tests.sandboxes.dockerd import copy_image, docker_engine
 from tests.sandboxes.podman import BASE, podman_engine
 from tests.sandboxes.waiting import until
+from tests.support.console import chromium, console_page, draw_a_band, play_and_replay
 from tests.support.service import running_service
 
 pytestmark = [pytest.mark.anyio, pytest.mark.timeout(1800)]
@@ -188,6 +189,11 @@ def test_each_app_takes_a_design_and_gives_it_back(service, app):
         result = episode.submit()
     assert result.reward > 0.95
     assert result.trusted
+
+
+def test_a_person_plays_in_the_console(service):
+    with chromium() as browser, console_page(browser, service) as page:
+        play_and_replay(page, "inkscape", draw_a_band)
 
 
 def test_no_desktop_survives_a_killed_service(engine, tmp_path):

@@ -18,10 +18,12 @@ OPERATOR_ROUTES = [
     "POST /api/console-link", "GET /api/tasks", "GET /api/recordings", "GET /api/recordings/{id}",
     "GET /api/recordings/{id}/episode.json", "GET /metrics", "GET /design_canvas/splits", "POST /design_canvas/task",
     "POST /reset", "POST /step", "GET /state", "POST /api/episodes/{id}/fork", "POST /api/recordings/{id}/fork",
+    "GET /api/recordings/{id}/pictures/target", "GET /api/tasks/thumbnail.png?task=postcard",
 ]  # fmt: skip
 AGENT_ROUTES = [
     "GET /api/episodes/{id}", "GET /api/episodes/{id}/screen.png", "GET /api/episodes/{id}/screen.jpg",
-    "GET /api/episodes/{id}/reference.png", "POST /api/episodes/{id}/actions", "POST /api/episodes/{id}/submit",
+    "GET /api/episodes/{id}/reference.png", "POST /api/episodes/{id}/control", "POST /api/episodes/{id}/actions",
+    "POST /api/episodes/{id}/submit",
 ]  # fmt: skip
 
 
@@ -51,7 +53,7 @@ def test_an_episodes_token_sees_acts_and_submits_there_alone(service, client, ep
 
 def test_a_watchers_ticket_only_sees(service, episode):
     with service.http(episode.watch_url.partition("#ticket=")[2]) as watcher:
-        assert list(statuses(watcher, AGENT_ROUTES, episode).values()) == [200, 200, 200, 200, 403, 403]
+        assert list(statuses(watcher, AGENT_ROUTES, episode).values()) == [200, 200, 200, 200, 403, 403, 403]
 
 
 def test_a_wrong_or_altered_token_is_refused(service, episode):

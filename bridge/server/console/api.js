@@ -1,61 +1,50 @@
-// Calls to the service, and small helpers. Text reaches the page as text nodes only.
+// Calls to the service, with the ticket from the link that opened the page.
 
+// The console's ticket serves every tab, so that an address can be opened in another. An episode's serves one tab.
 const fromLink = new URLSearchParams(location.hash.slice(1)).get("ticket");
 if (fromLink) {
-  sessionStorage.setItem("ticket", fromLink);
-  history.replaceState(null, "", location.pathname);
-}
-addEventListener("hashchange", () => location.reload());
-
-const ticket = sessionStorage.getItem("ticket");
-export const [role, ownEpisode] = ticket ? ticket.split(".") : ["console", ""];
-
-async function send(path, method = "GET", body = undefined) {
-  const headers = ticket ? { Authorization: `Bearer ${ticket}` } : {};
-  const reply = await fetch(`..${path}`, { method, headers, body: JSON.stringify(body) });
-  if (reply.ok) return reply;
-  const message = (await reply.json()).error.message;
-  throw new Error(reply.status === 401 && !ticket ? "Open the link that `bridge up` prints." : message);
+  const isConsole = fromLink.startsWith("console.");
+  sessionStorage.removeItem("ticket");
+  (isConsole ? localStorage : sessionStorage).setItem("ticket", fromLink);
+  history.replaceState(null, "", location.pathname + ((isConsole && localStorage.getItem("wanted")) || ""));
+  localStorage.removeItem("wanted");
 }
 
-export const call = async (...request) => (await send(...request)).json();
-export const download = async (path) => (await send(path)).blob();
+const ticket = () => sessionStorage.getItem("ticket") ?? localStorage.getItem("ticket");
+export const [role, ownEpisode] = ticket()?.split(".") ?? ["console", ""];
+
+export class Unreachable extends Error {}
+
+async function send(path, { method = "GET", body, signal } = {}) {
+  const headers = ticket() ? { Authorization: `Bearer ${ticket()}` } : {};
+  let reply, error;
+  try {
+    reply = await fetch(`..${path}`, { method, headers, signal, body: JSON.stringify(body) });
+    if (reply.ok) return await reply.blob();
+    ({ error } = await reply.json());
+  } catch (failure) {
+    if (failure.name === "AbortError") throw failure;
+  }
+  if (!error) throw new Unreachable("The service does not answer.");
+  if (reply.status === 401 && role === "console") {
+    localStorage.setItem("wanted", location.hash);
+    error.message = "Open the link that `bridge up` prints. It will bring you back here.";
+  }
+  throw Object.assign(new Error(error.message), { code: error.code });
+}
+
+export const download = send;
+export const call = async (path, options) => JSON.parse(await (await send(path, options)).text());
+export const post = (path, body) => call(path, { method: "POST", body });
+
+// The parameters that have a value, as the end of an address.
+export function query(parameters) {
+  const given = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+  return given.size ? `?${given}` : "";
+}
 
 export function socket(path) {
   const url = new URL(`..${path}`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
-  return new WebSocket(url, ticket ? ["bridge", ticket] : []);
+  return new WebSocket(url, ticket() ? ["bridge", ticket()] : []);
 }
-
-export const $ = (id) => document.getElementById(id);
-
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-export function showPicture(image, blob) {
-  URL.revokeObjectURL(image.src);
-  image.hidden = !blob;
-  if (blob) image.src = URL.createObjectURL(blob);
-}
-
-export function showProblem(message) {
-  $("problem").textContent = message ?? "";
-  $("problem").hidden = !message;
-}
-
-// An event handler that shows its error, and keeps `button` off while it works.
-export const handler = (work, button) => async (event) => {
-  event?.preventDefault();
-  showProblem(null);
-  if (button) button.disabled = true;
-  try {
-    await work();
-  } catch (error) {
-    showProblem(error.message);
-  } finally {
-    if (button) button.disabled = false;
-  }
-};

@@ -1,120 +1,140 @@
-// The main pane: a live episode, or a recording.
+// A live episode. It is only watched until a person takes control.
 
-import { $, call, download, handler, role, showPicture, showProblem, socket } from "./api.js";
+import { Unreachable, call, download, post, role, socket } from "./api.js";
 import { forwardInput } from "./input.js";
+import { ask, describe, handler, render, showPicture, showProblem } from "./page.js";
 import { showReview } from "./review.js";
+import { actionSender } from "./sending.js";
 
-const REPLAY_STEP_MS = 500;
-export let shown = { id: null, leave() {} };
-
-function enter(view) {
-  shown.leave();
-  shown = view;
-  for (const id of ["welcome", "review", "replay", "controls", "hint", "screen", "target"]) $(id).hidden = true;
-  $("episode").hidden = false;
-}
-
-function describe(info) {
-  $("title").textContent = `${info.task} in ${info.app}`;
-  $("state").textContent = info.expert ? `${info.state}, expert` : info.state;
-  $("state").className = `badge ${info.state}`;
-  $("steps").textContent = `step ${info.step} of ${info.max_steps}`;
-  $("task-title").textContent = info.kind === "edit" ? "Edit" : "Target";
-  $("instructions").textContent = info.instructions;
-  if (info.state === "lost") showProblem(info.error.message);
-}
-
-export async function watch(id) {
-  const path = `/api/episodes/${id}`;
-  const info = await call(path);
-  const live = socket(`${path}/live`);
-  const view = { id, path, queue: [], busy: false, playable: false, live, leave: () => (live.onmessage = null, live.close()) };
-  enter(view);
-  live.onmessage = ({ data }) => {
-    if (data instanceof Blob) return showPicture($("screen"), data);
-    const message = JSON.parse(data);
-    if (message.episode) {
-      describe(message.episode);
-      if (message.reward !== null) $("steps").append(`, reward ${message.reward.toFixed(3)}`);
-      const running = message.episode.state === "running";
-      view.playable = running && role !== "watcher" && info.surface === "gui";
-      $("controls").hidden = !running || role === "watcher";
-      $("hint").hidden = !view.playable;
-      return;
-    }
-    showProblem(message.error?.message);
-    view.busy = false;
-    sendQueued(view);
-  };
-  const reference = info.has_reference ? await download(`${path}/reference.png`).catch(() => null) : null;
-  if (shown === view) showPicture($("target"), reference);
-}
-
-// One step is under way at a time; keys typed meanwhile go together.
-function sendQueued(view) {
-  if (view.busy || !view.queue.length) return;
-  view.busy = true;
-  view.live.send(JSON.stringify({ actions: [view.queue.shift()] }));
-}
-
-forwardInput($("screen"), (action) => {
-  if (!shown.playable) return;
-  const last = shown.queue.at(-1);
-  if (action.action === "type" && last?.action === "type") last.text += action.text;
-  else shown.queue.push(action);
-  sendQueued(shown);
-});
-
-const commands = {
-  expert: () => call(`${shown.path}/expert`, "POST"),
-  read: async () => showReview("What submit would score", await call(`${shown.path}/review`)),
-  "give-up": () => call(shown.path, "DELETE"),
-  async submit() {
-    const { path } = shown;
-    const result = await call(`${path}/submit`, "POST");
-    showReview("Reward", role === "console" ? await call(`${path}/review`) : result);
-  },
+const RECONNECT_MS = 1000;
+const HINTS = {
+  watching: "You are watching. Nothing that you do on the screen reaches the app.",
+  playing: "Click the screen, and your mouse and keys go to the app. Shift+Escape gives the keyboard back to this page.",
 };
-for (const [id, work] of Object.entries(commands)) {
-  $(id).onclick = handler(work, $(id));
-  $(id).hidden = $(id).dataset.needs === "operator" && role !== "console";
+
+const isOwn = (id) => sessionStorage.getItem(`own ${id}`) !== null;
+export const markAsOwn = (id) => sessionStorage.setItem(`own ${id}`, "");
+
+const fromBase64 = (text) => new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))], { type: "image/png" });
+
+export async function showEpisode({ holder, id, signal }) {
+  const path = `/api/episodes/${id}`;
+  let info = await call(path, { signal });
+  if (info.state !== "running" && role === "console" && (await isRecorded(id, signal))) return location.replace(`#/recordings/${id}`);
+  const parts = render("episode-view", holder);
+  const sender = actionSender(path, showProblem);
+  let [live, connected, submitting, reviewed, timer] = [null, false, false, false, null];
+  const running = () => info.state === "running";
+  const playing = () => running() && isOwn(id) && info.surface === "gui";
+
+  function show(reward = null) {
+    describe(parts, info);
+    parts.steps.textContent = `step ${info.step} of ${info.max_steps}${reward === null ? "" : `, reward ${reward.toFixed(3)}`}`;
+    parts.controls.hidden = !running() || role === "watcher";
+    parts.control.hidden = info.surface !== "gui";
+    parts.control.textContent = isOwn(id) ? "Stop controlling" : "Take control";
+    parts.hint.textContent = !running() ? "" : playing() ? HINTS.playing : HINTS.watching;
+    parts.screen.classList.toggle("playable", playing());
+    if (playing()) parts.screen.tabIndex = 0;
+    else parts.screen.removeAttribute("tabindex");
+    if (!running() && !reviewed && !submitting) showEnd().catch(showProblem);
+  }
+
+  function connect() {
+    disconnect();
+    live = socket(`${path}/live`);
+    live.onmessage = ({ data }) => {
+      parts.disconnected.hidden = connected = true;
+      if (data instanceof Blob) return showPicture(parts.screen, data);
+      const message = JSON.parse(data);
+      info = message.episode;
+      show(message.reward);
+    };
+    live.onclose = () => {
+      if (!running()) return;
+      parts.disconnected.hidden = connected = false;
+      timer = setTimeout(connect, RECONNECT_MS);
+    };
+  }
+
+  function disconnect() {
+    clearTimeout(timer);
+    if (live) (live.onmessage = live.onclose = null), live.close();
+  }
+
+  async function review(heading) {
+    const { grade, warnings, submitted, target } = await call(`${path}/review`, { signal });
+    const pictures = { result: async () => fromBase64(submitted.picture), target: async () => fromBase64(target.picture) };
+    const isSecret = info.mode === "description" || (running() && !info.has_reference);
+    await showReview(parts.review, { heading, grade, warnings, pictures, canvas: info.canvas, isSecret, scrollsTo: true });
+  }
+
+  async function showEnd(result = null) {
+    reviewed = true;
+    parts.review.replaceChildren();
+    if (role === "console") {
+      parts.recording.href = `#/recordings/${id}`;
+      parts.recording.hidden = !(await isRecorded(id, signal));
+    }
+    if (role === "watcher" || !(result || info.state === "submitted")) return;
+    const { grade, warnings } = result ?? (await post(`${path}/submit`)); // a repeat only gives the result again
+    await showReview(parts.review, { heading: "Reward", grade, warnings, scrollsTo: true });
+    if (role === "console") await review("Reward").catch((error) => error.code === "episode_over" || Promise.reject(error));
+  }
+
+  const flushInput = forwardInput(parts.screen, signal, {
+    isOn: playing,
+    leave: () => parts.submit.focus(),
+    send(action) {
+      if (!connected) showProblem(new Unreachable("That was not sent, as the connection is lost."));
+      else if (!submitting) sender.add(action);
+    },
+  });
+
+  const afterInput = () => (flushInput(), sender.allSent());
+  const commands = {
+    async control() {
+      if (isOwn(id)) return sessionStorage.removeItem(`own ${id}`), show();
+      const question = "Your clicks and keys will use this episode's steps, and its agent is not paused. The recording and the result will say that a person played.";
+      if (!(await ask(question, "Take control"))) return;
+      await post(`${path}/control`);
+      markAsOwn(id);
+      show();
+      parts.screen.focus();
+    },
+    check: () => afterInput().then(() => review("What Submit would score")),
+    async expert() {
+      const question = "This replaces all the work in the app with the target, and marks the episode as the expert's.";
+      if (await ask(question, "Replace the work")) await afterInput().then(() => post(`${path}/expert`));
+    },
+    async "give-up"() {
+      if (await ask("This ends the episode with no reward.", "End the episode")) await call(path, { method: "DELETE" });
+    },
+    async submit() {
+      if (!isOwn(id) && !(await ask("This ends an episode that you are only watching, and scores it as it stands.", "End and score it"))) return;
+      const sent = afterInput();
+      submitting = true;
+      parts.submit.textContent = "Scoring…";
+      try {
+        await sent;
+        await showEnd(await post(`${path}/submit`));
+      } finally {
+        submitting = false;
+        parts.submit.textContent = "Submit";
+      }
+    },
+  };
+  for (const [name, work] of Object.entries(commands)) parts[name].onclick = handler(work, parts[name]);
+  parts.check.hidden = parts.expert.hidden = parts["give-up"].hidden = role !== "console";
+
+  signal.addEventListener("abort", disconnect);
+  show();
+  connect();
+  if (info.has_reference && running()) download(`${path}/reference.png`, { signal }).then((png) => showPicture(parts.reference, png), showProblem);
+  return { reconnect: () => running() && connect() };
 }
 
-export async function replay(id) {
-  const path = `/api/recordings/${id}`;
-  const recording = await call(path);
-  const position = $("position");
-  let player = null;
-
-  function setPlaying(playing) {
-    clearInterval(player);
-    player = playing ? setInterval(() => go(position.valueAsNumber + 1), REPLAY_STEP_MS) : null;
-    $("play").textContent = playing ? "Pause" : "Play";
-  }
-
-  async function go(wanted) {
-    position.value = wanted;
-    const number = position.valueAsNumber;
-    if (number === recording.steps.length) setPlaying(false);
-    const past = recording.steps.slice(0, number);
-    const frame = await download(`${path}/${past.findLast((step) => step.frame)?.frame ?? recording.first_frame}`);
-    if (shown !== view || position.valueAsNumber !== number) return;
-    showPicture($("screen"), frame);
-    $("steps").textContent = `step ${number} of ${recording.steps.length}`;
-    const sent = past.at(-1)?.actions.map((one) => JSON.stringify(one)).join("\n");
-    $("action").textContent = number ? sent || "No input" : "The first screen";
-  }
-
-  const view = { id, leave: () => setPlaying(false) };
-  enter(view);
-  describe(recording.episode);
-  position.max = recording.steps.length;
-  position.oninput = handler(() => go(position.valueAsNumber));
-  $("back").onclick = handler(() => go(position.valueAsNumber - 1));
-  $("forward").onclick = handler(() => go(position.valueAsNumber + 1));
-  $("play").onclick = () => setPlaying(!player);
-  $("replay").hidden = false;
-  if (recording.result) showReview("Reward", recording.result);
-  await go(0);
-  showPicture($("target"), recording.reference && (await download(`${path}/${recording.reference}`)));
+async function isRecorded(id, signal) {
+  const head = download(`/api/recordings/${id}/episode.json`, { signal });
+  return head.then(Boolean, (error) => (error.code === "not_found" ? false : Promise.reject(error)));
 }

@@ -13,7 +13,8 @@ const WHEEL_NOTCH_PX = 100;
 const held = (event) =>
   [(event.ctrlKey || event.metaKey) && "ctrl", event.altKey && "alt", event.shiftKey && "shift"].filter(Boolean);
 
-export function forwardInput(image, send) {
+// Returns a function that sends a click which is still held back.
+export function forwardInput(image, signal, { isOn, send, leave }) {
   let pressedAt = null;
   let waitingClick = null; // held back in case it becomes a double click
   let timer;
@@ -39,8 +40,8 @@ export function forwardInput(image, send) {
     ];
   }
 
-  image.addEventListener("mousedown", (event) => (pressedAt = point(event)));
-  image.addEventListener("contextmenu", (event) => event.preventDefault());
+  image.addEventListener("mousedown", (event) => (pressedAt = isOn() ? point(event) : null));
+  image.addEventListener("contextmenu", (event) => isOn() && event.preventDefault());
   addEventListener("mouseup", (event) => {
     const [start, fields] = [pressedAt, pressedAt && { coordinate: point(event), text: held(event).join("+") }];
     pressedAt = null;
@@ -53,10 +54,10 @@ export function forwardInput(image, send) {
     else flush();
     waitingClick = { action: CLICKS[Math.max(1, Math.min(event.detail, 3)) - 1], ...fields };
     timer = setTimeout(flush, NEXT_CLICK_MS);
-  });
+  }, { signal });
 
   image.addEventListener("wheel", (event) => {
-    if (document.activeElement !== image) return;
+    if (document.activeElement !== image || !isOn()) return;
     event.preventDefault();
     const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
     wheel += (sideways ? event.deltaX : event.deltaY) * (event.deltaMode ? WHEEL_NOTCH_PX / 3 : 1);
@@ -70,12 +71,14 @@ export function forwardInput(image, send) {
   }, { passive: false });
 
   image.addEventListener("keydown", (event) => {
-    if (SILENT_KEYS.includes(event.key)) return;
+    if (SILENT_KEYS.includes(event.key) || !isOn()) return;
     event.preventDefault();
+    if (event.key === "Escape" && event.shiftKey) return leave();
     const isCharacter = [...event.key].length === 1;
     const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (isCharacter && !isShortcut) return act({ action: "type", text: event.key });
     const key = KEYS[event.key] ?? (isCharacter ? event.key.toLowerCase() : event.key);
     act({ action: "key", text: [...held(event), key].join("+") });
   });
+  return flush;
 }

@@ -91,7 +91,7 @@ async def act(request: Request) -> replies.Step | Response:
         if episode.running and not episode.busy:
             await episode.release()
         raise (InvalidAction if type(error) is InvalidInput else type(error))(str(error)) from None
-    step = await episode.act(body.actions, body.dialect, key_of(request, body))
+    step = await episode.act(body.actions, body.dialect, key_of(request, body), person=body.person)
     reply = views.step_for(caller_of(request), step, episode.result)
     if request.headers.get("accept") == "image/png" and not (step.done or step.text or step.warnings):
         fields = json.dumps(reply.model_dump(exclude={"screenshot"}))
@@ -105,6 +105,12 @@ async def submit(request: Request, body: Submission) -> replies.ResultFields:
     if body.fidelity is False and not caller.is_operator and episode.running and episode.check_fidelity:
         raise Forbidden("only the operator can turn the fidelity check off")
     return views.result_for(caller, await episode.submit(body.fidelity))
+
+
+@handles(routes.TAKE_CONTROL)
+async def take_control(request: Request) -> replies.Info:
+    await (episode := await _episode(request)).take_control()
+    return episode.info
 
 
 @handles(routes.SCREEN_PNG)

@@ -46,7 +46,7 @@ async def _listen(socket: WebSocket, episode: ServedEpisode) -> None:
         try:
             caller.must_play(episode.info.id)
             body = Actions.parse(wire.decoded(message.get("text") or message.get("bytes") or ""))
-            step = await episode.act(body.actions, body.dialect, body.idempotency_key)
+            step = await episode.act(body.actions, body.dialect, body.idempotency_key, person=body.person)
             reply = {"step": views.step_for(caller, step, episode.result).model_dump(exclude={"screenshot"})}
         except BridgeError as error:
             reply = {"error": wire.describe(error)}

@@ -16,11 +16,13 @@ from bridge.errors import Forbidden
 from bridge.protocol import routes
 from bridge.protocol import service as replies
 from bridge.protocol.options import EpisodeOptions
-from bridge.protocol.requests import AppsQuery, CeilingQuery, Drain, TasksQuery, WarmUp
+from bridge.protocol.requests import AppsQuery, CeilingQuery, Drain, TasksQuery, ThumbnailQuery, WarmUp
 from bridge.runtime.listing import TaskLister
 from bridge.server.access import Caller
 from bridge.server.routing import Handlers
 from bridge.server.wire import caller_of, json_reply, link_for, node_of, unless
+from bridge.surfaces import SURFACES
+from bridge.surfaces.pictures import thumbnail_of
 from bridge.tasks.selection import Selection
 
 handles = Handlers()
@@ -49,6 +51,20 @@ async def tasks(request: Request, query: TasksQuery) -> replies.TaskList:
     page = await unless(listing, request.receive())
     splits = await asyncio.to_thread(node.catalog.splits)
     return replies.TaskList(splits=splits, split=query.split, count=page.count, tasks=page.tasks, next=page.next)
+
+
+@handles(routes.THUMBNAIL)
+async def thumbnail(request: Request, query: ThumbnailQuery) -> Response:
+    node = node_of(request)
+    task = await TaskLister(node.catalog, node.workers).get(query.task)
+    png = await node.workers.run(thumbnail_of, task.edit.start if task.edit else task.design, task.fonts)
+    return Response(png, media_type="image/png")
+
+
+@handles(routes.TOOLS)
+async def tools(request: Request) -> replies.ToolList:
+    specs = SURFACES[request.path_params["id"]].tools
+    return replies.ToolList(tools=[replies.Tool(parameters=spec["inputSchema"], **spec) for spec in specs])
 
 
 @handles(routes.CEILINGS)
