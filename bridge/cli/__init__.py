@@ -9,7 +9,22 @@ from typing import Annotated
 import typer
 
 from bridge import __version__
-from bridge.cli import audit, demo, doctor, evalset, export, files, image, mcp, penpot, rollout, service, tasks, verify
+from bridge.cli import (
+    audit,
+    compare,
+    demo,
+    doctor,
+    evalset,
+    export,
+    files,
+    image,
+    mcp,
+    penpot,
+    rollout,
+    service,
+    tasks,
+    verify,
+)
 from bridge.cli.common import BAD_INPUT, console
 from bridge.errors import BridgeError
 
@@ -21,7 +36,7 @@ app = typer.Typer(
 )
 for command in (service.up, service.status, service.down, service.serve, doctor.doctor, image.image, mcp.mcp):
     app.command(rich_help_panel="Service")(command)
-for episodes in (demo.demo, verify.verify, rollout.rollout, export.export):
+for episodes in (demo.demo, verify.verify, rollout.rollout, compare.compare, export.export):
     app.command(rich_help_panel="Episodes")(episodes)
 for on_files in (files.convert, files.score, audit.audit):
     app.command(rich_help_panel="Files")(on_files)

@@ -127,6 +127,8 @@ def _size_of(text: str | None) -> tuple[int, int] | None:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return "{:.3f} to {:.3f}".format(*value)
     if isinstance(value, dict):
         return ", ".join(f"{count} {name}" for name, count in value.items()) or "-"
     return "-" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
@@ -141,7 +143,7 @@ def _report(summary: dict[str, Any], out: Path) -> None:
     for totals in summary["apps"]:
         for warning, count in totals["warnings"].items():
             warn(f"in {count} of the episodes in {totals['app']}: {warning}")
-    columns = ["app", "scored", "lost", "untrusted", "mean_reward", "mean_steps", "ended_by", "bad_replies"]
+    columns = ["app", "scored", "lost", "untrusted", "mean_reward", "interval", "mean_steps", "ended_by", "bad_replies"]
     rows = [[_cell(totals[name]) for name in columns] for totals in summary["apps"]]
     print_table([name.replace("_", " ") for name in columns], rows)
     tokens = (sum(totals[f"{name}_tokens"] for totals in summary["apps"]) for name in ("input", "cached", "output"))

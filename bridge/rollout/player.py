@@ -11,7 +11,7 @@ from contextlib import suppress
 from bridge.client import AsyncEpisode, Result
 from bridge.episodes.listener import StepTaken
 from bridge.episodes.result import ScoredResult
-from bridge.errors import EpisodeOver, InvalidInput, ReadFailed
+from bridge.errors import BridgeError, EpisodeOver, InvalidInput, ReadFailed
 from bridge.protocol.episodes import Info
 from bridge.rollout.conversation import SUBMIT, Answer, Conversation, ModelFailed, ModelReply, ToolCall, Turn
 from bridge.rollout.models import ModelClient
@@ -68,6 +68,9 @@ class Player:
             outcome.state, outcome.reward, outcome.trusted = "scored", result.reward, result.trusted
             outcome.ended_by = stopped if stopped and result.ended_by == "submit" else result.ended_by
             outcome.warnings = list(dict.fromkeys([*outcome.warnings, *result.warnings]))
+            with suppress(BridgeError):  # the score stands without them
+                review = await episode.review()
+                self._recording.add_pictures(review.submitted.picture, review.target.picture)
         finally:
             info.state, info.step = "submitted" if ending else "lost", outcome.steps
             recorder.put(recorder.root / episode.id, OUTCOME, json.dumps(outcome.model_dump()).encode())

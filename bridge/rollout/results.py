@@ -17,12 +17,13 @@ from pydantic import BaseModel, ValidationError
 
 from bridge.errors import InvalidInput, SetupError, describe_problems
 from bridge.protocol.evalsets import FrozenEpisode
+from bridge.rollout.intervals import estimate
 from bridge.rollout.setup import Setup
 from bridge.rollout.versions import RunVersions
 
 VERSION = 1
 RECORDINGS = "recordings"
-SUMMARY = "summary.json"
+SETUP, SUMMARY = "rollout.json", "summary.json"
 OUTCOME = "outcome.json"  # a copy in each recording, for the export
 _TOKENS = ("input_tokens", "cached_tokens", "output_tokens")
 
@@ -54,6 +55,9 @@ class Outcome(BaseModel):
     task: str
     attempt: int
     split: str | None = None
+    kind: str | None = None
+    difficulty: str | None = None
+    max_steps: int | None = None
     state: Literal["running", "scored", "lost"] = "running"
     episode: str | None = None
     reward: float | None = None
@@ -81,7 +85,7 @@ class Results:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.earlier = {one.job: one for one in map(_outcome_in, sorted(folder.glob("outcomes/*.json")))}
+        self.earlier = {one.job: one for one in outcomes_in(folder)}
         self.versions = RunVersions(folder)
 
     @classmethod
@@ -109,8 +113,7 @@ class Results:
             self.versions.admit(outcome.versions)
         # The default reward changes between releases, so the scores say which one a folder has.
         self.versions.admit({"reward": setup.reward_version})
-        if stored := _read(self.folder / "rollout.json"):
-            stored.setdefault("screenshot_batch", 1)  # how it was played, if it does not say
+        stored = stored_setup(self.folder)
         batch = setup.screenshot_batch or (stored["screenshot_batch"] if stored and scored else setup.window.batch)
         max_steps = stored.get("max_steps") if scored and setup.max_steps is None else setup.max_steps
         left_to_folder = {"reward_version": self.versions.reward, "screenshot_batch": batch, "max_steps": max_steps}
@@ -119,7 +122,7 @@ class Results:
         changed = [name for name in wanted if name != "reward_version" and stored.get(name) != wanted[name]]
         if stored and changed and scored:
             raise InvalidInput(f"{self.folder} holds a rollout with another {', '.join(changed)}; choose another --out")
-        self.write("rollout.json", wanted)
+        self.write(SETUP, wanted)
 
     def passed_over(self) -> list[dict[str, Any]]:
         """By earlier runs."""
@@ -142,6 +145,18 @@ def _file_name(job: Job) -> str:
     return f"outcomes/{job.app}-{hashlib.sha256(ascii(job.task).encode()).hexdigest()[:16]}-{job.attempt}.json"
 
 
+def outcomes_in(folder: Path) -> list[Outcome]:
+    return [_outcome_in(path) for path in sorted(folder.glob("outcomes/*.json"))]
+
+
+def stored_setup(folder: Path) -> dict[str, Any]:
+    """Empty if the folder holds no rollout."""
+    stored = _read(folder / SETUP)
+    if isinstance(found := stored.get("version"), int) and found > VERSION:
+        raise InvalidInput(f"{folder} has format {found}, and this release reads {VERSION}; upgrade bridge")
+    return stored and {"screenshot_batch": 1} | stored  # how it was played, if it does not say
+
+
 def _outcome_in(path: Path) -> Outcome:
     try:
         return Outcome.model_validate(_read(path))
@@ -161,9 +176,15 @@ def _read(path: Path) -> dict[str, Any]:
 def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     apps = dict.fromkeys(outcome.app for outcome in outcomes)
     return {
+        **_mean_reward(outcomes),
         "apps": [_totals(app, [outcome for outcome in outcomes if outcome.app == app]) for app in apps],
         "results": [outcome.model_dump(exclude={"replies", "system_prompt"}) for outcome in outcomes],
     }
+
+
+def _mean_reward(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    found = estimate((outcome.task, outcome.reward) for outcome in outcomes if outcome.reward is not None)
+    return {"mean_reward": found.mean, "interval": found.interval}
 
 
 def _totals(app: str, outcomes: list[Outcome]) -> dict[str, Any]:
@@ -173,7 +194,7 @@ def _totals(app: str, outcomes: list[Outcome]) -> dict[str, Any]:
         "scored": len(scored),
         "lost": len(outcomes) - len(scored),
         "untrusted": sum(outcome.trusted is False for outcome in scored),
-        "mean_reward": round(statistics.fmean(outcome.reward or 0 for outcome in scored), 6) if scored else None,
+        **_mean_reward(scored),
         "mean_steps": round(statistics.fmean(outcome.steps for outcome in scored), 1) if scored else None,
         "ended_by": dict(Counter(outcome.ended_by for outcome in scored)),
         "warnings": dict(Counter(warning for outcome in scored for warning in outcome.warnings)),

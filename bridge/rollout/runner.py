@@ -172,6 +172,8 @@ class _Run:
         async with await self._start(job) as episode:
             self._results.versions.admit(episode.versions)
             outcome.episode, outcome.versions, outcome.ceiling = episode.id, dict(episode.versions), episode.ceiling
+            info = episode.info
+            outcome.kind, outcome.difficulty, outcome.max_steps = info.kind, info.difficulty, info.max_steps
             self._results.put(outcome)
             await Player(self._setup, self._model, episode, outcome).play(self._recorder)
 

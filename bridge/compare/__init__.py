@@ -1,0 +1,1 @@
+"""Says whether one rollout scored higher than another, and where."""
