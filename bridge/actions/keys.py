@@ -101,6 +101,12 @@ _LOOSE |= {
     for side in ("left", "right")
     for prefix in (side, side[0])
 }
+_X_NAMES = {keysym: name for name, keysym in _KEYSYMS.items()} | {
+    _KEYSYMS[name]: name for name in ("Page_Up", "Page_Down", "F11", "F12")
+}
+_SHORT_NAMES = {_LOOSE[name]: name for name in ("ctrl", "shift", "alt", "super")}
+_PRINTED = {key for key in range(256) if chr(key).isalnum()}  # a sign could be taken for a separator
+_PLAIN_NAMES = {"Return": "enter", "Escape": "esc", "super": "win"}
 _COMMAND = ("meta", "metaleft", "metaright")  # a browser's names for a Mac's ⌘
 _TYPOGRAPHIC = {"−": "-", "–": "-"}
 _KEYPAD_SIGN = re.compile(rf"(?i)\b({'|'.join(_KEYPAD_PREFIXES)})[ _]?([-+])$")
@@ -124,6 +130,19 @@ def keysym(name: str) -> int:
     if found := _KEYSYMS.get(name) or _LOOSE.get(_loosely(name)):
         return found
     raise InvalidAction(f"unknown key {name!r:.40}; use names such as Return, Page_Down, F5, ctrl+a")
+
+
+def x_name(key: int) -> str:
+    """As xdotool names it."""
+    if key in _SHORT_NAMES:
+        return _SHORT_NAMES[key]
+    return chr(key & 0xFFFFFF) if key > 0xFFFFFF or key in _PRINTED else _X_NAMES[key]
+
+
+def plain_name(key: int) -> str:
+    """As pyautogui names it, which the models that act in text have learnt."""
+    name = x_name(key)
+    return name if len(name) == 1 else _PLAIN_NAMES.get(name, _loosely(name))
 
 
 def checked(together: Chord) -> Chord:

@@ -20,10 +20,22 @@ def export(
         int | None, typer.Option(min=1, help="Write a row for each reply, with this many of the last screenshots.")
     ] = None,
     min_reward: Annotated[float, typer.Option(min=0, max=1, help="Leave out episodes that scored less.")] = 0,
+    split: Annotated[
+        list[str] | None, typer.Option(help="Only this split, such as edits:train or test. May be repeated.")
+    ] = None,
+    app: Annotated[list[str] | None, typer.Option(help="Only this app. May be repeated.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Only rebuild or edit tasks.")] = None,
+    expert: Annotated[
+        bool | None, typer.Option("--expert/--no-expert", help="Only the expert's episodes, or only the others.")
+    ] = None,
+    dialect: Annotated[str | None, typer.Option(help="Write actions as anthropic, qwen, ui-tars or pyautogui.")] = None,
+    coordinates: Annotated[str | None, typer.Option(help="Write points as pixels or normalized.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write recordings as a Parquet data set of chat messages."""
     from bridge.export import dataset
+    from bridge.export.rows import Form
+    from bridge.export.selection import Selection
     from bridge.settings import Settings
 
     with progress_bar() as bar:
@@ -31,8 +43,8 @@ def export(
         report = dataset.export(
             sources or [Settings.load().make_home()],
             out,
-            window=window,
-            min_reward=min_reward,
+            selection=Selection(min_reward, split or (), app or (), kind, expert),
+            form=Form(window, dialect, coordinates),
             progress=lambda done, total: bar.update(line, completed=done, total=total),
         )
     if as_json:

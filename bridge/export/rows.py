@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
+from typing import Any, get_args
 
 from bridge.actions.fields import decoded
+from bridge.actions.writing import WRITERS
 from bridge.errors import InvalidInput
-from bridge.export.splits import Splits
+from bridge.export.rewriting import IN_TEXT, rewritten_steps
+from bridge.protocol.options import Coordinates
 from bridge.protocol.recordings import RecordedStep
 from bridge.rollout.conversation import SUBMIT, Answer, Conversation, ModelReply, ScreenshotWindow, ToolCall, Turn
 from bridge.rollout.messages import Message, chat_messages, function_tools
@@ -22,26 +24,23 @@ from bridge.storage.recording import Recording
 Row = dict[str, Any]
 
 _WRAPPERS = {"qwen": ("function",), "gemini": ("function_call", "functionCall")}
-_FINISH_BY_THEMSELVES = ("ui-tars", "qwen", "pyautogui")
 
 
-def reason_to_skip(recording: Recording, min_reward: float, splits: Splits) -> str | None:
-    info, result = recording.head.episode, recording.head.result
-    if not result:
-        return "not scored"
-    if info.target_written:
-        return "the target was written into the app"
-    if not info.step:
-        return "no steps"
-    if result["trusted"] is False:
-        return "the reward is not trusted"
-    if result["reward"] < min_reward:
-        return "below the least reward"
-    outcome = _outcome(recording)
-    return splits.reason_to_hold_out(info, outcome.split if outcome else None)
+@dataclass(frozen=True)
+class Form:
+    """What is not given stays as it was recorded."""
+
+    window: int | None = None
+    dialect: str | None = None
+    coordinates: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("dialect", tuple(WRITERS)), ("coordinates", get_args(Coordinates))):
+            if (given := getattr(self, name)) not in (None, *choices):
+                raise InvalidInput(f"--{name} must be one of {', '.join(choices)}, not {given!r:.40}")
 
 
-def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
+def rows_of(recording: Recording, split: str | None, form: Form) -> Iterator[Row]:
     """One row; or, with a window, one for each reply of the model, which alone is trainable there.
 
     Nothing is trainable in an episode that scored 0, and nor is a deliberate mistake, which with a window gets no
@@ -50,16 +49,26 @@ def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
     info, result, steps = recording.head.episode, recording.head.result or {}, recording.steps()
     if [step.step for step in steps] != list(range(1, info.step + 1)):
         raise InvalidInput(f"{recording.folder} lacks some of its {info.step} steps")
-    outcome = _outcome(recording)
-    whole = _conversation(recording, steps, outcome)
+    outcome, window = outcome_of(recording), form.window
+    submitted = (outcome.ended_by if outcome else result["ended_by"]) == "submit"
+    words = {said.step: said.text for said in (outcome.replies if outcome else ())}  # the last at a step was acted on
+    system = outcome.system_prompt if outcome else None
+    if rewritten := rewritten_steps(steps, info, form.dialect, form.coordinates, submitted):
+        # The words of a model that acts in text hold its actions, and any model's may name its points.
+        steps, info = rewritten, info.model_copy(update={"coordinates": form.coordinates or info.coordinates})
+        words, system = {}, None
+    whole = _conversation(recording, steps, words, submitted)
     dialects = sorted({step.dialect for step in steps})
     in_text = steps[0].dialect if isinstance(next(iter(steps[0].actions), None), str) else None
-    system = outcome.system_prompt if outcome else system_prompt(info.surface, info.coordinates, whole.screen, in_text)
+    system = system or system_prompt(info.surface, info.coordinates, whole.screen, in_text)
     shared = {
         "episode": info.id,
         "app": info.app,
         "task": info.task,
         "pack": info.versions["pack"],
+        "split": split,
+        "kind": info.kind,
+        "difficulty": info.difficulty,
         "mode": info.mode,
         "dialect": ",".join(dialects),
         "coordinates": info.coordinates,
@@ -77,7 +86,7 @@ def rows_of(recording: Recording, window: int | None) -> Iterator[Row]:
         yield {**shared, "turn": end, **_messages(system, so_far, window, trainable)}
 
 
-def _outcome(recording: Recording) -> Outcome | None:
+def outcome_of(recording: Recording) -> Outcome | None:
     """What a rollout knows beyond the actions: the model's prompt and words."""
     if not (recording.folder / OUTCOME).is_file():
         return None
@@ -87,15 +96,15 @@ def _outcome(recording: Recording) -> Outcome | None:
         raise InvalidInput(f"{recording.folder / OUTCOME}: {error!s:.200}") from None
 
 
-def _conversation(recording: Recording, steps: list[RecordedStep], outcome: Outcome | None) -> Conversation:
+def _conversation(
+    recording: Recording, steps: list[RecordedStep], words: dict[int, str], submitted: bool
+) -> Conversation:
     head, info = recording.head, recording.head.episode
     frames = {name: recording.file(name) for name in {head.first_frame, *(step.frame for step in steps)} if name}
     if info.surface != "gui":  # as a rollout shows them
         frames = {name: fitted(png) for name, png in frames.items()}
-    words = {said.step: said.text for said in (outcome.replies if outcome else ())}  # the last at a step was acted on
     turns = [_turn(step, words.get(step.step - 1, ""), frames.get(step.frame or "", b"")) for step in steps]
-    ended_by = outcome.ended_by if outcome else (head.result or {})["ended_by"]
-    if ended_by == "submit" and steps[-1].dialect not in _FINISH_BY_THEMSELVES:
+    if submitted and steps[-1].dialect not in IN_TEXT:
         turns.append(Turn(ModelReply(words.get(info.step, ""), [ToolCall("call_end", SUBMIT, {})]), ()))
     reference = fitted(recording.file(head.reference)) if head.reference else None
     screen = info.screen["width"], info.screen["height"]

@@ -8,7 +8,7 @@ import pytest
 from bridge.client import AsyncClient
 from bridge.design import Design
 from bridge.errors import EpisodeOver, ForkFailed, InvalidInput, NotFound
-from bridge.export.rows import rows_of
+from bridge.export.rows import Form, rows_of
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.node import Node
 from bridge.settings import Settings
@@ -100,7 +100,7 @@ def test_a_childs_recording_is_whole_without_its_parents(service, client, parent
     assert [step.actions for step in steps] == [[ADD_RECT], [VIEW], [ADD_TEXT], [LIST]]
     assert sorted(step.at_s for step in steps) == [step.at_s for step in steps]
     assert recording.head.episode.parent == parent.id
-    (row,) = rows_of(recording, None)
+    (row,) = rows_of(recording, None, Form())
     assert (row["turn"], len(row["images"])) == (5, 3)
     for step, expected in ((0, []), (2, ["shape"]), (4, ["shape", "text"])):
         with client.fork_recording(child.id, step)[0] as again:

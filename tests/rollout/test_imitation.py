@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from bridge.apps.gui_expert import variation
 from bridge.cli.verify import verify
 from bridge.design import Design, Shape, files
+from bridge.export.rows import Form
 from bridge.settings import Settings
 from bridge.storage.recording import Recording
 from bridge.tasks.importing import import_pack
@@ -51,7 +52,7 @@ def test_the_rows_play_again_in_as_many_steps_and_mistakes_are_not_trainable(
 
     (row,) = exported(tmp_path / "home", tmp_path / "whole")[1]
     assert [reply["trainable"] for reply in replies_in(row)] == [*sound, True]
-    windowed = exported(tmp_path / "home", tmp_path / "windowed", window=2)[1]
+    windowed = exported(tmp_path / "home", tmp_path / "windowed", form=Form(window=2))[1]
     assert [one["turn"] for one in windowed] == [*(step.step for step in steps if not step.mistake), len(steps) + 1]
     assert all([reply["trainable"] for reply in replies_in(one)].index(True) == one["turn"] - 1 for one in windowed)
 

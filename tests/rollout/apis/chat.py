@@ -67,7 +67,7 @@ class Exchange:
         else:
             require(self.pictures <= pictures, f"At most {pictures} image(s) may be provided in one prompt.")
             most = most or 65_536
-            fits = tokens + self.request["max_tokens"] <= most
+            fits = tokens + self.request.get("max_tokens", 1) <= most
             require(fits, f"This model's maximum context length is {most} tokens. However, you requested more.")
 
     def reply(self, say):
