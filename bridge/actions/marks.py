@@ -29,7 +29,8 @@ def marks_of(steps: Sequence[RecordedStep], info: Info) -> Iterator[list[Mark]]:
                 if isinstance(action, Zoom):
                     marks.append(Mark(kind="zoom", points=[action.region[:2], action.region[2:]]))
                 elif points := _points(action, pointer):
-                    marks.append(Mark(kind="move" if isinstance(action, Nudge) else action.kind, points=points))
+                    kind = action.kind if isinstance(action, Click | Button | Drag | Scroll) else "move"
+                    marks.append(Mark(kind=kind, points=points))
                     pointer = points[-1]
         yield marks
 

@@ -136,7 +136,7 @@ def _signed_wheel(scroll: Scroll) -> tuple[str, int]:
 
 
 def _pyautogui(action: Action, at: _Points) -> Iterator[str]:
-    def call(name: str, *values: object, **named: object) -> str:
+    def call(name: str, /, *values: object, **named: object) -> str:
         arguments = [*map(repr, values), *(f"{key}={value!r}" for key, value in named.items())]
         return f"pyautogui.{name}({', '.join(arguments)})"
 

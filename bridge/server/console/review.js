@@ -3,7 +3,7 @@
 import { element, handler, render, showPicture, toneOf } from "./page.js";
 
 const OUTLINED = 8; // the largest losses
-const [FAINT, PLAIN] = [12, 60]; // differences in a colour's channel
+const [FAINT, PLAIN] = [12, 240]; // differences in a colour's channel
 
 // Rewards before version 4 name elements, and no losses.
 function lossesOf(grade) {
@@ -28,7 +28,7 @@ function drawDifference(canvas, target, result) {
   const [ours, theirs] = [wanted.data, made.data];
   for (let at = 0; at < ours.length; at += 4) {
     const apart = Math.max(Math.abs(ours[at] - theirs[at]), Math.abs(ours[at + 1] - theirs[at + 1]), Math.abs(ours[at + 2] - theirs[at + 2]));
-    const wrong = Math.min(1, Math.max(0, (apart - FAINT) / (PLAIN - FAINT)));
+    const wrong = Math.sqrt(Math.min(1, Math.max(0, (apart - FAINT) / (PLAIN - FAINT))));
     const faded = (200 + (ours[at] + ours[at + 1] + ours[at + 2]) / 14) * (1 - wrong);
     [ours[at], ours[at + 1], ours[at + 2]] = [faded + 220 * wrong, faded, faded + 30 * wrong];
   }
