@@ -107,7 +107,7 @@ class DesignHarness(vf.Harness[DesignHarnessConfig]):
             for message in with_screens[: hidden(len(with_screens), self.config.screenshots)]:
                 message["content"][-1] = {"type": "text", "text": LEFT_OUT}
             reply = (await model.chat.completions.create(model=name, messages=messages, tools=tools)).choices[0].message
-            messages.append(said := reply.model_dump(exclude_none=True))
+            messages.append(said := {"content": "", **reply.model_dump(exclude_none=True)})
             if not said.get("tool_calls"):
                 return
             screens = []  # a tool's message can hold no picture

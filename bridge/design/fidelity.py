@@ -92,11 +92,12 @@ def measure(design: Design, export: bytes, fonts: FontSet | None = None) -> tupl
             left, top = max(0, int(x) - _NEAR), max(0, int(y) - _NEAR)
             part = excused[top : max(0, int(y + down) + 2 * _NEAR), left : max(0, int(x + across) + 2 * _NEAR)]
             if part.size:
-                frame = Transform().translate(-left, -top).transform(view)
-                alpha = render.sprite(picture.but(opacity=1), design.assets, fonts, frame, part.shape[::-1])[
-                    None, ..., 3
-                ]
-                part |= (_around(alpha, np.maximum, _NEAR) - _around(alpha, np.minimum, _NEAR))[0] > 127
+                # With a margin, so that an outline along the canvas's edge is found too.
+                frame = Transform().translate(_NEAR - left, _NEAR - top).transform(view)
+                size = part.shape[1] + 2 * _NEAR, part.shape[0] + 2 * _NEAR
+                alpha = render.sprite(picture.but(opacity=1), design.assets, fonts, frame, size)[None, ..., 3]
+                outline = (_around(alpha, np.maximum, _NEAR) - _around(alpha, np.minimum, _NEAR))[0] > 127
+                part |= outline[_NEAR:-_NEAR, _NEAR:-_NEAR]
     return compare(ours, np.where(excused[..., None], ours, theirs))
 
 

@@ -64,7 +64,7 @@ def test_verifiers_leaves_a_fault_out_of_its_mean(framework, model, with_one_fau
 
 
 def long_play(turn, _):
-    return RECT if turn == 0 else calling("screenshot")
+    return RECT if turn == 0 else calling("view_canvas")
 
 
 def test_inspect_scores_an_episode_that_meets_its_limit(framework, model, tmp_path):

@@ -55,6 +55,18 @@ def test_a_fringe_on_a_pictures_outline_is_trusted_but_a_move_is_not():
     assert likeness(design.but(elements=(design.elements[0].but(x=54),)), fringed) < fidelity.TRUSTED
 
 
+def test_a_pictures_outline_may_lie_along_the_canvass_edge():
+    def with_a_grey_first_row(top):
+        design = Design(
+            width=300, height=200, assets={"a": PHOTO}, elements=(Image(asset="a", x=0, y=top, width=300, height=220),)
+        )
+        return likeness(
+            design, design.but(elements=(*design.elements, Shape(x=0, y=0, width=300, height=1, fill="#999999")))
+        )
+
+    assert with_a_grey_first_row(top=-10) < fidelity.TRUSTED < with_a_grey_first_row(top=0)
+
+
 def test_another_colour_is_noticed_and_blamed():
     def swatch(fill):
         return Design(width=300, height=200, elements=(Shape(x=50, y=50, width=99, height=99, fill=fill),))

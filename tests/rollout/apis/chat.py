@@ -85,4 +85,5 @@ class Exchange:
         tokens, cached = self.prompt.tokens[-1], self.prompt.cached_by_prefix(self.server.cache)
         self.server.count(tokens, cached, self.pictures)
         usage = {"prompt_tokens": tokens, "prompt_tokens_details": {"cached_tokens": cached}, "completion_tokens": 1}
-        return {"id": "c", "choices": [choice], "usage": usage}
+        head = {"id": "c", "object": "chat.completion", "created": 0, "model": self.request["model"]}
+        return head | {"choices": [choice], "usage": usage | {"total_tokens": tokens + 1}}
