@@ -16,10 +16,11 @@ import sys
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
 from pathlib import Path
 
 from benchmarks.common import service
-from bridge.compare.differences import compare
+from bridge.compare.differences import compare, difference_of, pairs_of
 from bridge.compare.runs import open_runs
 from bridge.design import Design, Shape, files
 from bridge.rollout.results import Job
@@ -78,7 +79,8 @@ async def run(seeds: int, tasks: int, folder: Path, model_url: str) -> bool:
         (folder / f"boxes/{number}.json").write_bytes(files.write_json(_design(number)))
     jobs, found, false_alarms = [Job("tools", f"boxes:{number}") for number in range(tasks)], 0, 0
     async with service() as running:
-        import_pack(folder / "boxes", settings=Settings.load(home=Path(running.process.environ()["BRIDGE_HOME"])))
+        settings = Settings.load(home=Path(running.process.environ()["BRIDGE_HOME"]))
+        await asyncio.to_thread(import_pack, folder / "boxes", settings=settings)
         for seed in range(seeds):
             names = [f"steady {seed} a", f"steady {seed} b", f"shaky {seed}"]
             for name in names:
@@ -89,6 +91,11 @@ async def run(seeds: int, tasks: int, folder: Path, model_url: str) -> bool:
             found += worse.verdict == "lower"
             false_alarms += same.verdict != "no clear difference"
             print(f"seed {seed}: itself {same.interval}, the shaky one {worse.interval}", flush=True)
+    # Twenty seeds say little of a rate of 5%, so every steady run also meets every other.
+    steady = open_runs(sorted(folder.glob("steady *")))
+    pairs = list(combinations(steady, 2))
+    alarms = sum(difference_of(pairs_of(*runs)).verdict != "no clear difference" for runs in pairs)
+    print(f"Of all {len(pairs)} pairs of steady runs, {alarms / len(pairs):.1%} differed.")
     print(f"The shaky model was lower in {found} of {seeds}. The steady one differed from itself in {false_alarms}.")
     return found >= 0.95 * seeds and false_alarms <= 0.05 * seeds
 

@@ -52,6 +52,8 @@ class GuestApp(ABC):
     """How long the app must be idle to count as settled: just over its longest timer before a repaint."""
     timers_s: ClassVar[float] = 0
     """If set, timers up to this long are watched instead, where the system shows them. Not for an app that ticks."""
+    keys_s: ClassVar[float] = 0
+    """How long the app may hold a key back while it already answers pings."""
 
     desktop: Desktop
     process: subprocess.Popen[bytes] | None = None

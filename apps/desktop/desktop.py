@@ -40,6 +40,7 @@ class Pace:
 
     quiet_s: float
     timers_s: float = 0
+    keys_s: float = 0
 
 
 def _confirms(action: dict[str, Any]) -> bool:
@@ -203,7 +204,7 @@ class Desktop:
         elif kind == "keys":
             for index, chord in enumerate(action["chords"]):
                 if index and chord != action["chords"][index - 1]:
-                    self.catch_up()
+                    self.catch_up(self._pace.keys_s)
                 keyboard.hold(chord, action["hold_s"], self._pause)
         elif kind == "key_state":
             (keyboard.keep_down if action["down"] else keyboard.let_go)(action["keys"])
@@ -226,7 +227,7 @@ class Desktop:
         """A field acts on Tab or Return when the app is next idle, which it never is during a burst of keys."""
         for index, piece in enumerate(filter(None, re.split(r"([\t\n]+)", text, maxsplit=_MOST_PAUSES))):
             if index:
-                self.wait_out(self._dialog_quiet_s if self._in_dialog() else 0)
+                self.wait_out(self._dialog_quiet_s if self._in_dialog() else self._pace.keys_s)
             self.keyboard.type(piece)
 
     def _use_buttons(self, action: dict[str, Any]) -> None:

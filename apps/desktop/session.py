@@ -167,7 +167,7 @@ class Session:
 
     def op_start(self, blank: bytes, width: int, height: int) -> Reply:
         png.load_isal()
-        pace = Pace(self.app.quiet_s, self.app.timers_s)
+        pace = Pace(self.app.quiet_s, self.app.timers_s, self.app.keys_s)
         self.desktop = self.app.desktop = Desktop(width, height, pace, self._watchdog)
         self.desktop.check_app, self._has_desktop = self.app.check, True
         return {"version": self.app.start(blank)}, []

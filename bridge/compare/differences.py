@@ -50,15 +50,20 @@ class Comparison:
     pairs: list[Pair]  # the greatest change first
 
 
-def compare(baseline: Run, run: Run) -> Comparison:
+def pairs_of(baseline: Run, run: Run) -> list[Pair]:
     keys = [key for key in baseline.scored if key in run.scored]
-    pairs = [Pair(*key, round(baseline.reward(key), 6), round(run.reward(key), 6)) for key in keys]
+    return [Pair(*key, round(baseline.reward(key), 6), round(run.reward(key), 6)) for key in keys]
+
+
+def compare(baseline: Run, run: Run) -> Comparison:
+    pairs = pairs_of(baseline, run)
+    keys = [(pair.app, pair.task) for pair in pairs]
     options = sorted((baseline.setup.keys() | run.setup.keys()) - set(_NOT_THE_MODELS))
     return Comparison(
         baseline.name,
         run.name,
         [name for name in options if baseline.setup.get(name) != run.setup.get(name)],
-        _difference(pairs),
+        difference_of(pairs),
         {grouping: _grouped(grouping, pairs, (baseline, run)) for grouping in GROUPINGS},
         len(baseline.scored) - len(keys),
         len(run.scored) - len(keys),
@@ -67,8 +72,8 @@ def compare(baseline: Run, run: Run) -> Comparison:
     )
 
 
-def _difference(pairs: Sequence[Pair]) -> Difference:
-    found = estimate((pair.task, pair.run - pair.baseline) for pair in pairs)
+def difference_of(pairs: Sequence[Pair]) -> Difference:
+    found = estimate(((pair.task, pair.run - pair.baseline) for pair in pairs), within=(-1, 1))
     verdict: Verdict = "too few tasks"
     if found.interval:
         verdict = "higher" if found.interval[0] > 0 else "lower" if found.interval[1] < 0 else "no clear difference"
@@ -84,7 +89,7 @@ def _grouped(grouping: str, pairs: Sequence[Pair], runs: Sequence[Run]) -> dict[
     for pair in pairs:
         groups[name_of((pair.app, pair.task))].append(pair)
     names = sorted(groups, key=lambda name: (_LEVELS.index(name) if name in _LEVELS else len(_LEVELS), name))
-    return {name: _difference(groups[name]) for name in names}
+    return {name: difference_of(groups[name]) for name in names}
 
 
 def described(run: Run) -> dict[str, Any]:

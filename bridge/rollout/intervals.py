@@ -21,7 +21,7 @@ class Estimate:
     tasks: int
 
 
-def estimate(values: Iterable[tuple[str, float]]) -> Estimate:
+def estimate(values: Iterable[tuple[str, float]], within: tuple[float, float] = (0, 1)) -> Estimate:
     """Each value comes with its task. A task's values are drawn together, since they are not independent."""
     by_task = defaultdict[str, list[float]](list)
     for task, value in values:
@@ -36,5 +36,9 @@ def estimate(values: Iterable[tuple[str, float]]) -> Estimate:
     draws = (dice.integers(count, size=(math.ceil(_RESAMPLES / batches), count)) for _ in range(batches))
     means = np.concatenate([sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1) for drawn in draws])
     # Plain percentiles are too close together for few tasks. These are the expanded ones of Hesterberg (2015).
-    tail = special.ndtr(math.sqrt(count / (count - 1)) * special.stdtrit(count - 1, 0.025))
-    return Estimate(mean, np.quantile(means, [tail, 1 - tail]).round(6).tolist(), count)
+    errors = math.sqrt(count / (count - 1)) * special.stdtrit(count - 1, 0.975)
+    low, high = np.quantile(means, special.ndtr([-errors, errors]))
+    # An outlier still pulls the other end in too far, so neither end is nearer than Student's.
+    reach = errors * np.linalg.norm(sums - mean * sizes) / sizes.sum()
+    ends = np.clip([min(low, mean - reach), max(high, mean + reach)], *within)
+    return Estimate(mean, ends.round(6).tolist(), count)

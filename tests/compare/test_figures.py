@@ -16,7 +16,7 @@ def test_95_of_100_intervals_hold_the_true_difference(tasks, repeats):
     dice, held = np.random.default_rng(1), 0
     for _ in range(400):
         values = 0.1 + dice.normal(0, 0.2, (tasks, 1)) + dice.normal(0, 0.05, (tasks, repeats))
-        low, high = estimate((str(task), value) for task, row in enumerate(values) for value in row).interval
+        low, high = estimate(((str(task), value) for task, row in enumerate(values) for value in row), (-1, 1)).interval
         held += low <= 0.1 <= high
     assert 0.92 <= held / 400 <= 0.98
 

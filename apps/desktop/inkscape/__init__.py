@@ -26,6 +26,7 @@ _SIGNATURES = {str: "s", bool: "b", int: "i", float: "d"}
 class Inkscape(GuestApp):
     name = "Inkscape"
     quiet_s = 0.08
+    keys_s = 0.025  # its canvas keeps keys until the next frame, and a later shortcut can overtake them
 
     def start(self, blank: bytes) -> str:
         build_data_folder(processes.RUN / "share")
