@@ -130,7 +130,7 @@ class _Answers:
             alike = [one for one in misplaced.elements if one in others and type(one) is type(old or new)]
             if alike:
                 misplaced = self._misplaced(misplaced, self.dice.choice(alike), old, new)
-        if misplaced != self.start:
+        if misplaced != self.start and set(misplaced.elements) != set(self.goal.elements):  # it may be the right one
             yield "the edit on the wrong element", misplaced
 
     @staticmethod

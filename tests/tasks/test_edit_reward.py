@@ -304,3 +304,17 @@ def test_an_edit_needs_the_reward_that_judges_the_look():
     task = Task("mine", EDITS["fill"](START), kind="edit", edit=Edit(start=START, instruction="Make it red."))
     with pytest.raises(InvalidInput, match="needs reward version 4, not 3"):
         grading.grader_of(grading.Target.of(task, "reference", 3))
+
+
+@pytest.mark.parametrize("hidden", [BODY, DOT])
+@pytest.mark.parametrize("way", ["move", "delete"])
+def test_what_the_start_hides_must_be_there_once_it_is_uncovered(hidden, way):
+    box = START.elements[hidden]
+    cover = Shape(x=box.x - 5, y=box.y - 5, width=box.width + 10, height=box.height + 10, fill="#7c3aed")
+    start, last = added(START, cover), len(START.elements)
+    uncovered = without(start, last) if way == "delete" else moved(start, [last], 0, -box.height - 12)
+    goal = changed(uncovered, HEADLINE, color="#be123c")
+    reward = rewarding(goal, start=start)
+    assert (reward(start), reward(goal)) == (0, 1)
+    assert reward(without(goal, hidden)) < 0.6
+    assert reward(changed(start, HEADLINE, color="#be123c")) == pytest.approx(0.5, abs=0.01)

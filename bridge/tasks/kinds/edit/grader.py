@@ -16,7 +16,7 @@ from bridge.tasks.kinds.edit.changes import compare
 from bridge.tasks.kinds.edit.damage import Damage, damage_in
 from bridge.tasks.kinds.edit.fair_goal import FairGoals
 from bridge.tasks.kinds.edit.inspection import Inspection
-from bridge.tasks.kinds.edit.parts import Progress, ThingPart
+from bridge.tasks.kinds.edit.parts import Progress
 from bridge.tasks.kinds.edit.plan import Plan, Start
 
 
@@ -30,10 +30,9 @@ class _Account:
     @classmethod
     def of(cls, found: Inspection, plan: Plan) -> _Account:
         progress = [part.progress(found) for part in plan.parts]
-        shares = list(zip(plan.parts, (one.share for one in progress), strict=True))
-        done = sum(part.weight * share for part, share in shares) / (sum(part.weight for part in plan.parts) or 1)
-        by_thing = {part.key: share for part, share in shares if isinstance(part, ThingPart)}
-        return cls(found, progress, done, damage_in(found, plan, by_thing))
+        shares, weights = [one.share for one in progress], [part.weight for part in plan.parts]
+        done = sum(weight * share for weight, share in zip(weights, shares, strict=True)) / (sum(weights) or 1)
+        return cls(found, progress, done, damage_in(found, plan, shares))
 
     @property
     def kept(self) -> float:

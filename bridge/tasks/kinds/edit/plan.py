@@ -75,7 +75,8 @@ class Plan:
             self._written if start.held is start.design else self.inspect(self.scorer.as_shown(start.held, None)[0])
         )
         self.colors = colors_of([goal], self.grid, start.fonts)
-        self.parts = self._parts()
+        found = self._parts()
+        self.parts, self._changes_of_parts = [part for part, _ in found], [change for _, change in found]
 
     def inspect(self, designs: Sequence[Design]) -> Inspection:
         return Inspection.of(self.scorer, designs, self._texts)
@@ -84,6 +85,16 @@ class Plan:
         """The marks of a thing that is as right as the app can hold it."""
         held = self._start.held_marks.get((self._origins.get(key[0], -1), key[1]), {})
         return {name: held.get(name, 1) for name in (TEXT_ASPECTS if "wording" in self.held.marks[key] else ["look"])}
+
+    def parts_over(self, box: paths.Bounds) -> list[int]:
+        """The places in `parts` of those that could uncover a thing there: what lay over it, or else the order."""
+        changes = dict(enumerate(self._changes_of_parts))
+        over = [
+            place
+            for place, change in changes.items()
+            if change and change.old is not None and _meet(self._boxes(change)[0], box)
+        ]
+        return over or [place for place, change in changes.items() if not change]
 
     def follows_its_text(self, key: Key) -> bool:
         """An underline goes wherever its letters may."""
@@ -101,22 +112,24 @@ class Plan:
                 own = leeway.get(change.new, Leeway(element=change.new))
                 yield change.new, ChangedText(new, letters[change.new], before, reset, own, self.tolerance, self._fonts)
 
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[tuple[Part, Change | None]]:
         things = {change: list(self._thing_parts(change)) for change in self._changes}
-        parts: list[Part | None] = [part for own in things.values() for part in own]
+        parts: list[tuple[Part | None, Change | None]] = [(part, one) for one, own in things.items() for part in own]
         areas = {change: self._area(change) for change in self._changes}
         nothing = np.zeros((self.grid.height, self.grid.width), bool)
         touched = sum(areas.values(), nothing.astype(int))
         for change, area in areas.items():
             if not things[change]:  # what other changes do there is left out, if anything else is left
-                parts.append(self._unseen_part(change, area & (touched == 1)) or self._unseen_part(change, area))
+                unseen = self._unseen_part(change, area & (touched == 1)) or self._unseen_part(change, area)
+                parts.append((unseen, change))
         page = nothing
         if color.over(self._goal.background) != color.over(old := self._start.design.background):
             page = length(colors_of([self._goal.but(background=old)], self.grid, self._fonts) - self.colors) > 0
-            parts.append(self._pixel_part("the background does not have its new colour", None, page & (touched == 0)))
+            recoloured = self._pixel_part("the background does not have its new colour", None, page & (touched == 0))
+            parts.append((recoloured, None))
         rest = ~page & (touched == 0)
-        parts.append(self._pixel_part("things do not lie over each other in the right order", None, rest))
-        return [part for part in parts if part]
+        parts.append((self._pixel_part("things do not lie over each other in the right order", None, rest), None))
+        return [(part, change) for part, change in parts if part]
 
     def _thing_parts(self, change: Change) -> Iterator[ThingPart]:
         for key, written in self._written.marks.items():
@@ -193,6 +206,10 @@ class Plan:
     @cached_property
     def _ways(self) -> list[Floats]:
         return [length(start.colors - self.colors) - self._slack for start in (self._written, self.held)]
+
+
+def _meet(one: paths.Bounds, other: paths.Bounds) -> bool:
+    return all(one[at] < other[at] + other[at + 2] and other[at] < one[at] + one[at + 2] for at in (0, 1))
 
 
 def _name(element: Element) -> str:
