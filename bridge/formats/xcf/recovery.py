@@ -77,7 +77,7 @@ class Recovery:
             match found := self._layer(pixels, cut):
                 case [Image() as image] if image.asset in self._known and (patch := self._retouching(image, pixels)):
                     found = [image, *patch]
-                case [Image() as image] if image.asset in self._known and self._is_filtered(image, pixels):
+                case [Image() as image] if image.asset in self._known and self._is_filtered(image, pixels, cut):
                     found = self.raster(pixels, _ALTERED)
             return _Reading(None, found)
 
@@ -143,16 +143,17 @@ class Recovery:
             return []
         return self.raster(_only(pixels, changed), PAINT)
 
-    def _is_filtered(self, image: Image, pixels: Pixels) -> bool:
+    def _is_filtered(self, image: Image, pixels: Pixels, cut: Sides) -> bool:
         """Whether a blur or grain makes the layer less like the picture than resampling would."""
         height, width = pixels.shape[:2]
         fonts = self._builder.context.fonts
         drawn = render.painted(width, height, lambda canvas: render.draw(canvas, image, self._known, fonts))
         if distance(drawn, registration.premultiplied(pixels)).max() <= _NEAR_GROUND:
             return False
-        alone = Design(width=width + 2 * _MARGIN, height=height + 2 * _MARGIN)
-        alone = alone.but(assets=dict(self._known), elements=(moved(image, _MARGIN, _MARGIN),))
-        shown = np.pad(pixels, ((_MARGIN, _MARGIN), (_MARGIN, _MARGIN), (0, 0)))
+        top, bottom, left, right = (0 if side else _MARGIN for side in cut)  # the picture may go on past a cut
+        alone = Design(width=left + width + right, height=top + height + bottom)
+        alone = alone.but(assets=dict(self._known), elements=(moved(image, left, top),))
+        shown = np.pad(pixels, ((top, bottom), (left, right), (0, 0)))
         return fidelity.measure(alone, assets.encode_png(shown), fonts)[0] < fidelity.TRUSTED
 
     def _background(self, pixels: Pixels) -> tuple[str, list[Element]] | None:

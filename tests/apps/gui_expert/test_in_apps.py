@@ -5,6 +5,7 @@ import json
 import pytest
 
 from bridge.design import Design, Image, Run, Shape, Text
+from bridge.design.model import Crop
 from bridge.tasks import artwork
 from tests.support.needs import require_app
 from tests.support.service import run_bridge
@@ -40,8 +41,20 @@ STRIP = Design(
 )
 
 
+TWO_CROPS = Design(
+    width=400,
+    height=200,
+    assets=CARD.assets,
+    elements=tuple(
+        Image(asset="bay", x=20 + 400 * left, y=20, width=120, height=160, crop=Crop(x=left, width=0.5))
+        for left in (0, 0.5)
+    ),
+)
+
+
 @pytest.mark.parametrize(
-    ("app", "design"), [*((app, CARD) for app in ("inkscape", "impress", "gimp")), ("impress", STRIP)]
+    ("app", "design"),
+    [*((app, CARD) for app in ("inkscape", "impress", "gimp")), ("impress", STRIP), ("gimp", TWO_CROPS)],
 )
 def test_rebuilds_a_design(app, design, tmp_path):
     require_app(app)

@@ -22,6 +22,7 @@ from bridge.formats.xcf.layers import NORMAL, Layer, Picture
 from bridge.formats.xcf.reader import _LayerReader
 from bridge.scoring import score
 from bridge.tasks import artwork, get_task
+from bridge.tasks.generated import generated_task
 from bridge.tasks.random_designs import random_design
 
 FONTS = default_fonts()
@@ -257,6 +258,16 @@ def test_an_enlarged_picture_is_kept_as_it_shows_once_blurred(blur, kind):
     )
     assert [type(element) for element in design.elements] == [kind]
     assert fidelity.measure(design, assets.encode_png(pixels))[0] >= 0.9
+
+
+def test_a_picture_cropped_along_the_canvas_edges_is_not_taken_for_a_filtered_one():
+    known = generated_task("test", 420).design.assets
+    moon = PIL.Image.fromarray(assets.decode(assets.from_uri(known["crescent-moon"])))
+    pixels = np.asarray(moon.crop((0, 31, 657, 720)).resize((763, 800)))
+    design = read_xcf(
+        encode(Picture(1200, 800, [Layer("moon", 0, 0, 763, 800, pixels.copy)])), ReadContext(assets=known)
+    )
+    assert [type(element) for element in design.elements] == [Image] and not design.warnings
 
 
 def test_a_small_smudge_is_paint_over_its_picture():

@@ -132,7 +132,7 @@ class Layers:
         x, y, width, height = rect
         left, top, _, _ = self.active.rect
         if rect != self.active.rect:
-            self._window.press("alt+l", "o", "Return")
+            await self._window.search("Layer Boundary Size")  # its key in the menu is also that of Crop to Content
             first = self._window.places.first_size_stop["boundary"]
             stops = {first: width, first + 2: height, first + 4: left - x, first + 5: top - y}
             await self._window.answer("boundary", "Width:", stops, "Resize")
