@@ -52,9 +52,23 @@ TWO_CROPS = Design(
 )
 
 
+IN_THE_CORNER = Design(
+    width=640,
+    height=360,
+    elements=(
+        Shape(shape="path", path="M0,100 L100,100 L100,0 Z", x=140, y=60, width=500, height=300, fill="#2a9d8f"),
+    ),
+)
+
+
 @pytest.mark.parametrize(
     ("app", "design"),
-    [*((app, CARD) for app in ("inkscape", "impress", "gimp")), ("impress", STRIP), ("gimp", TWO_CROPS)],
+    [
+        *((app, CARD) for app in ("inkscape", "impress", "gimp")),
+        ("impress", STRIP),
+        ("gimp", TWO_CROPS),
+        ("gimp", IN_THE_CORNER),
+    ],
 )
 def test_rebuilds_a_design(app, design, tmp_path):
     require_app(app)

@@ -108,7 +108,8 @@ class Selection:
 
     def _lasso(self, rings: list[outlines.Ring]) -> None:
         for index, (corners, is_hole) in enumerate(rings):
-            self._hands.click(corners[0], holding="ctrl" if is_hole else "shift" if index else "")
-            for corner in corners[1:]:
+            first, *others = map(self._window.view.clickable, corners)
+            self._hands.click(first, holding="ctrl" if is_hole else "shift" if index else "")
+            for corner in others:
                 self._hands.click(corner)
             self._hands.press("Return")

@@ -49,5 +49,9 @@ class View:
         x, y = self.to_screen.inverse().transformPoint(point)
         return x, y
 
+    def clickable(self, point: Point) -> Point:
+        """The page's right or bottom edge lies just past the view's last pixel."""
+        return min(point[0], self.area.right - 1), min(point[1], self.area.bottom - 1)
+
     def shows(self, point: Point) -> bool:
         return self.area.left <= point[0] < self.area.right and self.area.top <= point[1] < self.area.bottom
