@@ -15,13 +15,13 @@ import re
 import sys
 import tempfile
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import combinations
 from pathlib import Path
 
 from benchmarks.common import service
-from bridge.compare.differences import compare, difference_of, pairs_of
-from bridge.compare.runs import open_runs
+from bridge.compare.differences import Pair, compare, difference_of
+from bridge.compare.runs import Key, Run, open_runs
 from bridge.design import Design, Shape, files
 from bridge.rollout.results import Job
 from bridge.rollout.runner import roll_out
@@ -30,6 +30,7 @@ from bridge.settings import Settings
 from bridge.tasks.importing import import_pack
 
 _ERROR_PX = {"steady": 5, "shaky": 10}
+_MIXES = 4000
 _FIRST_WIDTH, _HEIGHT = 400, 300
 _COLORS = "#d62828", "#003049", "#f77f00", "#2a9d8f"
 
@@ -73,6 +74,18 @@ class _ScriptedModel(BaseHTTPRequestHandler):
         pass
 
 
+def _verdicts(baselines: list[Run], others: list[Run]) -> Counter[str]:
+    """A few seeds say little of a rate of 5%, so more runs are mixed from their episodes, task by task."""
+    dice = random.Random(0)
+
+    def pair(key: Key) -> Pair:
+        baseline = dice.choice(baselines)
+        other = dice.choice([one for one in others if one is not baseline])
+        return Pair(*key, baseline.reward(key), other.reward(key))
+
+    return Counter(difference_of([pair(key) for key in baselines[0].scored]).verdict for _ in range(_MIXES))
+
+
 async def run(seeds: int, tasks: int, folder: Path, model_url: str) -> bool:
     (folder / "boxes").mkdir(parents=True)
     for number in range(tasks):
@@ -91,11 +104,9 @@ async def run(seeds: int, tasks: int, folder: Path, model_url: str) -> bool:
             found += worse.verdict == "lower"
             false_alarms += same.verdict != "no clear difference"
             print(f"seed {seed}: itself {same.interval}, the shaky one {worse.interval}", flush=True)
-    # Twenty seeds say little of a rate of 5%, so every steady run also meets every other.
-    steady = open_runs(sorted(folder.glob("steady *")))
-    pairs = list(combinations(steady, 2))
-    alarms = sum(difference_of(pairs_of(*runs)).verdict != "no clear difference" for runs in pairs)
-    print(f"Of all {len(pairs)} pairs of steady runs, {alarms / len(pairs):.1%} differed.")
+    steady, shaky = (open_runs(sorted(folder.glob(f"{model} *"))) for model in _ERROR_PX)
+    lower, differing = _verdicts(steady, shaky)["lower"], _MIXES - _verdicts(steady, steady)["no clear difference"]
+    print(f"Of {_MIXES} mixed pairs of runs: lower in {lower / _MIXES:.1%}, itself in {differing / _MIXES:.1%}.")
     print(f"The shaky model was lower in {found} of {seeds}. The steady one differed from itself in {false_alarms}.")
     return found >= 0.95 * seeds and false_alarms <= 0.05 * seeds
 
