@@ -57,6 +57,7 @@ class _SlideReader:
         self.built = Builder(
             context, *(_tidy(page.length(name, values.length(usual)) * px_per_pt) for name, usual in sides)
         )
+        self.margins = [page.length(f"fo:margin-{side}") * px_per_pt for side in ("left", "top", "right", "bottom")]
         self.page_style = document.slide_styles.flat("drawing-page", get(self.slide, "draw:style-name"))
 
     def read(self, as_drawn: bool, from_powerpoint: bool = False, line_report: str | None = None) -> Design:
@@ -98,23 +99,26 @@ class _SlideReader:
     def _background(self, sheet: Sheet) -> str:
         """Sets or adds it, and returns its overall colour."""
         style, built = self.page_style, self.built
-        if not style.is_on("draw:fill") and self.master is not None:
-            sheet = replace(sheet, styles=self.document.master_styles)
-            style = sheet.styles.flat("drawing-page", get(self.master, "draw:style-name"))
-            if not self.page_style.flag("presentation:background-visible", True):
-                style = OdfStyle()
+        masters = OdfStyle()
+        if self.master is not None:
+            masters = self.document.master_styles.flat("drawing-page", get(self.master, "draw:style-name"))
         if not style.is_on("draw:fill"):
+            style, sheet = masters, replace(sheet, styles=self.document.master_styles)
+        if not (style.is_on("draw:fill") and self.page_style.flag("presentation:background-visible", True)):
             return built.background
         overall = color.over(
             color.faded(paints.plain_fill(style, sheet.styles) or "#ffffff", paints.fill_opacity(style))
         )
-        if style["draw:fill"] == "solid" and not style.get("draw:opacity-name"):
+        left, top, right, bottom = margins = (
+            [0.0] * 4 if masters.get("draw:background-size") == "full" else self.margins
+        )
+        if style["draw:fill"] == "solid" and not style.get("draw:opacity-name") and not any(margins):
             built.background = overall
             return overall
         with built.skipping_mistakes("the background"):
             try:
-                page = FilledContours(paths.rect(0, 0, built.width, built.height), stroked=False)
-                self._add(sheet.painted(page, style, Transform()))
+                area = paths.rect(left, top, built.width - left - right, built.height - top - bottom)
+                self._add(sheet.painted(FilledContours(area, stroked=False), style, Transform()))
             except NeedsPixels as reason:
                 self._leave_to_app(_BACKGROUND, f"{reason} as the background")
         return overall
@@ -167,6 +171,8 @@ class _SlideReader:
             self._add_with_body_as_pixels(found, name, str(why))
             return
         doubt = found.doubt_about(readings[0])
+        if found.sheet.as_drawn and any("\t" in run.text for run in text.runs_in(readings[0])):
+            doubt = doubt or "text with a tab that Impress sets in another way"
         if found.sheet.as_drawn and any(run.letter_spacing for run in text.runs_in(readings[0])):
             ligated = tuple(SlideObject(found.node, replace(found.sheet, keeps_ligatures=True)).elements())
             if ligated != readings[0]:

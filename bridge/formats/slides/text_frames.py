@@ -65,6 +65,8 @@ def top_for(lines: Sequence[PlacedLine], rule: str, fonts: FontSet | None) -> fl
     Without `fonts`, it is a box whose line spacing does not depend on the font.
     """
     style, tops, height = OdfStyle({"fo:line-height": rule}), [], 0.0
+    if rule.endswith("%") and len(lines) > 1 and not lines[0].text:  # Impress does not space an empty first paragraph
+        height, lines = sum(extents_of(lines[0], fonts)), lines[1:]
     for line in lines:
         above, whole = spaced(*extents_of(line, fonts), style, 1)
         tops.append(line.baseline - height - above)

@@ -131,7 +131,7 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
         label = passage.label, max(0, near - passage.label_width)
         shaped = Paragraph(passage.label.text, [passage.label] * len(passage.label.text), "ltr", fonts)
         near = max(near, margin, label[1] + shaped.measure(0, len(shaped.text)))
-    offset = 0
+    offset, is_first = 0, not column.lines
     for text in passage.text.split("\n"):
         looks = passage.looks[offset : offset + len(text)]
         blank = passage.looks[offset + len(text)] if offset + len(text) < len(passage.text) else passage.blank
@@ -154,6 +154,8 @@ def _add_passage(column: Column, passage: Passage, room: float, fonts: FontSet, 
             tail = 0 if last else trailing_spacing(paragraph, start, end)
             ascent, descent = _extents(looks[start:end] or [blank], style, fonts)
             above, height = spaced(ascent, descent, style, scale)
+            if is_first and not text and offset > len(passage.text) and style.get("fo:line-height", "").endswith("%"):
+                above, height = ascent, ascent + descent  # Impress leaves the first paragraph's empty end unspaced
             if label and passage.bulleted:
                 label = _centred(label[0], ascent - descent, fonts), label[1]
             line = SetLine(

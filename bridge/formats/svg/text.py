@@ -249,7 +249,7 @@ class TextReader:
                 above, below = self._room(block, paragraph, start, _tried_end(paragraph, start, end, width))
                 top = self._origin[1] - above if top is None else top
                 inked = paragraph.shape(start, paragraph.visible_end(start, end)).width
-                if (top + _FITS * (above + below) > bottom or inked > width + 1) and self._hidden_below is None:
+                if (top + _FITS * (above + below) > bottom or inked > width + 0.1) and self._hidden_below is None:
                     # The hidden lines are kept, but moved clear of the last visible line's descenders.
                     gap = 2 * max(char.run.size for char in [*characters, self._strut])
                     self._hidden_below, top = top + gap / 2 * shown, top + gap

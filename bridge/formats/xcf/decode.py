@@ -37,7 +37,7 @@ ALL_PIXELS = 10 * limits.PIXELS  # of one file's layers and masks together
 DEEPEST_GROUP = 100
 
 _CHANNELS = (3, 4, 1, 2, 1, 2)  # by a layer's type: RGB, grey and indexed, each without and with alpha
-_INDEXED, _INDEXED_IMAGE = 4, 2
+_INDEXED, _GREY_IMAGE, _INDEXED_IMAGE = 4, 1, 2
 _LINEAR_SPACE, _UNION = 1, 1
 _MOST_PROPERTIES = 10_000
 _PLAIN_TILES_KEPT = 64
@@ -138,7 +138,9 @@ class _File:
         if self._last_tile[0]:  # even if it is of a layer that is never drawn
             tiles.unpack(self._data, self._last_tile[0], self._compression, self._last_tile[1])
         resolution = resolution if 0.001 < resolution < 1e7 else 72
-        return Picture(width, height, layers, resolution, indexed=colors_are == _INDEXED_IMAGE)
+        return Picture(
+            width, height, layers, resolution, indexed=colors_are == _INDEXED_IMAGE, grey=colors_are == _GREY_IMAGE
+        )
 
     def _tree(self, starts: list[int]) -> list[Layer]:
         top: list[Layer] = []

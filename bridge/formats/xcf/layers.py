@@ -83,3 +83,4 @@ class Picture:
     layers: list[Layer] = field(default_factory=list)  # bottom first
     resolution: float = 72
     indexed: bool = False
+    grey: bool = False

@@ -17,7 +17,7 @@ from bridge.formats.xcf.merged.search import Search
 from bridge.formats.xcf.registration import Ink, Template
 from bridge.formats.xcf.typeset import Typeset
 
-_WRONG_LEVELS, _TINTED_LEVELS = 48, 8.0
+_WRONG_LEVELS, _FAINT_LEVELS, _TINTED_LEVELS = 48, 4, 8.0
 _SLACKS = (0, -1, 1, -3, 3, -8, 8)
 _PAINTED = "text that was painted on, filtered or distorted"
 
@@ -52,9 +52,9 @@ def _wrapped_as_shown(typeset: Typeset, ink: Ink) -> Typeset:
     return typeset  # it was drawn with a font that is not ours
 
 
-def _shows(draw: registration.Draw, ink: Ink, zoom: float) -> bool:
+def _shows(draw: registration.Draw, ink: Ink, zoom: float, opacity: float = 1) -> bool:
     factor = max(2, ink.factor_for(20_000), round(1.5 * zoom))
-    wrong, tint = registration.misfit(draw, ink, factor, _WRONG_LEVELS)
+    wrong, tint = registration.misfit(draw, ink, factor, max(_FAINT_LEVELS, round(_WRONG_LEVELS * opacity)))
     return bool(tint < _TINTED_LEVELS and wrong.sum() <= 0.002 * ink.area / factor**2)
 
 
@@ -74,7 +74,7 @@ def _transformed(typeset: Typeset, modified: Ink) -> Text | None:
             typeset.draw(canvas)
             canvas.restore()
 
-        return (zoom := max(geometry.scales(pose))) <= most_zoom and _shows(draw, modified, zoom)
+        return (zoom := max(geometry.scales(pose))) <= most_zoom and _shows(draw, modified, zoom, opacity)
 
     poses = registration.whole_poses(template, modified)[:8]
     refined = [

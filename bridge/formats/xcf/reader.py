@@ -12,7 +12,7 @@ import skia
 from fontTools.misc.transform import Transform
 
 from bridge import limits
-from bridge.design import Design, Element, Image, Raster, Shape, assets, geometry, paths, render
+from bridge.design import Design, Element, Image, Raster, Shape, assets, color, geometry, paths, render
 from bridge.design.assets import Pixels
 from bridge.design.model import PAINT
 from bridge.errors import InvalidDesign, TooLarge
@@ -217,6 +217,8 @@ class _LayerReader:
             return None
         try:
             settings = parasite.parse(layer.text, self._picture.resolution)
+            if self._picture.grey:  # the settings keep their colours
+                settings = replace(settings, runs=tuple(run.but(color=_grey(run.color)) for run in settings.runs))
             return Typeset(settings, self._fonts) if any(map(has_ink, settings.text)) else None
         except TooLarge:
             raise
@@ -280,6 +282,14 @@ class _LayerReader:
             self._builder.add(element)
             self._at_bottom = False
         return True
+
+
+def _grey(css: str) -> str:
+    """The grey of the same lightness."""
+    *rgb, alpha = color.to_rgba(css)
+    levels = np.linspace(0, 1, 256)
+    level = float(np.interp(color.to_lab(rgb)[0], color.to_lab(np.stack([levels] * 3, axis=-1))[:, 0], levels))
+    return color.to_hex(level, level, level, alpha)
 
 
 def _has_paint_only(elements: list[Element]) -> bool:

@@ -90,7 +90,7 @@ class Typeset:
                 end = paragraph.line_end(start, room + self._slack, split_words=True)
                 wrapped = end < len(text)
                 fill = room if wrapped and settings.align == "justify" else None
-                letters = paragraph.line(start, end - (wrapped and text[end - 1] == " "), fill)
+                letters = paragraph.line(start, end - (wrapped and text[end - 1] in " \t"), fill)
                 extents = self._extents(letters, styles[min(offset, len(styles) - 1)])
                 yield LayerLine(offset + start, offset, rtl, letters, anchor, indent, *extents)
                 start, first = end, False

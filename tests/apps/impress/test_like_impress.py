@@ -29,6 +29,47 @@ def test_plain_objects_are_read_as_they_are_drawn(headless, make):
     assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
 
 
+def assert_read_as_drawn(headless, data):
+    design = headless.read(data)
+    assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
+    return design
+
+
+@pytest.mark.parametrize("percent", [70, 160])
+@pytest.mark.parametrize("before", [[""], ["", ""], ["a", ""], ["a<text:line-break/>"], ["<text:line-break/>a"]])
+def test_empty_lines_are_spaced_as_they_are_drawn(headless, percent, before):
+    slide = handmade.Slide()
+    paragraphs = (slide.p(words, f'fo:line-height="{percent}%"', 'fo:font-size="40pt"') for words in [*before, "Hello"])
+    assert_read_as_drawn(headless, slide.box("".join(paragraphs), size=(300, 400)).bytes())
+
+
+def test_a_text_that_begins_with_an_empty_line_is_written_in_its_place(headless):
+    text = Text(x=20, y=20, width=300, height=200, line_height=1.8, runs=(Run(text="\nHello", size=40),))
+    design = Design(width=400, height=300, elements=(text,))
+    assert fidelity.measure(design, headless.draw(APP.write(design, default_fonts()), design))[0] >= 0.9
+
+
+def test_a_hidden_background_is_left_out(headless):
+    slide = handmade.Slide(
+        background='draw:fill="solid" draw:fill-color="#112233" presentation:background-visible="false"'
+    )
+    assert assert_read_as_drawn(headless, slide.bytes()).background == "#ffffff"
+
+
+def test_a_background_ends_at_the_slides_margins(headless):
+    data = handmade.Slide(background='draw:fill="solid" draw:fill-color="#112233"').bytes()
+    margins = " ".join(f'fo:margin-{side}="30pt"' for side in ("left", "top", "right", "bottom"))
+    design = assert_read_as_drawn(headless, data.replace(b'fo:margin="0pt"', margins.encode()))
+    assert design.background == "#ffffff" and [each.fill for each in design.elements] == ["#112233"]
+
+
+@pytest.mark.parametrize(("width", "kind"), [(26, Raster), (40, Raster), (300, Text)])
+def test_text_with_a_tab_stays_text_where_it_is_read_as_it_is_drawn(headless, width, kind):
+    slide = handmade.Slide()
+    design = assert_read_as_drawn(headless, slide.box(slide.p("4300<text:tab/>200"), size=(width, 300)).bytes())
+    assert [type(element) for element in design.elements] == [kind]
+
+
 def test_effects_are_kept_as_pixels_with_their_words(headless):
     data = handmade.effects().bytes()
     design = headless.read(data)

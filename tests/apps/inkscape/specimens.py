@@ -104,6 +104,8 @@ TEXT = {
     "frame, kerning ignored": framed('<tspan dx="0 20 20" dy="0 9">kerned</tspan> text'),
     "frame, overflowing": framed(LONG * 3),
     "frame, too narrow": framed("ab Donaudampf cd", frame=FRAME.replace("260", "60")),
+    "frame, barely too narrow": '<defs><rect id="n" x="20" y="20" width="69.2" height="120"/></defs>'
+    '<text style="font-size:40px;font-family:Lato;white-space:pre;shape-inside:url(#n)">300</text>',
     "frame, too low": framed("Hidden", frame=FRAME.replace("135", "15")),
     "frame, moved": framed(LONG, frame=FRAME.replace("/>", ' transform="matrix(.8,0,0,1,30,5)"/>')),
     "flow root": flow_root(f"<flowPara>{LONG}</flowPara><flowPara>End</flowPara>"),

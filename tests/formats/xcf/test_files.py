@@ -20,6 +20,7 @@ from bridge.formats.xcf.decode import decode
 from bridge.formats.xcf.encode import encode
 from bridge.formats.xcf.layers import NORMAL, Layer, Picture
 from bridge.formats.xcf.reader import _LayerReader
+from bridge.formats.xcf.typeset import Typeset
 from bridge.scoring import score
 from bridge.tasks import artwork, get_task
 from bridge.tasks.generated import generated_task
@@ -112,6 +113,32 @@ def test_gimp_3s_records_of_fonts_and_colours_are_read():
     )
     first = Run(text="a", font="PT Serif", size=24, color="#ff8000")
     assert settings.runs == (first, first.but(text="b", font="Poppins", weight=700, italic=True))
+
+
+def test_text_in_a_grey_image_is_grey():
+    text = Text(x=5, y=5, width=90, height=40, runs=(Run(text="Sale", color="#ff0000"),))
+    data = write_xcf(Design(width=100, height=50, elements=(text,)), FONTS)
+    picture = replace(decode(data), grey=True)
+    (read,) = _LayerReader(data, picture, Builder(ReadContext(), 100, 50)).design().elements
+    assert read.runs[0].color == "#7f7f7f"
+
+
+def test_a_tab_at_which_a_centred_line_wraps_takes_no_room():
+    first, tabbed = (
+        Typeset(parasite.TextSettings((Run(text=text, size=40),), align="center", box=(200, 200)), FONTS).lines[0]
+        for text in ("Quiet\nplease!!", "Quiet\tplease!!")
+    )
+    assert tabbed.x == first.x
+
+
+def test_a_faint_wash_over_a_text_layer_is_not_read_as_its_letters():
+    text = Text(
+        x=0, y=0, width=300, height=60, runs=(Run(text="しおかぜ水族館", font="Noto Sans CJK JP", size=40, weight=700),)
+    )
+    picture = decode(write_xcf(Design(width=600, height=600, elements=(text,)), FONTS))
+    wash = replace(flat((0, 0, 0, 19), 550, 550), text=picture.layers[-1].text, text_modified=True)
+    design = _LayerReader(b"", replace(picture, layers=[wash]), Builder(ReadContext(), 600, 600)).design()
+    assert [type(element) for element in design.elements] == [Raster]
 
 
 def test_names_carry_nothing():
