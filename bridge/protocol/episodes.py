@@ -33,7 +33,7 @@ class Versions(TypedDict):
 
 
 class Info(ReplyModel):
-    """An episode. It holds nothing that an agent may not read."""
+    """An episode. An agent may read all of it but the difficulty."""
 
     id: str
     app: str

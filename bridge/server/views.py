@@ -1,4 +1,4 @@
-"""What each caller is told of a step or a result. Every adapter asks here, and the reply's type leaves out the rest."""
+"""What each caller is told of an episode, a step or a result. Every adapter asks here."""
 
 from __future__ import annotations
 
@@ -6,8 +6,13 @@ from typing import Any
 
 from bridge.design.files import to_document
 from bridge.episodes.result import ScoredResult
-from bridge.protocol.episodes import AgentResult, AgentStep, OperatorResult, OperatorStep, Step
+from bridge.protocol.episodes import AgentResult, AgentStep, Info, OperatorResult, OperatorStep, Step
 from bridge.server.access import Caller
+
+
+def info_for(caller: Caller, info: Info) -> Info:
+    """The difficulty is worked out from the goal."""
+    return info if caller.is_operator else info.model_copy(update={"difficulty": None})
 
 
 def step_for(caller: Caller, step: Step, result: ScoredResult | None) -> AgentStep | OperatorStep:

@@ -9,6 +9,7 @@ import pytest
 
 from bridge.errors import InvalidInput, NotFound, SetupError
 from bridge.export.dataset import export
+from bridge.export.rows import Form
 from bridge.rollout import models
 from bridge.rollout.conversation import Conversation
 from bridge.rollout.setup import Setup
@@ -97,7 +98,7 @@ def test_anthropics_sdk_plays_a_real_app(roll_out, model, client, tmp_path, load
     assert all(message["trainable"] == (message["role"] == "assistant") for message in row["messages"])
     assert {name for name, _ in calls_in(row)} <= {tool["function"]["name"] for tool in json.loads(row["tools"])}
 
-    _, windows = load(tmp_path / "run", "windows", window=2)
+    _, windows = load(tmp_path / "run", "windows", form=Form(window=2))
     assert [len(window["images"]) for window in windows] == [2, 3, 3, 3, 3]
     for window in windows:
         assert [index for index, one in enumerate(window["messages"][::-1]) if one["trainable"]] == [0]

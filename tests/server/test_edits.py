@@ -40,7 +40,8 @@ def test_nothing_of_the_goal_reaches_an_agent(service, client, mode):
             http.post(f"{path}/submit", json={}),
         ]
     assert "Spring fair" in replies[1].text and replies[2].json()["reward"] == 0
-    assert not any(word in reply.text for reply in replies for word in ("Autumn", '"tags"', '"difficulty"'))
+    assert not any(word in reply.text for reply in replies for word in ("Autumn", '"tags"'))
+    assert episode.info.difficulty and not any(f'"{episode.info.difficulty}"' in reply.text for reply in replies)
 
 
 def test_with_no_instruction_the_goal_is_shown_in_any_mode(client):

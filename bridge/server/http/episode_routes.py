@@ -72,7 +72,7 @@ async def announce(request: Request, body: Announcement) -> replies.Accepted:
 
 @handles(routes.DESCRIBE)
 async def describe(request: Request) -> replies.Info:
-    return (await _episode(request)).info
+    return views.info_for(caller_of(request), (await _episode(request)).info)
 
 
 @handles(routes.GIVE_UP)
@@ -110,7 +110,7 @@ async def submit(request: Request, body: Submission) -> replies.ResultFields:
 @handles(routes.TAKE_CONTROL)
 async def take_control(request: Request) -> replies.Info:
     await (episode := await _episode(request)).take_control()
-    return episode.info
+    return views.info_for(caller_of(request), episode.info)
 
 
 @handles(routes.SCREEN_PNG)

@@ -31,7 +31,7 @@ async def _show(socket: WebSocket, episode: ServedEpisode) -> None:
         with suppress(BridgeError):
             if (frame := await episode.look()) != shown:
                 await socket.send_bytes(shown := frame)
-        if (info := episode.info.model_dump()) != told:
+        if (info := views.info_for(wire.caller_of(socket), episode.info).model_dump()) != told:
             await socket.send_text(
                 json.dumps({"episode": (told := info), "reward": episode.result and episode.result.reward})
             )
