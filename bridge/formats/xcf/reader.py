@@ -17,7 +17,7 @@ from bridge.design.assets import Pixels
 from bridge.design.model import PAINT
 from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats.context import Builder, NeedsPixels, NotDrawnYet, PendingRaster, ReadContext
-from bridge.formats.xcf import flats, mixing, outlines, parasite
+from bridge.formats.xcf import flats, mixing, outlines, parasite, tiles
 from bridge.formats.xcf.decode import decode
 from bridge.formats.xcf.flats import Sides
 from bridge.formats.xcf.layers import (
@@ -37,6 +37,7 @@ from bridge.formats.xcf.recovery import Recovery, moved
 from bridge.formats.xcf.typeset import Typeset
 
 _CLEAR = "#ffffff00"
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _MOST_DRAWN_BY_GIMP = 40
 _MOST_FADED_AS_ONE = 100  # elements of a group; each is cut by all above it
 
@@ -287,8 +288,7 @@ class _LayerReader:
 def _grey(css: str) -> str:
     """The grey of the same lightness."""
     *rgb, alpha = color.to_rgba(css)
-    levels = np.linspace(0, 1, 256)
-    level = float(np.interp(color.to_lab(rgb)[0], color.to_lab(np.stack([levels] * 3, axis=-1))[:, 0], levels))
+    level = float(tiles.from_linear(tiles.to_linear(np.array(rgb)) @ _LUMINANCE))
     return color.to_hex(level, level, level, alpha)
 
 

@@ -25,13 +25,13 @@ async def live(socket: WebSocket) -> None:
 
 
 async def _show(socket: WebSocket, episode: ServedEpisode) -> None:
-    shown, told = b"", None
+    shown, told, caller = b"", None, wire.caller_of(socket)
     while True:
         running = episode.running
         with suppress(BridgeError):
             if (frame := await episode.look()) != shown:
                 await socket.send_bytes(shown := frame)
-        if (info := views.info_for(wire.caller_of(socket), episode.info).model_dump()) != told:
+        if (info := views.info_for(caller, episode.info).model_dump()) != told:
             await socket.send_text(
                 json.dumps({"episode": (told := info), "reward": episode.result and episode.result.reward})
             )

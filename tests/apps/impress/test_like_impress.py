@@ -21,18 +21,16 @@ from tests.apps.impress.session import APP
 FAMILIES = ("Lato", "Poppins", "Arimo", "PT Serif", "Abril Fatface", "Bebas Neue", "Space Mono", "Noto Sans CJK SC")
 
 
-@pytest.mark.parametrize("make", handmade.PLAIN)
-def test_plain_objects_are_read_as_they_are_drawn(headless, make):
-    data = make().bytes()
-    design = headless.read(data)
-    assert all(element.reason == "a shadow" for element in design.elements if isinstance(element, Raster))
-    assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
-
-
 def assert_read_as_drawn(headless, data):
     design = headless.read(data)
     assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
     return design
+
+
+@pytest.mark.parametrize("make", handmade.PLAIN)
+def test_plain_objects_are_read_as_they_are_drawn(headless, make):
+    design = assert_read_as_drawn(headless, make().bytes())
+    assert all(element.reason == "a shadow" for element in design.elements if isinstance(element, Raster))
 
 
 @pytest.mark.parametrize("percent", [70, 160])
@@ -81,10 +79,8 @@ def test_effects_are_kept_as_pixels_with_their_words(headless):
 
 @pytest.mark.parametrize(("turn", "rotation"), [(90, 270), (270, 90)])
 def test_turned_text_in_a_cell_stays_text(headless, turn, rotation):
-    data = handmade.table(turn, words="Tall").bytes()
-    design = headless.read(data)
+    design = assert_read_as_drawn(headless, handmade.table(turn, words="Tall").bytes())
     assert [each.rotation % 360 for each in design.elements if isinstance(each, Text)] == [rotation] * 3
-    assert fidelity.measure(design, headless.draw(data, design))[0] >= 0.9
 
 
 def test_a_table_with_vertical_text_is_kept_as_pixels_with_its_words(headless):
