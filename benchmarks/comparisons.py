@@ -1,6 +1,6 @@
 """Rolls out scripted models of known skill, and counts how often `bridge compare` is right about them.
 
-    python -m benchmarks.comparisons [--seeds 20] [--tasks 20] [--keep DIR]
+    python -m benchmarks.comparisons [--seeds 20] [--tasks 30] [--keep DIR]
 
 A model places each task's boxes with a random error. For each seed, a steady one plays twice and a shaky one once.
 """
@@ -114,7 +114,7 @@ async def run(seeds: int, tasks: int, folder: Path, model_url: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--tasks", type=int, default=20)
+    parser.add_argument("--tasks", type=int, default=30, help="by default, as many as the quick set has")
     parser.add_argument("--keep", type=Path, help="a new folder for the rollouts")
     given = parser.parse_args()
     with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as model, tempfile.TemporaryDirectory() as scratch:

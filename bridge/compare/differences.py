@@ -14,6 +14,7 @@ from bridge.rollout.intervals import estimate
 
 Verdict = Literal["higher", "lower", "no clear difference", "too few tasks"]
 GROUPINGS = ("app", "kind", "difficulty")
+_VERDICT_LEVEL = 0.99  # at 0.95, about one report in three would have a row that is wrong
 _LEVELS = ("easy", "medium", "hard")
 _NOT_THE_MODELS = ("version", "evalset", "max_steps", "reward_version")
 
@@ -73,10 +74,11 @@ def compare(baseline: Run, run: Run) -> Comparison:
 
 
 def difference_of(pairs: Sequence[Pair]) -> Difference:
-    found = estimate(((pair.task, pair.run - pair.baseline) for pair in pairs), within=(-1, 1))
+    gains = [(pair.task, pair.run - pair.baseline) for pair in pairs]
+    found = estimate(gains, within=(-1, 1))
     verdict: Verdict = "too few tasks"
-    if found.interval:
-        verdict = "higher" if found.interval[0] > 0 else "lower" if found.interval[1] < 0 else "no clear difference"
+    if wider := estimate(gains, within=(-1, 1), level=_VERDICT_LEVEL).interval:
+        verdict = "higher" if wider[0] > 0 else "lower" if wider[1] < 0 else "no clear difference"
     means = round(fmean(pair.baseline for pair in pairs), 6), round(fmean(pair.run for pair in pairs), 6)
     return Difference(found.tasks, len(pairs), *means, found.mean or 0.0, found.interval, verdict)
 

@@ -29,7 +29,8 @@ def conclusion(found: Comparison) -> str:
         )
     how = f"scores {whole.verdict} than" if whole.verdict in ("higher", "lower") else "does not clearly differ from"
     figures = f"{whole.difference:+.3f} (95% interval {span(whole.interval, '+')}) over {whole.tasks} tasks"
-    return f"{found.run} {how} {found.baseline}: {figures}."
+    close = whole.verdict == "no clear difference" and whole.interval[0] * whole.interval[1] > 0
+    return f"{found.run} {how} {found.baseline}: {figures}." + " A 99% interval holds 0; play more tasks." * close
 
 
 def remarks(found: Comparison) -> list[str]:

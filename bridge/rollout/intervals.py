@@ -1,4 +1,4 @@
-"""A mean with its 95% bootstrap interval over tasks."""
+"""A mean with its bootstrap interval over tasks."""
 
 from __future__ import annotations
 
@@ -21,7 +21,9 @@ class Estimate:
     tasks: int
 
 
-def estimate(values: Iterable[tuple[str, float]], within: tuple[float, float] = (0, 1)) -> Estimate:
+def estimate(
+    values: Iterable[tuple[str, float]], within: tuple[float, float] = (0, 1), level: float = 0.95
+) -> Estimate:
     """Each value comes with its task. A task's values are drawn together, since they are not independent."""
     by_task = defaultdict[str, list[float]](list)
     for task, value in values:
@@ -36,7 +38,7 @@ def estimate(values: Iterable[tuple[str, float]], within: tuple[float, float] = 
     draws = (dice.integers(count, size=(math.ceil(_RESAMPLES / batches), count)) for _ in range(batches))
     means = np.concatenate([sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1) for drawn in draws])
     # Plain percentiles are too close together for few tasks. These are the expanded ones of Hesterberg (2015).
-    errors = math.sqrt(count / (count - 1)) * special.stdtrit(count - 1, 0.975)
+    errors = math.sqrt(count / (count - 1)) * special.stdtrit(count - 1, (1 + level) / 2)
     low, high = np.quantile(means, special.ndtr([-errors, errors]))
     # An outlier still pulls the other end in too far, so neither end is nearer than Student's.
     reach = errors * np.linalg.norm(sums - mean * sizes) / sizes.sum()

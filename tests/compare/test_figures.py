@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from bridge.compare.differences import Pair, difference_of
 from bridge.compare.losses import OTHER, kind_of
 from bridge.design import Shape, Text
 from bridge.rollout.intervals import estimate
@@ -19,6 +20,16 @@ def test_95_of_100_intervals_hold_the_true_difference(tasks, repeats):
         low, high = estimate(((str(task), value) for task, row in enumerate(values) for value in row), (-1, 1)).interval
         held += low <= 0.1 <= high
     assert 0.92 <= held / 400 <= 0.98
+
+
+def test_a_verdict_is_wrong_far_less_often_than_once_in_20():
+    dice = np.random.default_rng(2)
+
+    def verdicts(gain):
+        runs = 0.5 + dice.normal(0, 0.1, (200, 30, 2)) + (0, gain)
+        return [difference_of([Pair("a", str(at), *two) for at, two in enumerate(run)]).verdict for run in runs]
+
+    assert verdicts(0).count("no clear difference") >= 195 and verdicts(-0.14).count("lower") >= 195
 
 
 def test_an_estimate_depends_on_no_order_and_needs_five_tasks():
