@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -102,13 +102,13 @@ class Service:
 
 
 @asynccontextmanager
-async def service(command: Sequence[str] = ("bridge", "serve", "--json"), **settings: object) -> AsyncIterator[Service]:
+async def service(variables: Mapping[str, str] | None = None, **settings: object) -> AsyncIterator[Service]:
     with tempfile.TemporaryDirectory(prefix="bridge-bench-") as home, open(f"{home}/log", "w+") as log:
         given = {"home": home, "port": 0, "token": TOKEN, "provider": "local", "apps": ",", "max": 64, **settings}
         env = {name: value for name, value in os.environ.items() if not name.startswith("BRIDGE_")}
-        env |= {f"BRIDGE_{name.upper()}": str(value) for name, value in given.items()}
+        env |= {f"BRIDGE_{name.upper()}": str(value) for name, value in given.items()} | dict(variables or {})
         process = await asyncio.create_subprocess_exec(
-            sys.executable, "-m", *command, env=env, stdout=subprocess.PIPE, stderr=log
+            sys.executable, "-P", "-m", "bridge", "serve", "--json", env=env, stdout=subprocess.PIPE, stderr=log
         )
         try:
             assert process.stdout

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks import workloads
+from benchmarks import stand_in, workloads
 from benchmarks.common import TASK, TOKEN, Row, p95, service, spread, timed
 from bridge.client import AsyncEpisode
 from bridge.errors import BridgeError
@@ -91,7 +91,7 @@ async def sessions(_: list[str]) -> list[Row]:
             await episode.expert()
             for number, action in enumerate(itertools.islice(workloads.actions("inkscape"), 8)):
                 Path(folder, f"{number}.png").write_bytes((await episode.act(action)).screenshot)
-        async with service(("benchmarks.stand_in", folder), max=_SESSIONS, warm=0) as bridge:
+        async with service(stand_in.variables(Path(folder)), max=_SESSIONS, warm=0) as bridge:
             url, headers = f"ws{bridge.client.url.removeprefix('http')}/ws", {"Authorization": f"Bearer {TOKEN}"}
             sockets = [
                 await connect(url, additional_headers=headers, max_size=None, proxy=None) for _ in range(_SESSIONS)

@@ -58,6 +58,12 @@ class Settings(BaseSettings):
     worker_memory_mib: int = Field(limits.WORKER_MEMORY_MIB, ge=256)
     busy_s: float = Field(limits.BUSY_S, ge=1, le=50)  # above that, the control channels' own deadlines come first
     system_root: Path = Path("/")
+    nodes: int | None = Field(None, ge=1, le=10_000)
+    gateways: int = Field(1, ge=1, le=64)
+    ray: str | None = None
+    storage: str | None = Field(None, repr=False)  # an fsspec URL, which may hold a password
+    node_idle_s: float = Field(600, gt=0)
+    signing_key: str | None = Field(None, min_length=32, repr=False)
 
     @field_validator("apps", "sizes", "allowed_hosts", "allowed_origins", mode="before")
     @classmethod
@@ -87,11 +93,20 @@ class Settings(BaseSettings):
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
-            raise SetupError(f"bad setting: {describe_problems(error.errors())}") from None
+            problems = [one | {"input": None} if one["loc"] == ("signing_key",) else one for one in error.errors()]
+            raise SetupError(f"bad setting: {describe_problems(problems)}") from None
 
     @property
     def default_app(self) -> str:
         return self.apps[0] if self.apps else "inkscape"
+
+    @property
+    def clustered(self) -> bool:
+        return bool(self.nodes or self.ray or self.storage or self.gateways > 1)
+
+    @property
+    def recordings_bytes(self) -> int | None:
+        return None if self.recordings_mb is None else int(self.recordings_mb * limits.MIB)
 
     def pool_sizes(self, app: str) -> tuple[int, int]:
         """Warm and maximum."""
@@ -101,10 +116,10 @@ class Settings(BaseSettings):
         return self.warm, self.max
 
     def environment(self) -> dict[str, str]:
-        """Variables that give another process the same settings."""
+        """Variables that give another process the same settings. An empty one would count as unset."""
         return {
-            f"BRIDGE_{name.upper()}": ",".join(value) if isinstance(value, tuple) else str(value)
-            for name, value in self.model_dump(exclude_none=True).items()
+            f"BRIDGE_{name.upper()}": ",".join(value) or "," if isinstance(value, tuple) else str(value)
+            for name, value in self.model_dump(exclude_none=True, exclude_unset=True).items()
         }
 
     def make_home(self) -> Path:
@@ -120,6 +135,9 @@ class Settings(BaseSettings):
     def operator_token(self) -> str:
         """Made on first use."""
         return self.token or self.secret(discovery.TOKEN_FILE)
+
+    def key_for_signing(self) -> str:
+        return self.signing_key or self.secret("signing.key")
 
     def secret(self, name: str) -> str:
         """A random string in a file of the home that only its owner can read, made on first use."""

@@ -47,7 +47,9 @@ def _with_provider(settings: Settings, work: Callable[[Provider], Awaitable[T]])
 def start(flags: dict[str, Any]) -> str:
     """Returns the console's link. A service that already runs is given the apps."""
     settings = Settings.load(**flags)
-    _with_provider(settings, lambda provider: _prepare(settings, provider))
+    service = discovery.find(settings.home)
+    if not (settings.ray or (service and service.settings.get("ray"))):  # there, other machines run the apps
+        _with_provider(settings, lambda provider: _prepare(settings, provider))
     if service := discovery.find(settings.home):
         _refuse_changes(service, flags, settings)
     else:
@@ -70,8 +72,8 @@ async def _prepare(settings: Settings, provider: Provider) -> None:
 
 def _refuse_changes(service: discovery.RunningService, flags: dict[str, Any], settings: Settings) -> None:
     running = service.settings | {"port": urlsplit(service.url).port if settings.port else 0}
-    wanted = settings.model_dump(mode="json")
-    if changed := [name for name in state.FIXED if flags[name] is not None and wanted[name] != running[name]]:
+    wanted = state.fixed(settings)
+    if changed := [name for name in state.FIXED if flags[name] is not None and wanted[name] != running.get(name)]:
         raise SetupError(f"the service at {service.url} has another {' and '.join(changed)}; run `bridge down` first")
 
 
@@ -132,6 +134,15 @@ def describe(provider: str | None = None) -> dict[str, Any]:
 def stop(drain_s: float, provider: str | None) -> tuple[bool, int]:
     """Whether a service ran, and how many sandboxes had been left behind."""
     settings = _as_last_run(provider)
+    stopped, removed = _stop(settings, drain_s)
+    for home in sorted(settings.home.glob("nodes/*/")):  # these outlive a supervisor that was killed
+        named = provider or state.last_provider(home)
+        node_ran, left = _stop(Settings.load(home=home, provider=named), 0)
+        stopped, removed = stopped or node_ran, removed + left
+    return stopped, removed
+
+
+def _stop(settings: Settings, drain_s: float) -> tuple[bool, int]:
     if service := discovery.find(settings.home):
         if drain_s:
             with _client(settings, drain_s + 30) as client:

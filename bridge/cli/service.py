@@ -17,6 +17,12 @@ Sizes = Annotated[list[str] | None, typer.Option("--size", help="APP=WARM:MAX, f
 Port = Annotated[int | None, typer.Option("--port", help="Default: 8007. 0 takes a free one.")]
 Host = Annotated[str | None, typer.Option("--host", help="The address to listen on. Default: 127.0.0.1.")]
 NoAuth = Annotated[bool, typer.Option("--no-auth", help="Ask for no token. On loopback only.")]
+Nodes = Annotated[int | None, typer.Option("--nodes", help="Run this many nodes behind a gateway; on Ray, at least.")]
+Gateways = Annotated[int | None, typer.Option("--gateways", help="Gateway processes at the one port. Default: 1.")]
+Ray = Annotated[str | None, typer.Option("--ray", metavar="ADDRESS", help="Run the nodes on this Ray cluster.")]
+Storage = Annotated[
+    str | None, typer.Option("--storage", metavar="URL", help="Where nodes keep results. Default: the home.")
+]
 
 
 def up(
@@ -28,6 +34,10 @@ def up(
     port: Port = None,
     host: Host = None,
     no_auth: NoAuth = False,
+    nodes: Nodes = None,
+    gateways: Gateways = None,
+    ray: Ray = None,
+    storage: Storage = None,
     as_json: AsJson = False,
 ) -> None:
     """Start the service in the background, and return when it is warm."""
@@ -35,6 +45,7 @@ def up(
 
     show_log()
     flags = {"provider": provider, "warm": warm, "max": most, "sizes": sizes, "port": port, "host": host}
+    flags |= {"nodes": nodes, "gateways": gateways, "ray": ray, "storage": storage}
     link = daemon.start({"apps": apps, "no_auth": no_auth or None, **flags})
     state = daemon.describe()
     if as_json:
@@ -42,6 +53,8 @@ def up(
         return
     for app in state["apps"]:
         console().print(f"{app['app']}: {app['ready']} ready ({app['provider']})")
+    if nodes_up := state.get("nodes"):
+        console().print(f"Nodes: {', '.join(node['id'] for node in nodes_up)}")
     console().print(f"Service: {state['url']}\nConsole: {link}")
 
 
@@ -77,12 +90,16 @@ def serve(
     port: Port = None,
     host: Host = None,
     no_auth: NoAuth = False,
+    nodes: Nodes = None,
+    gateways: Gateways = None,
+    ray: Ray = None,
+    storage: Storage = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the service in the foreground. Ctrl+C stops it; SIGTERM first lets running episodes finish."""
     import asyncio
 
-    from bridge.server import logs, run
+    from bridge.server import logs
     from bridge.settings import Settings
 
     def announce(url: str, link: str) -> None:
@@ -93,6 +110,14 @@ def serve(
             print(f"Service: {url}\nConsole: {link if os.isatty(1) else '`bridge up` prints its link'}", flush=True)
 
     flags = {"provider": provider, "warm": warm, "max": most, "sizes": sizes, "port": port, "host": host}
+    flags |= {"nodes": nodes, "gateways": gateways, "ray": ray, "storage": storage}
     settings = Settings.load(apps=apps, no_auth=no_auth or None, **flags)
     logs.configure()
-    asyncio.run(run.serve(settings, announce))
+    if settings.clustered:
+        from bridge.cluster import supervisor
+
+        asyncio.run(supervisor.serve(settings, announce))
+    else:
+        from bridge.server import run
+
+        asyncio.run(run.serve(settings, announce))

@@ -53,12 +53,14 @@ class ServedEpisode:
         options: EpisodeOptions | None = None,
         history: History | None = None,
         result: ScoredResult | None = None,
+        confirm: Callable[[str], Awaitable[None]] | None = None,
     ) -> None:
+        """`confirm` gets its id before a score is given, and may raise `SandboxLost`."""
         self.info, self.result, self.picture, self.options = info, result, picture, options
         self.check_fidelity, self.history = not options or options.fidelity, history or History()
         self.last_reading: Reading | None = None
         self.last_used = time.monotonic()
-        self._parts, self._listeners = parts, list(listeners)
+        self._parts, self._listeners, self._confirm = parts, list(listeners), confirm
         self._turn = asyncio.Lock()
         self._steps = IdempotentCalls[Step]()
         self._pictures: OrderedDict[int, bytes] = OrderedDict()
@@ -253,6 +255,8 @@ class ServedEpisode:
         began = time.monotonic()
         await self.release()
         reading = await self.parts.judge.read_finally(self.check_fidelity if fidelity is None else fidelity)
+        if self._confirm:
+            await self._confirm(self.info.id)
         self.last_reading = reading
         for listener in self._listeners:
             listener.judged(time.monotonic() - began)

@@ -39,5 +39,8 @@ class IdempotentCalls(Generic[T]):
                 self._known[key] = fingerprint, task
         return await asyncio.shield(task)
 
+    def knows(self, key: str) -> bool:
+        return key in self._known
+
     def forget(self, key: str | None) -> None:
         self._known.pop(key or "", None)

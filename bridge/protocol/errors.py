@@ -5,6 +5,8 @@ from __future__ import annotations
 from bridge.errors import BridgeError
 from bridge.protocol.base import ReplyModel
 
+NODE_LOST = "the episode's node died or stopped answering"
+
 
 class ErrorDetail(ReplyModel):
     code: str

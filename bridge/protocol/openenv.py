@@ -7,10 +7,21 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from bridge import limits
+from bridge.errors import InvalidInput
 from bridge.protocol.base import ReplyModel, RequestModel
 from bridge.protocol.routes import Route
 
 ENVIRONMENT = "design_canvas"
+COOKIE = "bridge_episode"
+QUEUE_TIMEOUT_S, RESET_TIMEOUT_S = 45, 56  # the client gives up after 60
+
+
+def refuse_if_ambiguous(episodes: int) -> None:
+    """For a call that names none of them."""
+    if episodes > 1:
+        raise InvalidInput(
+            f"any of {episodes} episodes may be meant; pass `episode_id`, or keep the cookie from /reset"
+        )
 
 
 class ResetRequest(RequestModel):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -60,6 +61,12 @@ class EpisodeOptions(RequestModel):
     """Whether to compare the read-back with the app's own export at submit."""
     record: bool = True
     """Whether to keep a recording."""
+
+    def task_key(self, default_app: str) -> str:
+        """Equal for an announcement and for the request that it announces."""
+        inline = self.design and (self.design.get("width"), self.design.get("height"), self.instruction)
+        named = self.app or default_app, self.task, self.split, self.index, self.seed, inline
+        return hashlib.sha256(ascii(named).encode()).hexdigest()[:12]
 
     @model_validator(mode="after")
     def _names_one_task(self) -> Self:

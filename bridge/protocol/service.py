@@ -11,7 +11,7 @@ from bridge.protocol.options import Difficulty
 
 
 class Health(ReplyModel):
-    status: Literal["ok", "draining"]
+    status: Literal["ok", "draining", "no nodes"]
 
 
 class AppStatus(ReplyModel):
@@ -34,6 +34,18 @@ class AppList(ReplyModel):
     apps: list[AppStatus]
 
 
+class NodeStatus(AppList):
+    id: str
+    pid: int | None
+    """Null for a node that Ray placed."""
+    state: Literal["starting", "up", "draining", "silent"]
+    episodes: int
+
+
+class GatewayStatus(ReplyModel):
+    pid: int
+
+
 class Status(AppList):
     pid: int
     version: str
@@ -41,6 +53,10 @@ class Status(AppList):
     announced: dict[str, int]
     """How many announced episodes are `ready` and `starting`."""
     draining: bool
+    nodes: list[NodeStatus] = []
+    """Behind a gateway. The other fields are then sums over these."""
+    gateways: list[GatewayStatus] = []
+    """Those of the home that answered."""
 
 
 class Drained(ReplyModel):

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import secrets
 import time
 from dataclasses import asdict
 
 from bridge.protocol.episodes import Info
+from bridge.protocol.ids import new_episode_id
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.preparation import PreparedEpisode
 from bridge.tasks.budget import default_steps
 
 
-def info_for(prepared: PreparedEpisode, options: EpisodeOptions, parent: Info | None = None) -> Info:
+def info_for(prepared: PreparedEpisode, options: EpisodeOptions, node: str, parent: Info | None = None) -> Info:
     surface, target = prepared.parts.surface, prepared.parts.judge.target
     max_steps = parent.max_steps if parent else options.max_steps or default_steps(target.task)
     brief = prepared.parts.materials.brief.text
     budget = f"After {max_steps} steps it is submitted as it is."
     info = Info(
-        id=time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(5),
+        id=new_episode_id(node),
         app=prepared.app or options.surface,
         task=target.task.id,
         kind=target.task.kind,

@@ -18,14 +18,15 @@ from bridge.episodes.history import History
 from bridge.episodes.idempotency import IdempotentCalls
 from bridge.episodes.listener import Listener, NativeFile
 from bridge.episodes.result import ScoredResult
-from bridge.errors import BridgeError, NotFound, SandboxLost, ServiceUnavailable
-from bridge.limits import MIB
+from bridge.errors import BridgeError, InvalidInput, NotFound, SandboxLost, ServiceUnavailable
 from bridge.protocol.episodes import Info
 from bridge.protocol.forks import Keep
+from bridge.protocol.ids import node_named_in
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.episode_info import info_for
 from bridge.runtime.forks import Forker, task_of
 from bridge.runtime.listing import TaskLister
+from bridge.runtime.membership import Membership
 from bridge.runtime.metrics import EpisodeCounter, Metrics
 from bridge.runtime.pools import Pools
 from bridge.runtime.preparation import PreparedEpisode, Preparer
@@ -35,7 +36,9 @@ from bridge.sandboxes import Provider, make_provider
 from bridge.settings import Settings
 from bridge.storage.fork_points import fork_point_in
 from bridge.storage.recorder import Recorder
-from bridge.storage.results import ResultStore
+from bridge.storage.results import Results, ResultStore
+from bridge.storage.shared.results import SharedResults
+from bridge.storage.shared.store import SharedStore
 from bridge.tasks import Catalog, Task
 from bridge.tasks.kinds import KINDS
 
@@ -63,17 +66,17 @@ class _AtEnd(Listener):
 class Node:
     """An async context manager. Leaving it ends every desktop."""
 
-    def __init__(self, settings: Settings, provider: Provider | None = None) -> None:
+    def __init__(self, settings: Settings, provider: Provider | None = None, member: Membership | None = None) -> None:
+        self.id, self._member = member.id if member else "", member
         self.settings, self.provider = settings, provider or make_provider(settings)
         self.pools, self.workers = Pools(settings, self.provider), Workers(settings.workers, settings.worker_memory_mib)
-        self.catalog = Catalog(settings.home)
+        self.catalog = member.catalog if member else Catalog(settings.home)
         self.preparer = Preparer(settings, self.catalog, self.pools, self.workers, self.provider)
         self._tasks = TaskLister(self.catalog, self.workers)
         self._forker = Forker(self.preparer, self.pools, settings.lease_timeout_s)
         self.metrics = Metrics(self.pools)
-        self._store = ResultStore(settings.make_home() / "results.sqlite")
-        budget = None if settings.recordings_mb is None else int(settings.recordings_mb * MIB)
-        self.recorder = Recorder(settings.home / "recordings", budget)
+        self._store: Results = member.results if member else ResultStore(settings.make_home() / "results.sqlite")
+        self.recorder = member.recorder if member else Recorder(settings.home / "recordings", settings.recordings_bytes)
         self.pictures = RecordedPictures(self._tasks, self.preparer, self.workers, self._store)
         self.running: dict[str, ServedEpisode] = {}
         self.draining = False
@@ -159,6 +162,9 @@ class Node:
             point = await find()
             return await self._begin(await self._forker.children(point, count), point.options, began, point, name)
 
+    def knows_key(self, key: str) -> bool:
+        return self._creates.knows(key)
+
     async def _once(
         self, key: str | None, request: object, work: Callable[[], Awaitable[list[ServedEpisode]]]
     ) -> list[ServedEpisode]:
@@ -180,7 +186,7 @@ class Node:
     ) -> list[ServedEpisode]:
         """All of them or none. Forks have a `point`, and the name of their parent's recording as `source`."""
         try:
-            infos = [info_for(prepared, options, point.parent if point else None) for prepared in canvases]
+            infos = [info_for(prepared, options, self.id, point.parent if point else None) for prepared in canvases]
             for info in infos:
                 await self._save(info)
             self._refuse_if_draining()
@@ -200,8 +206,9 @@ class Node:
                 listeners.insert(0, begin(info, picture, reference))
             history = History(point.inherited, point.rewarded) if point else None
             self.running[info.id] = ServedEpisode(
-                info, prepared.parts, picture=picture, listeners=listeners, options=options, history=history
-            )
+                info, prepared.parts, picture=picture, listeners=listeners, options=options, history=history,
+                confirm=self._member.confirm if self._member else None,
+            )  # fmt: skip
             self.metrics.seconds.labels(info.app, "fork" if point else "reset").observe(time.monotonic() - began)
             log.info("episode started", extra={"episode": info.id, "app": info.app, "task": info.task})
         return [self.running[info.id] for info in infos]
@@ -229,10 +236,15 @@ class Node:
     async def get(self, episode_id: str) -> ServedEpisode:
         if episode := self.running.get(episode_id) or self._ended.get(episode_id):
             return episode
-        if not (stored := await self._store.load(episode_id)):
+        node, store = node_named_in(episode_id), self._store
+        if node and not self._member:  # this home has run with nodes before
+            store = SharedResults(SharedStore(str(self.settings.home)))
+        if not (stored := await store.load(episode_id)):
             raise NotFound(f"there is no episode {episode_id!r:.60}")
         info, result = stored
         if info.state == "running":
+            if self._member and node not in (None, self.id):
+                raise InvalidInput(f"episode {info.id} runs on another node than this session; open a new session")
             info.state, info.error = (
                 "lost",
                 {"code": SandboxLost.code, "message": "the service died during the episode"},

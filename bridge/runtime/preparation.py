@@ -92,6 +92,10 @@ class Preparer:
         ready = sum(entry.preparing.done() for entry in self._announced)
         return {"ready": ready, "starting": len(self._announced) - ready}
 
+    @property
+    def announced_options(self) -> list[EpisodeOptions]:
+        return [entry.options for entry in self._announced]
+
     async def take(self, options: EpisodeOptions, timeout_s: float, task: Task | None = None) -> PreparedEpisode:
         """`task` replaces the one that the options name."""
         options = self._canvas_options(options)

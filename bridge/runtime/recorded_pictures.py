@@ -13,14 +13,14 @@ from bridge.runtime.preparation import Preparer
 from bridge.runtime.workers import Workers
 from bridge.storage.fork_points import fork_point_in, options_of
 from bridge.storage.recording import Recording
-from bridge.storage.results import ResultStore
+from bridge.storage.results import Results
 from bridge.surfaces import SURFACES
 from bridge.surfaces.pictures import picture_of
 from bridge.tasks import Task
 
 
 class RecordedPictures:
-    def __init__(self, tasks: TaskLister, preparer: Preparer, workers: Workers, store: ResultStore) -> None:
+    def __init__(self, tasks: TaskLister, preparer: Preparer, workers: Workers, store: Results) -> None:
         self._tasks, self._preparer, self._workers, self._store = tasks, preparer, workers, store
 
     async def target(self, recording: Recording) -> bytes:

@@ -46,7 +46,7 @@ class Access:
     def __init__(self, settings: Settings) -> None:
         self._open = settings.no_auth
         self._operator = settings.operator_token().encode()
-        self._key = settings.secret("signing.key").encode() + self._operator  # a new token voids them all
+        self._key = settings.key_for_signing().encode() + self._operator  # a new token voids them all
 
     def _signature(self, claim: str) -> str:
         return hmac.new(self._key, claim.encode(), hashlib.sha256).hexdigest()[:32]

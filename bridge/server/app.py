@@ -9,19 +9,18 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from bridge import limits
 from bridge.errors import InvalidInput, NotFound
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Access
-from bridge.server.guard import Guard, identify
+from bridge.server.guard import add_guard, identify
 from bridge.server.http import episode_routes, fork_routes, live, recording_routes, service_routes
 from bridge.server.mcp.endpoint import McpEndpoint
 from bridge.server.openapi import openapi_document
@@ -79,7 +78,7 @@ def _redirect(path: str, to: str) -> Route:
 
 
 @asynccontextmanager
-async def serving(node: Node) -> AsyncIterator[ASGIApp]:
+async def serving(node: Node) -> AsyncIterator[Starlette]:
     settings, access, mcp = node.settings, Access(node.settings), McpEndpoint(node)
     described = cache(lambda: openapi_document(ROUTES))
     pages = [
@@ -101,10 +100,6 @@ async def serving(node: Node) -> AsyncIterator[ASGIApp]:
     )
     app.state.node, app.state.access = node, access
     app.state.openenv, app.state.openenv_http = sessions.Sessions(node), http_routes.HttpEnvironments(node)
-    public = {"/mcp", *(page.path for page in pages)} | {route.path for route in ROUTES if route.who == "anyone"}
-    app.add_middleware(Guard, settings=settings, access=access, public_paths=public)
-    if settings.allowed_origins:
-        everything = {"allow_methods": ["*"], "allow_headers": ["*"], "expose_headers": ["*"]}
-        app.add_middleware(CORSMiddleware, allow_origins=settings.allowed_origins, **everything)  # type: ignore[arg-type]
+    add_guard(app, settings, access, any_host=bool(node.id))  # a node's gateway has checked the host
     async with mcp.running():
         yield app

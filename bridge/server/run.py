@@ -4,64 +4,38 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import resource
 import signal
-import socket
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 
-import uvicorn
+from starlette.applications import Starlette
+from starlette.types import ASGIApp
 
-from bridge import limits
-from bridge.errors import SetupError
+from bridge.runtime.membership import Membership
 from bridge.runtime.node import Node
 from bridge.sandboxes import Provider
-from bridge.server import state
+from bridge.server import listening, state
 from bridge.server.access import Access, Caller
 from bridge.server.app import serving
 from bridge.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_DESCRIPTORS = 16_384  # the usual limit of 1024 is too few for some hundreds of desktops and their clients
-_KEEP_ALIVE_S = 300  # a model may think for minutes between steps
 
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # `serve` takes them, to drain first
-
-
-def _bind(settings: Settings) -> tuple[socket.socket, str]:
-    host, family = settings.host, socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        raise SetupError(f"cannot listen on {host}:{settings.port}: {error.strerror}; choose another --port") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return listener, f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
-
-
-async def serve(settings: Settings, on_ready: Callable[[str, str], None], provider: Provider | None = None) -> None:
+async def serve(
+    settings: Settings,
+    on_ready: Callable[[str, str], None],
+    provider: Provider | None = None,
+    member: Membership | None = None,
+    wrap: Callable[[Starlette], AbstractAsyncContextManager[ASGIApp]] = nullcontext,
+) -> None:
     """Until SIGINT, or until SIGTERM and a drain. Once warm, `on_ready` gets the URL and the console's link."""
-    with suppress(ValueError, OSError):
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_DESCRIPTORS, hard % 2**63)), hard))
-    signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    signals = listening.take_signals()
     with state.claim(settings.make_home()) as claimed:
-        listener, url = _bind(settings)
-        async with Node(settings, provider) as node, serving(node) as app:
+        listener, url = listening.bind(settings)
+        async with Node(settings, provider, member) as node, serving(node) as routes, wrap(routes) as app:
             await node.provider.recover()
-            config = uvicorn.Config(
-                app, lifespan="off", log_config=None, access_log=False, server_header=False, proxy_headers=False,
-                timeout_keep_alive=_KEEP_ALIVE_S, timeout_graceful_shutdown=2, ws_max_size=64 * limits.REQUEST_BYTES,
-                ws_per_message_deflate=False,
-            )  # fmt: skip
-            server = _Server(config)
+            server = listening.HttpServer(app)
             answering = asyncio.create_task(server.serve([listener]))
             state.publish(claimed, url, settings)
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from bridge.errors import SetupError
 from bridge.protocol.discovery import LOCK_FILE, RunningService, try_lock
 from bridge.settings import Settings
 
-FIXED = ("provider", "max", "sizes", "host", "port", "no_auth")
+FIXED = ("provider", "max", "sizes", "host", "port", "no_auth", "nodes", "gateways", "ray", "storage")
 """Settings that a running service cannot change."""
 
 _CLAIM_TIMEOUT_S = 1  # a mere look holds the lock for an instant
@@ -35,10 +36,15 @@ def claim(home: Path) -> Iterator[TextIO]:
             file.truncate(0)
 
 
+def fixed(settings: Settings) -> dict[str, Any]:
+    """With a digest for the storage, whose URL may hold a password."""
+    storage = settings.storage and hashlib.sha256(settings.storage.encode()).hexdigest()
+    return settings.model_dump(mode="json", include=set(FIXED)) | {"storage": storage}
+
+
 def publish(claimed: TextIO, url: str, settings: Settings) -> None:
     (settings.home / "provider").write_text(settings.provider)
-    fixed = settings.model_dump(mode="json", include=set(FIXED))
-    claimed.write(RunningService(pid=os.getpid(), url=url, settings=fixed).model_dump_json())
+    claimed.write(RunningService(pid=os.getpid(), url=url, settings=fixed(settings)).model_dump_json())
     claimed.flush()
 
 

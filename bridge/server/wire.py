@@ -6,7 +6,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Awaitable, Coroutine
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pydantic import BaseModel
 from starlette.requests import HTTPConnection, Request
@@ -16,8 +16,10 @@ from bridge import limits
 from bridge.errors import AtCapacity, BridgeError, InvalidInput, TooLarge
 from bridge.protocol.base import RequestModel
 from bridge.protocol.errors import ErrorDetail, ErrorReply
-from bridge.runtime.node import Node
 from bridge.server.access import Access, Caller
+
+if TYPE_CHECKING:  # a gateway has no node, and starts sooner without its imports
+    from bridge.runtime.node import Node
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -25,7 +27,7 @@ M = TypeVar("M", bound=RequestModel)
 
 
 def node_of(connection: HTTPConnection) -> Node:
-    return cast(Node, connection.app.state.node)
+    return cast("Node", connection.app.state.node)
 
 
 def access_of(connection: HTTPConnection) -> Access:

@@ -85,6 +85,10 @@ class RecordingsDisk:
             shutil.copyfile(source, path)
         self._count(folder, path.stat().st_size)
 
+    def count(self, folder: Path, size: int) -> None:
+        """For a recording that was put here by other means."""
+        self._thread.submit(self._count, folder, size)
+
     def _count(self, folder: Path, size: int) -> None:
         if self._budget is not None:
             self._sizes[folder] = self._sizes.get(folder, 0) + size
@@ -101,6 +105,11 @@ class RecordingsDisk:
     async def failure(self, folder: Path) -> str | None:
         """Once all so far is written: why this recording was dropped, if it was."""
         return await asyncio.wrap_future(self._thread.submit(self._failures.get, folder))
+
+    async def finish(self, folder: Path) -> str | None:
+        """Lets go of a recording that is whole, and gives its `failure`."""
+        self.let_go(folder)
+        return await self.failure(folder)
 
     async def flush(self) -> None:
         await asyncio.wrap_future(self._thread.submit(lambda: None))

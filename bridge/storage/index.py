@@ -9,12 +9,13 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from bridge.errors import BridgeError
-from bridge.protocol.recordings import RecordingList, RecordingSummary
+from bridge.protocol.recordings import Head, RecordingList, RecordingSummary
 from bridge.protocol.requests import RecordingsQuery
-from bridge.storage.recording import HEAD_FILE, VERSION, Recording
+from bridge.storage.recording import HEAD_FILE, VERSION
+
+T = TypeVar("T")
 
 
 class _Entry(NamedTuple):
@@ -53,26 +54,38 @@ class RecordingIndex:
             if query.app in (None, one.app) and query.kind in (None, one.kind) and query.state in (None, one.state)
             if task in one.task.casefold()
         ]
-        listed = []
-        for entry in sorted(taken, key=_ORDERS[query.sort])[query.start : query.start + query.limit]:
-            with suppress(BridgeError):  # it was removed meanwhile
-                head = Recording.open(self._root / entry.folder).head
-                told = {name: (head.result or {}).get(name) for name in ("reward", "ended_by", "trusted")}
-                listed.append(RecordingSummary.of(head.episode, id=entry.folder, **told))
+        on_page = sorted(taken, key=_ORDERS[query.sort])[query.start : query.start + query.limit]
+        listed = list(filter(None, self._each(self._summary, [one.folder for one in on_page])))
         return RecordingList(recordings=listed, count=len(taken), apps=sorted({one.app for one in entries}))
+
+    def _names(self) -> list[str]:
+        return os.listdir(self._root) if self._root.is_dir() else []
+
+    def _head(self, name: str) -> bytes:
+        return (self._root / name / HEAD_FILE).read_bytes()
+
+    def _each(self, work: Callable[[str], T], names: list[str]) -> list[T]:
+        return list(map(work, names))
+
+    def _summary(self, name: str) -> RecordingSummary | None:
+        with suppress(OSError, ValueError):  # it was removed meanwhile
+            head = Head.model_validate(json.loads(self._head(name)))
+            told = {field: (head.result or {}).get(field) for field in ("reward", "ended_by", "trusted")}
+            return RecordingSummary.of(head.episode, id=name, **told)
+        return None
 
     def _current(self) -> list[_Entry]:
         with self._lock:
-            names = os.listdir(self._root) if self._root.is_dir() else []
-            known = self._entries
-            found = (one if (one := known.get(name)) and one.state != "running" else self._read(name) for name in names)
-            self._entries = {one.folder: one for one in found if one}
+            names, known = self._names(), self._entries
+            ended = {name: one for name in names if (one := known.get(name)) and one.state != "running"}
+            read = self._each(self._read, [name for name in names if name not in ended])
+            self._entries = ended | {one.folder: one for one in read if one}
             return list(self._entries.values())
 
     def _read(self, name: str) -> _Entry | None:
         """None for what is no recording, or one that another release wrote."""
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            head = json.loads((self._root / name / HEAD_FILE).read_bytes())
+            head = json.loads(self._head(name))
             if head["version"] == VERSION:
                 info, result = head["episode"], head.get("result")
                 words = map(sys.intern, (info["app"], info["task"], info.get("kind", "rebuild"), info["state"]))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from bridge.episodes.fork_point import ForkPoint
 from bridge.protocol.episodes import Info
 from bridge.protocol.options import EpisodeOptions
 from bridge.storage.disk import RecordingsDisk
+from bridge.storage.index import RecordingIndex
 from bridge.storage.recording import Recording
 from bridge.storage.writer import RecordingWriter
 
@@ -17,6 +19,10 @@ __all__ = ["Recorder", "RecordingWriter"]
 
 
 class Recorder(RecordingsDisk):
+    def __init__(self, root: Path, budget_bytes: int | None = None) -> None:
+        super().__init__(root, budget_bytes)
+        self.index = RecordingIndex(root)
+
     def begin(
         self, info: Info, first_frame: bytes, reference: bytes | None, options: EpisodeOptions | None = None
     ) -> RecordingWriter:

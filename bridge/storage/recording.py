@@ -44,9 +44,13 @@ class Recording:
     @classmethod
     def named(cls, root: Path, name: str) -> Recording:
         """A caller may give any `name`."""
-        if name != Path(name).name or name.startswith(".") or "\0" in name:
+        if not cls.is_name(name):
             raise NotFound(f"{name!r:.80} is not a recording")
         return cls.open(root / name)
+
+    @staticmethod
+    def is_name(name: str) -> bool:
+        return name == Path(name).name and name[:1] not in ("", ".") and "\0" not in name
 
     def names(self) -> list[str]:
         return sorted(path.name for path in self.folder.iterdir() if path.is_file() and not path.name.startswith("."))

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from bridge.episodes.result import ScoredResult
 from bridge.errors import SetupError
@@ -25,6 +25,16 @@ CREATE TABLE IF NOT EXISTS pictures (digest TEXT PRIMARY KEY, uri TEXT NOT NULL)
 CREATE TABLE IF NOT EXISTS picture_uses (digest TEXT PRIMARY KEY, saved REAL NOT NULL);
 PRAGMA user_version = {VERSION};
 """
+
+
+class Results(Protocol):
+    async def save(self, info: Info, result: ScoredResult | None = None) -> None: ...
+
+    async def load(self, episode_id: str) -> tuple[Info, ScoredResult | None] | None: ...
+
+    async def forget_before(self, moment: float) -> None: ...
+
+    async def close(self) -> None: ...
 
 
 class ResultStore:
@@ -77,6 +87,11 @@ class ResultStore:
             return Info.model_validate_json(row[0]), result
 
         return await self._run(work)
+
+    async def saved_since(self, moment: float) -> list[tuple[str, float]]:
+        """Episodes' ids, each with when it was saved, oldest first."""
+        query = "SELECT id, saved FROM episodes WHERE saved > ? ORDER BY saved"
+        return await self._run(lambda: self._db.execute(query, (moment,)).fetchall())
 
     async def forget_before(self, moment: float) -> None:
         def work() -> None:

@@ -113,8 +113,8 @@ class RecordingWriter(Listener):
     async def ended(self, result: ScoredResult | None, native: NativeFile | None) -> None:
         if result:
             result.recorded = True
-        self.end(result, native)
-        if (failure := await self._disk.failure(self._folder)) and result:
+        self._put_end(result, native)
+        if (failure := await self._disk.finish(self._folder)) and result:
             result.recorded = False
             result.warnings.append(f"the episode was not recorded: {failure}")
 
@@ -125,13 +125,16 @@ class RecordingWriter(Listener):
 
     def end(self, result: ScoredResult | None, native: NativeFile | None) -> None:
         """Without waiting for the disk."""
+        self._put_end(result, native)
+        self._disk.let_go(self._folder)
+
+    def _put_end(self, result: ScoredResult | None, native: NativeFile | None) -> None:
         if native:
             self._head.native = self._put(f"native.{native.extension}", native.content)
             if native.picture:
                 self._head.picture = self._put("result.png", native.picture)
         self._head.result = result.model_dump(mode="json", exclude={"design"}) if result else None
         self._put_head()
-        self._disk.let_go(self._folder)
 
 
 def _frame_name(number: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,8 +33,9 @@ class Catalog:
         return [{"name": pack.name, **pack.about} for pack in self._stored()]
 
     def splits(self) -> list[str]:
-        packs: list[Pack | MadePack] = [*self._stored(), *map(self._made_pack, made.NAMES)]
-        return [SAMPLES_SPLIT, *(f"{pack.name}:{split}" for pack in packs for split in pack.splits)]
+        stored = [f"{name}:{split}" for name in self._names() for split in self._splits_of(name)]
+        makers = map(self._made_pack, made.NAMES)
+        return [SAMPLES_SPLIT, *stored, *(f"{pack.name}:{split}" for pack in makers for split in pack.splits)]
 
     def is_made(self, name: str) -> bool:
         """Whether the tasks of this split, or the task with this id, must be made, which takes CPU time."""
@@ -92,7 +93,7 @@ class Catalog:
             return maker.task(own_id)
         if not (holders := [pack.name for pack in self._stored(pack_name) if pack.has(own_id)]):
             raise NotFound(f"there is no task {task_id!r:.60}; `bridge tasks` lists them")
-        with Pack.open(self.home, _only(holders, own_id)) as pack:
+        with self._open(_only(holders, own_id)) as pack:
             return pack.task(own_id)
 
     def exactly(self, task_id: str, digest: str, kind: str | None = None) -> Task:
@@ -119,16 +120,26 @@ class Catalog:
             for task_id in pack.ids(split, 0, count)
         }
 
+    def _names(self) -> list[str]:
+        return [path.stem for path in sorted(packs_folder(self.home).glob(f"*{SUFFIX}"))]
+
+    def _open(self, name: str) -> AbstractContextManager[Pack]:
+        return Pack.open(self.home, name)
+
+    def _splits_of(self, name: str) -> dict[str, int]:
+        with self._open(name) as pack:
+            return pack.splits
+
     def _stored(self, only: str = "") -> Iterator[Pack]:
-        for path in sorted(packs_folder(self.home).glob(f"*{SUFFIX}")):
-            if only in ("", path.stem):
-                with Pack.open(self.home, path.stem) as pack:
+        for name in self._names():
+            if only in ("", name):
+                with self._open(name) as pack:
                     yield pack
 
     def _made_pack(self, name: str) -> MadePack:
         """A stored pack of this name keeps it. The made one then goes by `NAME@VERSION`, which no import can take."""
         pack = MadePack(name, name)
-        return replace(pack, name=pack.label) if (packs_folder(self.home) / f"{name}{SUFFIX}").exists() else pack
+        return replace(pack, name=pack.label) if name in self._names() else pack
 
     def _made(self, pack_name: str) -> MadePack | None:
         if (name := pack_name.partition("@")[0]) not in made.NAMES:
@@ -142,9 +153,10 @@ class Catalog:
         if (maker := self._made(pack_name)) and own_name in maker.splits:
             yield maker, own_name
             return
-        if not (holders := [pack.name for pack in self._stored(pack_name) if own_name in pack.splits]):
+        named = [name for name in self._names() if pack_name in ("", name)]
+        if not (holders := [name for name in named if own_name in self._splits_of(name)]):
             raise NotFound(f"there is no split {split!r:.60}; choose from {', '.join(self.splits())}")
-        with Pack.open(self.home, _only(holders, own_name)) as pack:
+        with self._open(_only(holders, own_name)) as pack:
             yield pack, own_name
 
 

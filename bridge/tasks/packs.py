@@ -75,8 +75,8 @@ class Pack:
 
     @classmethod
     @contextmanager
-    def open(cls, home: Path, name: str) -> Iterator[Pack]:
-        path = (packs_folder(home) / f"{name}{SUFFIX}").absolute()
+    def open(cls, home: Path, name: str, file: Path | None = None) -> Iterator[Pack]:
+        path = (file or packs_folder(home) / f"{name}{SUFFIX}").absolute()
         try:
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as database:
                 yield cls(name, database, home)

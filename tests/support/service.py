@@ -64,8 +64,8 @@ class Service:
 
 
 @contextmanager
-def running_service(home, **settings):
+def running_service(home, variables=None, **settings):
     home.mkdir(exist_ok=True)
-    env = environment(home, **{"apps": ",", "provider": "local", **settings})
+    env = environment(home, **{"apps": ",", "provider": "local", **settings}) | (variables or {})
     with service_process(env, home / "test.log") as (url, process):
         yield Service(url, home, process)

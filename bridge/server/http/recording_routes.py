@@ -6,7 +6,6 @@ import asyncio
 import mimetypes
 import re
 from functools import lru_cache
-from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -27,20 +26,19 @@ handles = Handlers()
 _index_of = lru_cache(maxsize=16)(RecordingIndex)
 
 
-async def _root(request: Request, source: RecordingsSource) -> Path:
-    if source.rollout:
-        return await asyncio.to_thread(recordings_of_rollout, source.rollout)
-    await node_of(request).recorder.flush()
-    return node_of(request).recorder.root
-
-
 async def _recording(request: Request, source: RecordingsSource) -> Recording:
-    return await asyncio.to_thread(Recording.named, await _root(request, source), request.path_params["id"])
+    name = request.path_params["id"]
+    if rollout := source.rollout:
+        return await asyncio.to_thread(lambda: Recording.named(recordings_of_rollout(rollout), name))
+    return await node_of(request).recorder.open(name)
 
 
 @handles(routes.RECORDINGS)
 async def recordings(request: Request, query: RecordingsQuery) -> RecordingList:
-    return await asyncio.to_thread(_index_of(await _root(request, query)).page, query)
+    if rollout := query.rollout:
+        return await asyncio.to_thread(lambda: _index_of(recordings_of_rollout(rollout)).page(query))
+    await (recorder := node_of(request).recorder).flush()
+    return await asyncio.to_thread(recorder.index.page, query)
 
 
 def _whole(found: Recording) -> WholeRecording:

@@ -7,10 +7,6 @@ from mcp import types
 from bridge.errors import BridgeError
 
 INSTRUCTIONS = "Design tasks in real apps. Call start_task, build or change the design as it says, then submit."
-START_TASK = "start_task"
-
-EPISODE_HEADER = "Bridge-Episode"
-"""Names a stateless call's episode, for a program that keeps the id so that its model need not. Empty until a start."""
 
 
 def refusal(error: BridgeError, advice: str = "") -> types.CallToolResult:

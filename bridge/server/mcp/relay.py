@@ -21,7 +21,8 @@ from bridge import __version__
 from bridge.client import connection
 from bridge.errors import BridgeError, ServiceUnavailable
 from bridge.protocol.errors import ErrorReply
-from bridge.server.mcp.messages import EPISODE_HEADER, INSTRUCTIONS, START_TASK, refusal
+from bridge.protocol.mcp import EPISODE_HEADER, START_TASK
+from bridge.server.mcp.messages import INSTRUCTIONS, refusal
 
 _VERSION = "2026-07-28"
 _ENVELOPE = {types.PROTOCOL_VERSION_META_KEY: _VERSION, types.CLIENT_CAPABILITIES_META_KEY: {}}

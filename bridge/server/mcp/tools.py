@@ -17,11 +17,12 @@ from starlette.requests import Request
 from bridge import __version__
 from bridge.apps import APPS
 from bridge.errors import Forbidden, InvalidInput
+from bridge.protocol.mcp import EPISODE_HEADER, START_TASK, START_TIMEOUT_S
 from bridge.protocol.options import Difficulty
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Caller
-from bridge.server.mcp.messages import EPISODE_HEADER, INSTRUCTIONS, START_TASK, refusal
+from bridge.server.mcp.messages import INSTRUCTIONS, refusal
 from bridge.server.tool_session import CLIENT_LEFT, ToolSession, image_blocks, options_from, text_block
 from bridge.surfaces import SURFACES, ToolSpec
 from bridge.surfaces.tool_specs import field, tool
@@ -29,7 +30,6 @@ from bridge.tasks.kinds import KINDS
 
 _Context = ServerRequestContext[Any, Any]
 
-_START_TIMEOUT_S = 50  # most clients give up on a call after 60
 _SESSIONS_KEPT = 100_000  # the library does not say when a vanished client's session expires
 _START = tool(
     START_TASK,
@@ -164,7 +164,7 @@ class McpTools:
         session = await self._tool_session(context, None)
         options = options_from({**arguments, "surface": session.surface})
         await self._give_up(earlier)
-        starting = session.start(options, _START_TIMEOUT_S)
+        starting = session.start(options, START_TIMEOUT_S)
         # A stateless client cancels by hanging up, and nothing else would know of its episode.
         episode = await (starting if session_id else wire.unless(starting, request.receive()))
         info = episode.info

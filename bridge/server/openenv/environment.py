@@ -9,6 +9,8 @@ from starlette.requests import HTTPConnection
 
 from bridge.errors import AtCapacity, EpisodeOver, Forbidden, InvalidInput
 from bridge.protocol.openenv import (
+    QUEUE_TIMEOUT_S,
+    RESET_TIMEOUT_S,
     EnvironmentState,
     ResetRequest,
     ToolAction,
@@ -22,7 +24,6 @@ from bridge.server import wire
 from bridge.server.access import Caller
 from bridge.server.tool_session import ToolAnswer, ToolSession, UnknownTool, image_blocks, options_from, text_block
 
-_QUEUE_TIMEOUT_S, _RESET_TIMEOUT_S = 45, 56  # the client gives up after 60
 _NOT_OFFERED = {
     "theme": "apps run in their own look",
     "file_dialog": "apps use their own file dialogs",
@@ -53,10 +54,10 @@ class ClientEnvironment:
 
     async def reset(self, connection: HTTPConnection, options: EpisodeOptions, name: str | None) -> Transition:
         try:
-            async with asyncio.timeout(_RESET_TIMEOUT_S):
-                episode = await self.session.start(options, _QUEUE_TIMEOUT_S)
+            async with asyncio.timeout(RESET_TIMEOUT_S):
+                episode = await self.session.start(options, QUEUE_TIMEOUT_S)
         except TimeoutError:
-            raise AtCapacity(f"no desktop was ready in {_RESET_TIMEOUT_S} s; reset again") from None
+            raise AtCapacity(f"no desktop was ready in {RESET_TIMEOUT_S} s; reset again") from None
         self.name, info, brief = name, episode.info, self.session.brief()
         link = wire.link_for(connection, Caller("agent", info.id))
         metadata = info.model_dump(include=_TOLD_AT_RESET)

@@ -14,7 +14,7 @@ from starlette.responses import Response
 
 from bridge import __version__
 from bridge.episodes.episode import ServedEpisode
-from bridge.errors import InvalidInput, NotFound
+from bridge.errors import NotFound
 from bridge.protocol import openenv
 from bridge.runtime.node import Node
 from bridge.server import wire
@@ -23,7 +23,6 @@ from bridge.server.routing import Handlers
 
 handles = Handlers()
 
-_COOKIE = "bridge_episode"
 _ABOUT = "Puts computer-use agents in real design apps and scores what the app holds."
 _ENDED_KEPT = 256  # each holds its last frame and native file
 
@@ -68,14 +67,16 @@ class HttpEnvironments:
                 raise NotFound(f"episode {name!r:.60} was replaced by a reset, ended long ago, or never began here")
             started.claimed = True
             return started.environment
+        awaited, latest = self.unclaimed()
+        openenv.refuse_if_ambiguous(awaited)
+        return latest.environment if latest else None
+
+    def unclaimed(self) -> tuple[int, _Started | None]:
+        """Of the episodes whose clients have not named them: how many may yet be called, and the likeliest."""
         unclaimed = [one for one in self._started.values() if not one.claimed]
         since = time.monotonic() - self._idle_s
         awaited = [one for one in unclaimed if one.awaited and (one.episode.running or one.episode.last_used > since)]
-        if len(awaited) > 1:
-            raise InvalidInput(
-                f"any of {len(awaited)} episodes may be meant; pass `episode_id`, or keep the cookie from /reset"
-            )
-        return (awaited or unclaimed)[-1].environment if unclaimed else None
+        return len(awaited), (awaited or unclaimed)[-1] if unclaimed else None
 
 
 def _environments(request: Request) -> HttpEnvironments:
@@ -84,7 +85,7 @@ def _environments(request: Request) -> HttpEnvironments:
 
 
 def _name(request: Request, given: str | None) -> str | None:
-    return given or request.cookies.get(_COOKIE)
+    return given or request.cookies.get(openenv.COOKIE)
 
 
 @handles(openenv.HEALTH)
@@ -114,7 +115,7 @@ async def reset(request: Request, body: openenv.ResetRequest) -> Response:
     options, environment = options_of(body, node), ClientEnvironment(node)
     await environments.give_up(_name(request, body.episode_id))
     reply = wire.json_reply(await wire.unless(environment.reset(request, options, body.episode_id), request.receive()))
-    reply.set_cookie(_COOKIE, environments.add(environment), httponly=True, samesite="strict")
+    reply.set_cookie(openenv.COOKIE, environments.add(environment), httponly=True, samesite="strict")
     return reply
 
 

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 import secrets
 import time
-from contextlib import suppress
 from typing import Any
 
 from starlette.requests import HTTPConnection
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
 from bridge.errors import BridgeError, InvalidInput, NotFound
 from bridge.protocol.openenv import ResetRequest
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.openenv.environment import ClientEnvironment, options_of
+from bridge.server.openenv.turns import take_turns
 
 _UNATTACHED_LIFE_S = 120
-_MESSAGES_AHEAD = 16
 _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS, _SERVER_ERROR = -32600, -32601, -32602, -32000
 
 
@@ -35,7 +33,7 @@ class Sessions:
         now = time.monotonic()
         for name in [name for name, since in self._unattached.items() if now - since > _UNATTACHED_LIFE_S]:
             del self._unattached[name], self._sessions[name]
-        name = secrets.token_hex(16)
+        name = secrets.token_hex(16) + (self._node.id and f".{self._node.id}")
         self._sessions[name], self._unattached[name] = ClientEnvironment(self._node), now
         return name
 
@@ -120,22 +118,12 @@ async def converse(socket: WebSocket) -> None:
     sessions = _sessions(socket)
     name = socket.query_params.get("session_id") or sessions.create()
     environment = sessions.attach(name)
-    inbox: asyncio.Queue[str | bytes] = asyncio.Queue(_MESSAGES_AHEAD)
 
-    async def listen() -> None:
-        """Apart from the answering, so that a client is seen to leave while its reset is queued."""
-        while (message := await socket.receive())["type"] == "websocket.receive":
-            await inbox.put(message.get("text") or message.get("bytes") or "")
-
-    async def answer() -> None:
-        while (reply := await _reply(socket, environment, await inbox.get())) is not None:
-            await socket.send_text(json.dumps(reply))
-        await socket.close()
+    async def reply_to(raw: str | bytes) -> str | None:
+        return json.dumps(reply) if (reply := await _reply(socket, environment, raw)) else None
 
     try:
-        await socket.accept()
-        with suppress(WebSocketDisconnect, BridgeError):
-            await wire.unless(answer(), listen())
+        await take_turns(socket, reply_to)
     finally:
         await sessions.close(name)
         await environment.session.close()  # it may have been reset after a close by HTTP

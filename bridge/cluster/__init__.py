@@ -1,0 +1,1 @@
+"""Several nodes behind one URL. docs/cluster.md describes it."""

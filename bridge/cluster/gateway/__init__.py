@@ -1,0 +1,1 @@
+"""Passes each request to the right node. It keeps nothing that another gateway would need."""

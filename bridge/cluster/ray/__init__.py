@@ -1,0 +1,1 @@
+"""Nodes on a Ray cluster. Only the launcher and the actors import Ray."""
