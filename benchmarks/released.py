@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import compileall
 import subprocess
+import sys
 import tempfile
 from contextlib import AbstractAsyncContextManager
 from functools import cache
@@ -23,6 +24,9 @@ def _unpacked() -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="bridge-released-")
     subprocess.run(["tar", "-x", "-C", folder.name], input=archive.stdout, check=True)
     compileall.compile_dir(folder.name, quiet=1)  # desktops cannot cache their bytecode
+    for wanted in ("mcp", "mcp-*", "httpx_sse"):  # it needs mcp 1, which the tests' old clients have
+        for package in Path(sys.prefix).glob(f"old-clients/lib/*/site-packages/{wanted}"):
+            Path(folder.name, package.name).symlink_to(package)
     return folder
 
 
