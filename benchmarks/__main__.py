@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from benchmarks import crowds, episodes, frames, grades, plot, steps
+from benchmarks import crowds, episodes, frames, gateway, grades, plot, steps
 from benchmarks.common import Row
 from bridge.apps import desktop_apps
 from bridge.errors import SetupError
@@ -28,7 +28,9 @@ SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
     "interference": episodes.interference,
     "memory": episodes.memory,
     "crowd": crowds.desktops,
-    "sessions": crowds.sessions,
+    "gateway": gateway.added,
+    "sessions": gateway.sessions,
+    "nodes": gateway.scaling,
 }
 
 
@@ -36,7 +38,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"by default, all of: {' '.join(SECTIONS)}")
     parser.add_argument("--app", action="append", choices=desktop_apps())
-    parser.add_argument("--plot", type=Path, help="a .png for the plot of `crowd`")
+    parser.add_argument("--plot", type=Path, help="a folder for the plots of `crowd` and `nodes`")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {', '.join(unknown)}")
@@ -54,7 +56,11 @@ def main() -> int:
             print(f"| {row.measure} | {row.ours} | {row.baseline} | {row.ratio} | {goal} |", flush=True)
             missed |= row.holds is False
     if arguments.plot and crowds.curve:
-        plot.save(crowds.curve, arguments.plot)
+        titles = "Steps a second", "p95 of a step, in seconds"
+        plot.save(crowds.curve, "episodes at once", titles, arguments.plot / "crowd.png")
+    if arguments.plot and gateway.curve:
+        titles = "Steps a second, when each takes 0.25 s", "Steps a second, when each takes no time"
+        plot.save(gateway.curve, "nodes", titles, arguments.plot / "nodes.png")
     return 2 if not_run else int(missed)
 
 

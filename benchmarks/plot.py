@@ -1,4 +1,4 @@
-"""The plot of docs/performance.md, as a design drawn by our own renderer."""
+"""The plots of docs/performance.md, as designs drawn by our own renderer."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def _label(text: str, x: float, y: float, align: Align, size: float = 14) -> Tex
     return Text(x=left, y=y, width=400, height=20, align=align, runs=(Run(text=text, size=size, color=_INK),))
 
 
-def _panel(left: float, title: str, points: list[tuple[int, float]]) -> list[Element]:
+def _panel(left: float, title: str, across: str, points: list[tuple[int, float]]) -> list[Element]:
     most, tick = max(count for count, _ in points), math.ceil(max(value for _, value in points) / 4)
     places = [(left + _WIDTH * count / most, _TOP + _HEIGHT * (1 - value / (4 * tick))) for count, value in points]
     drawn: list[Element] = [_label(title, left, 12, "left", 17)]
@@ -34,10 +34,10 @@ def _panel(left: float, title: str, points: list[tuple[int, float]]) -> list[Ele
     for (count, _), (x, y) in zip(points, places, strict=True):
         drawn.append(Shape(shape="ellipse", x=x - 4, y=y - 4, width=8, height=8, fill=_LINE))
         drawn.append(_label(str(count), x, _TOP + _HEIGHT + 8, "center"))
-    return [*drawn, _label("episodes at once", left + _WIDTH / 2, _TOP + _HEIGHT + 30, "center")]
+    return [*drawn, _label(across, left + _WIDTH / 2, _TOP + _HEIGHT + 30, "center")]
 
 
-def save(curve: list[tuple[int, float, float]], path: Path) -> None:
-    rates = _panel(50, "Steps a second", [(count, rate) for count, rate, _ in curve])
-    waits = _panel(500, "p95 of a step, in seconds", [(count, wait) for count, _, wait in curve])
-    conversion.save(Design(width=900, height=345, elements=(*rates, *waits)), path)
+def save(curve: list[tuple[int, float, float]], across: str, titles: tuple[str, str], path: Path) -> None:
+    left = _panel(50, titles[0], across, [(count, value) for count, value, _ in curve])
+    right = _panel(500, titles[1], across, [(count, value) for count, _, value in curve])
+    conversion.save(Design(width=900, height=345, elements=(*left, *right)), path)

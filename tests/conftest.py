@@ -39,8 +39,8 @@ def test_data():
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    """A real service on loopback, whose apps start on demand."""
-    with running_service(tmp_path_factory.mktemp("home")) as started:
+    """A real service on loopback, whose apps start on demand. `BRIDGE_TEST_NODES` puts it behind a gateway."""
+    with running_service(tmp_path_factory.mktemp("home"), nodes=os.environ.get("BRIDGE_TEST_NODES", "")) as started:
         yield started
 
 

@@ -147,7 +147,7 @@ class NodeLink:
             self._lose(f"it did not answer for {LOST_AFTER_S} s")
 
     def _lose(self, cause: str) -> None:
-        if not self.lost:
+        if not self.lost and self.member.id:
             log.info("a node is gone: %s", cause, extra={"node": self.member.id})
         self.lost = True
         while self._calls:

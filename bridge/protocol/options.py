@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 from typing_extensions import Self
@@ -16,6 +17,7 @@ Difficulty = Literal["easy", "medium", "hard"]
 Coordinates = Literal["pixels", "normalized"]
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 _Side = Annotated[int, Field(ge=64, le=3840)]
+_OF_A_SPLIT = ("split", "index", "difficulty", "tags")
 
 
 class EpisodeOptions(RequestModel):
@@ -84,3 +86,14 @@ class EpisodeOptions(RequestModel):
         if self.instruction is not None and self.start is None:
             raise ValueError("`instruction` goes with `start` and `design`")
         return self
+
+
+def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
+    """As MCP and OpenEnv give them. `task_id` names the task and outranks `split`. With neither, a sample is drawn."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if "task_id" in given:
+        given = {name: value for name, value in given.items() if name not in _OF_A_SPLIT}
+        given["task"] = given.pop("task_id")
+    elif not given.keys() & {"task", "design"}:
+        given.setdefault("split", "samples")
+    return EpisodeOptions.parse(given)

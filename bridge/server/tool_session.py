@@ -17,11 +17,9 @@ from bridge.runtime.node import Node
 from bridge.server import views
 from bridge.surfaces import SURFACES, ToolSpec
 from bridge.surfaces.tool_specs import tools_of
-from bridge.tasks.task import SAMPLES_SPLIT
 
 Block = dict[str, Any]
 CLIENT_LEFT = "the episode's client left or started another"
-_OF_A_SPLIT = ("split", "index", "difficulty", "tags")
 
 
 class UnknownTool(NotFound):
@@ -44,17 +42,6 @@ def text_block(text: str) -> Block:
 
 def image_blocks(png: bytes) -> list[Block]:
     return [{"type": "image", "data": encoded(png), "mimeType": "image/png"}] if png else []
-
-
-def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
-    """`task_id` names the task and outranks `split`. With neither, a sample is drawn."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    if "task_id" in given:
-        given = {name: value for name, value in given.items() if name not in _OF_A_SPLIT}
-        given["task"] = given.pop("task_id")
-    elif not given.keys() & {"task", "design"}:
-        given.setdefault("split", SAMPLES_SPLIT)
-    return EpisodeOptions.parse(given)
 
 
 def _ending(result: ScoredResult) -> Block:

@@ -16,6 +16,7 @@ from bridge import limits
 from bridge.errors import AtCapacity, BridgeError, InvalidInput, TooLarge
 from bridge.protocol.base import RequestModel
 from bridge.protocol.errors import ErrorDetail, ErrorReply
+from bridge.protocol.requests import Repeatable
 from bridge.server.access import Access, Caller
 
 if TYPE_CHECKING:  # a gateway has no node, and starts sooner without its imports
@@ -41,6 +42,11 @@ def caller_of(connection: HTTPConnection) -> Caller:
 def link_for(connection: HTTPConnection, caller: Caller) -> str:
     base = connection.base_url
     return access_of(connection).link(str(base.replace(scheme="https" if base.is_secure else "http")), caller)
+
+
+def key_of(request: Request, body: Repeatable) -> str | None:
+    header = request.headers.get("idempotency-key")
+    return (Repeatable.parse({"idempotency_key": header}) if header else body).idempotency_key
 
 
 def decoded(data: bytes | str) -> dict[str, Any]:

@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bridge.cluster.gateway.gateway import fields_of, gateway_of
+from bridge.cluster.gateway.gateway import gateway_of
 from bridge.cluster.gateway.passing import Call
-from bridge.cluster.link import NodeLink
 from bridge.cluster.messages import Start
 from bridge.errors import ServiceUnavailable
 from bridge.protocol.episodes import Accepted
+from bridge.protocol.forks import RecordingFork
 from bridge.protocol.ids import node_named_in
-from bridge.protocol.requests import Announcement, Repeatable
+from bridge.protocol.requests import Announcement, NewEpisode
 from bridge.server import wire
-
-
-def _key(request: Request, fields: dict[str, Any]) -> str | None:
-    given = request.headers.get("idempotency-key") or fields.get("idempotency_key")
-    return Repeatable.parse({"idempotency_key": given}).idempotency_key
 
 
 async def create(request: Request) -> Response:
     wire.caller_of(request).must_operate()
     gateway, call = gateway_of(request), await Call.read(request)
-    fields = await fields_of(call.body)
-    start, prefers = gateway.start_for(fields, _key(request, fields)), gateway.having_announced(fields)
-    return await wire.unless(gateway.start(call, start, gateway.settings.lease_timeout_s, prefers), request.receive())
+    body = NewEpisode.parse(await wire.decoded_aside(call.body))
+    starting = gateway.start(call, body, gateway.settings.lease_timeout_s, wire.key_of(request, body))
+    return await wire.unless(starting, request.receive())
 
 
 async def announce(request: Request) -> Response:
@@ -38,22 +31,21 @@ async def announce(request: Request) -> Response:
     gateway = gateway_of(request)
     call, accepted = await gateway.with_tasks(await Call.read(request)), list[bool]()
     fields = await wire.decoded_aside(call.body)
-    Announcement.parse(fields)
+    announced = Announcement.parse(fields).episodes
     await gateway.nodes.any()
+    await gateway.nodes.hear_all()
     if all(load.draining for _, load in gateway.nodes.loads()):
         raise ServiceUnavailable("the service is shutting down")
-    used = set[NodeLink]()
-    for options in fields["episodes"]:
+    for options, as_given in zip(announced, fields["episodes"], strict=True):
         reply, app = None, gateway.start_for(options).app
         if link := gateway.placer.best(app):
             link.sent[app] += 1
-            used.add(link)
-            one = Call(call.method, call.target, call.headers, json.dumps({"episodes": [options]}).encode())
+            one = Call(call.method, call.target, call.headers, json.dumps({"episodes": [as_given]}).encode())
             reply = await gateway.to_node(one, link.member.id)
         if reply and reply.status_code != 200:
             return reply
         accepted += Accepted.model_validate_json(bytes(reply.body)).accepted if reply else [False]
-    await asyncio.gather(*(link.settled() for link in used))  # so that the episodes themselves go to the same nodes
+    await gateway.nodes.hear_all()  # so that the episodes themselves go to the same nodes
     return wire.json_reply(Accepted(accepted=accepted))
 
 
@@ -71,6 +63,6 @@ async def of_recording(request: Request) -> Response:
 async def fork_recording(request: Request) -> Response:
     wire.caller_of(request).must_operate()
     gateway, call, owner = gateway_of(request), await Call.read(request), node_named_in(request.path_params["id"])
-    start = Start(key=_key(request, await fields_of(call.body)))
-    forking = gateway.start(call, start, gateway.settings.lease_timeout_s, lambda load: load.id == owner)
+    start = Start(key=wire.key_of(request, RecordingFork.parse(wire.decoded(call.body))))
+    forking = gateway.place(call, start, gateway.settings.lease_timeout_s, lambda load: load.id == owner)
     return await wire.unless(forking, request.receive())

@@ -22,7 +22,7 @@ from bridge.cluster.messages import EpisodeName, Load, Start
 from bridge.errors import InvalidInput, SandboxLost, ServiceUnavailable
 from bridge.protocol.errors import NODE_LOST
 from bridge.protocol.ids import node_named_in
-from bridge.protocol.options import EpisodeOptions
+from bridge.protocol.options import EpisodeOptions, options_from
 from bridge.server import wire
 from bridge.settings import Settings
 from bridge.storage.shared.packs import PackPublisher
@@ -49,6 +49,14 @@ async def fields_of(body: bytes) -> dict[str, Any]:
     return {}
 
 
+def options_in(given: Mapping[str, Any]) -> EpisodeOptions | None:
+    """Of MCP's `start_task` or OpenEnv's reset. None if they are wrong: a node says why, and no episode ends for it."""
+    with suppress(InvalidInput):
+        named = {name: value for name, value in given.items() if name not in ("skin", "episode_id")}
+        return options_from(named | {"app": given.get("skin") or given.get("app")})
+    return None
+
+
 class Gateway:
     def __init__(self, settings: Settings, http: aiohttp.ClientSession) -> None:
         self.settings, self._id = settings, secrets.token_hex(4)
@@ -72,21 +80,18 @@ class Gateway:
     async def with_tasks(self, call: Call) -> Call:
         return Call(call.method, call.target, call.headers | await self.tasks_header(), call.body)
 
-    def start_for(self, options: Mapping[str, Any], key: str | None = None) -> Start:
-        app = options.get("skin") or options.get("app") or self.settings.default_app
-        on_a_desktop = options.get("surface") in (None, "gui") and isinstance(app, str) and app.isascii()
-        return Start(app=app[:60] if on_a_desktop else None, key=key)
+    def start_for(self, options: EpisodeOptions, key: str | None = None) -> Start:
+        app = ascii(options.app or self.settings.default_app)[1:-1][:60]
+        return Start(app=app if options.surface == "gui" else None, key=key)
 
-    def having_announced(self, options: Mapping[str, Any]) -> Callable[[Load], bool]:
-        if any(load.announced for _, load in self.nodes.loads()):
-            given = {"task": options.get("task_id")} | {name: options.get(name) for name in options}
-            with suppress(InvalidInput):
-                known = {name: value for name, value in given.items() if name in EpisodeOptions.model_fields}
-                key = EpisodeOptions.parse(known).task_key(self.settings.default_app)
-                return lambda load: key in load.announced
-        return lambda _: False
+    def having_announced(self, options: EpisodeOptions) -> Callable[[Load], bool]:
+        key = options.task_key(self.settings.default_app)
+        return lambda load: key in load.announced
 
-    async def start(self, call: Call, start: Start, timeout_s: float, prefers: Callable[[Load], bool]) -> Response:
+    async def start(self, call: Call, options: EpisodeOptions, timeout_s: float, key: str | None = None) -> Response:
+        return await self.place(call, self.start_for(options, key), timeout_s, self.having_announced(options))
+
+    async def place(self, call: Call, start: Start, timeout_s: float, prefers: Callable[[Load], bool]) -> Response:
         try:
             return await self.placer.start(start, (await self.with_tasks(call)).start_on, timeout_s, prefers)
         except ConnectionBroke:

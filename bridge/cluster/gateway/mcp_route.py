@@ -8,7 +8,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bridge.cluster.gateway.gateway import Gateway, fields_of, gateway_of
+from bridge.cluster.gateway.gateway import Gateway, fields_of, gateway_of, options_in
 from bridge.cluster.gateway.passing import Call
 from bridge.cluster.link import ConnectionBroke, NodeLink
 from bridge.cluster.messages import Start
@@ -65,10 +65,10 @@ async def _route(request: Request, call: Call, method: object, params: dict[str,
         return await _open_session(gateway, call, caller)
     named = arguments.get("episode_id") or call.headers.get(EPISODE_HEADER.lower()) or caller.episode
     episode_id = named if isinstance(named, str) and (caller.is_operator or named == caller.episode) else None
-    if method == "tools/call" and params.get("name") == START_TASK and caller.is_operator:
+    starts = method == "tools/call" and params.get("name") == START_TASK and caller.is_operator
+    if starts and (options := options_in({**arguments, "surface": request.query_params.get("surface")})):
         await gateway.give_up(call, episode_id)
-        start = gateway.start_for({**arguments, "surface": request.query_params.get("surface")})
-        return await gateway.start(call, start, START_TIMEOUT_S, gateway.having_announced(arguments))
+        return await gateway.start(call, options, START_TIMEOUT_S)
     return await (gateway.to_episode(call, episode_id) if episode_id else gateway.to_any(call))
 
 

@@ -73,6 +73,12 @@ class Nodes:
         await self._until(lambda: all(link.load or link.lost or link.silent for link in self.links.values()), _WAIT_S)
         return [link for link, _ in self.loads()]
 
+    async def hear_all(self) -> None:
+        """Brings their loads up to date, without waiting long for one that is silent."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                await asyncio.gather(*(link.settled() for link, _ in self.loads()))
+
     async def _until(self, condition: Callable[[], bool], wait_s: float) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(wait_s):

@@ -9,10 +9,10 @@ from http.cookies import SimpleCookie
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bridge.cluster.gateway.gateway import Gateway, fields_of, gateway_of
+from bridge.cluster.gateway.gateway import Gateway, fields_of, gateway_of, options_in
 from bridge.cluster.gateway.passing import Call
 from bridge.cluster.link import ConnectionBroke, NodeLost
-from bridge.cluster.messages import UnnamedEpisodes
+from bridge.cluster.messages import EpisodeName, UnnamedEpisodes
 from bridge.errors import SandboxLost, ServiceUnavailable
 from bridge.protocol import openenv
 from bridge.protocol.errors import NODE_LOST
@@ -31,9 +31,13 @@ async def reset(request: Request) -> Response:
     gateway, call = gateway_of(request), await Call.read(request)
     fields = await wire.decoded_aside(call.body)
     name = openenv.ResetRequest.parse(fields).episode_id
-    await gateway.give_up(call, await _episode_id(request, name))
-    starting = gateway.start(call, gateway.start_for(fields), openenv.QUEUE_TIMEOUT_S, gateway.having_announced(fields))
-    reply = await wire.unless(starting, request.receive())
+    if not (options := options_in(fields)):
+        return await gateway.to_any(call)
+    earlier = await _episode_id(request, name)
+    if earlier and (link := await gateway.nodes.find(node_named_in(earlier))):
+        with suppress(NodeLost, ConnectionBroke):
+            await link.ask("replaced", EpisodeName(name=earlier))
+    reply = await wire.unless(gateway.start(call, options, openenv.QUEUE_TIMEOUT_S), request.receive())
     if name and (cookie := SimpleCookie(reply.headers.get("set-cookie", "")).get(openenv.COOKIE)):
         await gateway.meaning_of(name, new=cookie.value)
     return reply

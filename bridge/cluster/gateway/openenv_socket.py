@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urlencode
 
 from starlette.websockets import WebSocket
 
 from bridge.cluster import messages
-from bridge.cluster.gateway.gateway import fields_of, gateway_of
+from bridge.cluster.gateway.gateway import fields_of, gateway_of, options_in
 from bridge.cluster.gateway.passing import Call, headers_of
 from bridge.cluster.gateway.sockets import NodeSocket
 from bridge.cluster.link import ConnectionBroke, NodeLink, NodeLost
@@ -18,6 +17,7 @@ from bridge.cluster.messages import Start
 from bridge.errors import BridgeError, NotFound, SandboxLost, ServiceUnavailable
 from bridge.protocol.errors import NODE_LOST
 from bridge.protocol.openenv import QUEUE_TIMEOUT_S
+from bridge.protocol.options import EpisodeOptions
 from bridge.server import wire
 from bridge.server.openenv.turns import take_turns
 
@@ -51,7 +51,8 @@ class _Conversation:
         try:
             if message.get("type") == "close":
                 return None
-            if message.get("type") == "reset" and isinstance(options := message.get("data") or {}, dict):
+            data = message.get("data") or {}
+            if message.get("type") == "reset" and isinstance(data, dict) and (options := options_in(data)):
                 return await self._reset(raw, options)
             return await self._exchange(self._node or await self._open(await self._gateway.nodes.any(), {}), raw)
         except (NodeLost, ConnectionBroke):
@@ -68,7 +69,7 @@ class _Conversation:
         await node.send(raw)
         return reply if isinstance(reply := await node.receive(), str) else reply.decode()
 
-    async def _reset(self, raw: str | bytes, options: dict[str, Any]) -> str:
+    async def _reset(self, raw: str | bytes, options: EpisodeOptions) -> str:
         gateway, tasks = self._gateway, await self._gateway.tasks_header()
 
         async def attempt(link: NodeLink, start: Start) -> str:

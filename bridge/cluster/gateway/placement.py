@@ -62,6 +62,7 @@ class Placer:
                     return await self._attempt(link, start, attempt)
                 except Refused:
                     link.sent[start.app] += self._most(start.app)  # until its next heartbeat
+                finally:
                     link.ask_soon()
             except NodeLost:
                 pass

@@ -129,7 +129,7 @@ async def running(request: Request) -> Response:
 
 async def drain(request: Request) -> Response:
     left = sum(replies.Drained.model_validate_json(body).episodes for body in (await _ask_all(request, False)).values())
-    await asyncio.gather(*(link.settled() for link in await gateway_of(request).nodes.answering()))
+    await gateway_of(request).nodes.hear_all()
     return wire.json_reply(replies.Drained(episodes=left))
 
 

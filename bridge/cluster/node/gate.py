@@ -121,13 +121,15 @@ class Gate:
         if question == "leave":
             self._node.draining |= self._admission.idle_s >= self._node.settings.node_idle_s
             return self._node.draining
+        environments: HttpEnvironments = self._app.state.openenv_http
         if question == "unnamed":
-            environments: HttpEnvironments = self._app.state.openenv_http
             awaited, latest = environments.unclaimed()
             return UnnamedEpisodes(awaited=awaited, latest=latest.episode.info.started if latest else None)
         named = EpisodeName.model_validate_json(body)
         if question == "lost":
             await self._member.results.mark_lost(named.name)
+        elif question == "replaced":
+            await environments.give_up(named.name)
         elif question == "name" and named.episode:
             await self._member.claims.replace(f"name {named.name}", named.episode)
         elif question == "name":

@@ -15,11 +15,11 @@ from bridge.episodes.episode import ServedEpisode
 from bridge.errors import Forbidden, InvalidAction, InvalidInput
 from bridge.protocol import episodes as replies
 from bridge.protocol import routes
-from bridge.protocol.requests import Actions, Announcement, NewEpisode, Repeatable, Submission
+from bridge.protocol.requests import Actions, Announcement, NewEpisode, Submission
 from bridge.server import views, wire
 from bridge.server.access import Caller
 from bridge.server.routing import Handlers
-from bridge.server.wire import caller_of, node_of
+from bridge.server.wire import caller_of, key_of, node_of
 from bridge.surfaces.pictures import picture_of
 
 handles = Handlers()
@@ -27,11 +27,6 @@ handles = Handlers()
 
 async def _episode(request: Request) -> ServedEpisode:
     return await node_of(request).get(request.path_params["id"])
-
-
-def key_of(request: Request, body: Repeatable) -> str | None:
-    header = request.headers.get("idempotency-key")
-    return (Repeatable.parse({"idempotency_key": header}) if header else body).idempotency_key
 
 
 def _picture_reply(

@@ -11,8 +11,9 @@ from bridge.episodes.episode import ServedEpisode
 from bridge.protocol import routes
 from bridge.protocol.forks import EpisodeFork, Forked, RecordingFork
 from bridge.server import wire
-from bridge.server.http.episode_routes import created, key_of
+from bridge.server.http.episode_routes import created
 from bridge.server.routing import Handlers
+from bridge.server.wire import key_of
 
 handles = Handlers()
 

@@ -18,12 +18,12 @@ from bridge import __version__
 from bridge.apps import APPS
 from bridge.errors import Forbidden, InvalidInput
 from bridge.protocol.mcp import EPISODE_HEADER, START_TASK, START_TIMEOUT_S
-from bridge.protocol.options import Difficulty
+from bridge.protocol.options import Difficulty, options_from
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Caller
 from bridge.server.mcp.messages import INSTRUCTIONS, refusal
-from bridge.server.tool_session import CLIENT_LEFT, ToolSession, image_blocks, options_from, text_block
+from bridge.server.tool_session import CLIENT_LEFT, ToolSession, image_blocks, text_block
 from bridge.surfaces import SURFACES, ToolSpec
 from bridge.surfaces.tool_specs import field, tool
 from bridge.tasks.kinds import KINDS

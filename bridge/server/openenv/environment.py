@@ -18,11 +18,11 @@ from bridge.protocol.openenv import (
     ToolObservation,
     Transition,
 )
-from bridge.protocol.options import EpisodeOptions
+from bridge.protocol.options import EpisodeOptions, options_from
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Caller
-from bridge.server.tool_session import ToolAnswer, ToolSession, UnknownTool, image_blocks, options_from, text_block
+from bridge.server.tool_session import ToolAnswer, ToolSession, UnknownTool, image_blocks, text_block
 
 _NOT_OFFERED = {
     "theme": "apps run in their own look",
