@@ -22,8 +22,16 @@ class Claims:
         return (await aside(self._store.read, _file(name)) or b"").decode() or None
 
     async def take(self, name: str, holder: str) -> str | None:
-        """Gives whoever holds it now. Of several that ask at once, one wins."""
-        return holder if await aside(self._store.write, _file(name), holder.encode(), True) else await self.holder(name)
+        """Gives whoever holds it now. Of several that ask at once, one wins, where the storage can create a file
+        only if it is new. Elsewhere, looking first still finds an earlier claim."""
+
+        def work() -> bytes | None:
+            if not (earlier := self._store.read(file := _file(name))) and self._store.write(file, own, True):
+                return own
+            return earlier or self._store.read(file)
+
+        own = holder.encode()
+        return (await aside(work) or b"").decode() or None
 
     async def replace(self, name: str, holder: str) -> None:
         await aside(self._store.write, _file(name), holder.encode())
