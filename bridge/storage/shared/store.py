@@ -90,18 +90,20 @@ class SharedStore:
 
     def write(self, name: str, content: bytes, only_if_new: bool = False) -> bool:
         """False if `only_if_new`, and another was first."""
-        with _reporting(), suppress(FileExistsError):
-            if self._local:
-                with _whole(path := Path(self._path(name))) as partial:
-                    partial.write_bytes(content)
-                    (os.link if only_if_new else os.replace)(partial, path)
-            else:
-                self._make_folder_of(name)
-                self._fs.pipe_file(self._path(name), content, **({"mode": "create"} if only_if_new else {}))
-            return True
-        if not only_if_new:
-            raise StorageFailed(f"the shared storage has a file where the folder of {name} should be")
-        return False
+        try:
+            with _reporting():
+                if self._local:
+                    with _whole(path := Path(self._path(name))) as partial:
+                        partial.write_bytes(content)
+                        (os.link if only_if_new else os.replace)(partial, path)
+                else:
+                    self._make_folder_of(name)
+                    self._fs.pipe_file(self._path(name), content, **({"mode": "create"} if only_if_new else {}))
+        except StorageFailed:
+            if not only_if_new or self.read(name) is None:  # S3 servers differ in how they say that it exists
+                raise
+            return False
+        return True
 
     def upload(self, files: Mapping[str, Path]) -> None:
         with _reporting():
