@@ -1,0 +1,1 @@
+"""Where a round is drawn: in Penpot, or by bridge's own renderer."""
