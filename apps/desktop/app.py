@@ -54,6 +54,10 @@ class GuestApp(ABC):
     """If set, timers up to this long are watched instead, where the system shows them. Not for an app that ticks."""
     keys_s: ClassVar[float] = 0
     """How long the app may hold a key back while it already answers pings."""
+    shows_timers: ClassVar[bool] = False
+    """Whether each of its timers is the timeout of a system call, as in GTK. The quiet time can then be foreseen."""
+    tick_s: ClassVar[float] = 0
+    """The interval of a GLib timer that repeats for ever and draws nothing. It would hide the later ones."""
 
     desktop: Desktop
     process: subprocess.Popen[bytes] | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from Xlib import X, display
 from Xlib.ext import xtest
@@ -66,7 +67,17 @@ class Pointer:
             self._down.discard(held)
             xtest.fake_input(self._display, X.ButtonRelease, held)
 
-    def scroll(self, button: int, wheel_clicks: int) -> None:
+    def use_buttons(self, action: dict[str, Any]) -> None:
+        """The scroll, the clicks or the drag of an action, from where the pointer is."""
+        if action["kind"] == "scroll":
+            self._scroll(action["button"], action["wheel_clicks"])
+        elif count := action.get("count", 1):
+            self.press(action["button"], count)
+            for point in action.get("path", ()):
+                self.move(point)
+            self.release(action["button"])
+
+    def _scroll(self, button: int, wheel_clicks: int) -> None:
         for _ in range(wheel_clicks):
             xtest.fake_input(self._display, X.ButtonPress, button)
             xtest.fake_input(self._display, X.ButtonRelease, button)

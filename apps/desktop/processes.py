@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import os
 import signal
-import struct
 import subprocess
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -23,7 +21,6 @@ ASSETS = HOME / "assets"
 RUN = Path("/tmp/.run")
 _LOG = RUN / "output.log"
 _CPUCLOCK_SCHED = 2
-_POLL, _PPOLL = {"x86_64": ("7", "271"), "aarch64": ("", "73")}.get(os.uname().machine, ("", ""))
 
 
 def spawn(
@@ -97,28 +94,3 @@ def threads(pid: int) -> Iterator[list[bytes]]:
 def any_thread_wants_cpu() -> bool:
     """True also for a thread that a busy host keeps waiting, which uses no CPU time."""
     return any(fields[0] in (b"R", b"D") for pid in own_pids() for fields in threads(pid))
-
-
-def nearest_timer_s() -> float | None:
-    """The shortest timeout that a main loop is sleeping with. None where the kernel does not show it."""
-    timeouts_s = []
-    for pid in own_pids():
-        try:
-            call, *arguments = Path(f"/proc/{pid}/syscall").read_text().split()
-            if call == "running":
-                return 0
-            if call == _POLL:
-                timeouts_s.append(int(arguments[2], 16) % 2**32 / 1000)  # "never" is -1, and so very long
-            elif call == _PPOLL:
-                timeouts_s.append(_timespec_s(pid, int(arguments[2], 16)))
-        except OSError:  # it has just ended, or it is hidden from us
-            return None
-    return min(timeouts_s, default=None)
-
-
-def _timespec_s(pid: int, address: int) -> float:
-    if not address:
-        return math.inf
-    with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
-        seconds, nanoseconds = struct.unpack("qq", os.pread(memory.fileno(), 16, address))
-    return float(seconds + nanoseconds / 1e9)

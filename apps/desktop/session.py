@@ -13,11 +13,12 @@ from typing import Any, TypeVar
 
 from . import deaths, png, processes
 from .app import GuestApp
-from .desktop import Desktop, Pace
+from .desktop import Desktop
 from .faults import AppFault, Closed, ConverterCrashed, Crashed, Fault, Lost, NotSetUp, OverLimit, Unreadable
 from .housekeeping import check_nothing_is_frozen
 from .loading import load_app
 from .processes import ASSETS, HOME, RUN
+from .settling import Pace
 from .watchdog import Watchdog
 
 T = TypeVar("T")
@@ -167,7 +168,7 @@ class Session:
 
     def op_start(self, blank: bytes, width: int, height: int) -> Reply:
         png.load_isal()
-        pace = Pace(self.app.quiet_s, self.app.timers_s, self.app.keys_s)
+        pace = Pace(self.app.quiet_s, self.app.timers_s, self.app.keys_s, self.app.shows_timers, self.app.tick_s)
         self.desktop = self.app.desktop = Desktop(width, height, pace, self._watchdog)
         self.desktop.check_app, self._has_desktop = self.app.check, True
         return {"version": self.app.start(blank)}, []

@@ -21,6 +21,7 @@ _UNCONFIRMED = "a transform or filter on the canvas was not confirmed; the docum
 class Gimp(GuestApp):
     name = "GIMP"
     quiet_s = 0.1
+    shows_timers = True
 
     _image = 0
     _open_images = 0

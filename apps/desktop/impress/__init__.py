@@ -46,6 +46,7 @@ class Impress(GuestApp):
     name = "Impress"
     quiet_s = 0.35  # toolbars and the sidebar follow the canvas after 0.3 s
     timers_s = 0.35
+    shows_timers = True
 
     _office: Office
     _blank: bytes

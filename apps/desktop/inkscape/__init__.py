@@ -27,6 +27,8 @@ class Inkscape(GuestApp):
     name = "Inkscape"
     quiet_s = 0.08
     keys_s = 0.025  # its canvas keeps keys until the next frame, and a later shortcut can overtake them
+    shows_timers = True
+    tick_s = 0.033  # the palette of 1.2 looks for new swatches
 
     def start(self, blank: bytes) -> str:
         build_data_folder(processes.RUN / "share")
