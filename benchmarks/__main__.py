@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from benchmarks import crowds, episodes, frames, gateway, grades, plot, steps
+from benchmarks import crowds, episodes, floor, frames, gateway, grades, plot, steps
 from benchmarks.common import Row
 from bridge.apps import desktop_apps
 from bridge.errors import SetupError
@@ -20,6 +20,7 @@ from bridge.errors import SetupError
 SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
     "frames": lambda _: frames.run(),
     "steps": steps.idle,
+    "floor": floor.run,
     "busy": steps.busy,
     "resets": episodes.resets,
     "submits": episodes.submits,

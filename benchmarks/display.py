@@ -3,32 +3,39 @@
 from __future__ import annotations
 
 import itertools
+import mmap
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import PIL.Image
 import psutil
+from numpy.typing import NDArray
+from scipy import ndimage
 from Xlib import X, display, error
+
+from bridge.actions.types import Screen
 
 Box = tuple[int, int, int, int]
 _SOCKETS = Path("/tmp/.X11-unix")
+_CARET_PX = 4
 
 
 class Display:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._connection = display.Display(name)
-        self._root = self._connection.screen().root
+        self.connection = display.Display(name)
+        self._root = self.connection.screen().root
 
     def show(self, picture: PIL.Image.Image) -> None:
         """Paints over the whole screen, with the desktop none the wiser."""
         self._root.put_pil_image(self._root.create_gc(subwindow_mode=X.IncludeInferiors), 0, 0, picture)
-        self._connection.sync()
+        self.connection.sync()
 
     def tooltips(self) -> list[Box]:
-        kind, tooltip = map(self._connection.get_atom, ("_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP"))
+        kind, tooltip = map(self.connection.get_atom, ("_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP"))
         boxes = []
         for window in self._root.query_tree().children:
             with suppress(error.XError):
@@ -51,3 +58,20 @@ def display_of(server: psutil.Process) -> Iterator[Display]:
         yield Display(f":{number}")
     finally:
         link.unlink()
+
+
+def pixels_of(server: psutil.Process, screen: Screen) -> NDArray[np.uint32]:
+    """The memory that it draws in, which is the end of a file that it holds open."""
+    path = next(path for path in Path(f"/proc/{server.pid}/fd").iterdir() if "Xvfb_screen" in os.readlink(path))
+    with path.open("rb") as file:
+        memory = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+    offset = len(memory) - 4 * screen.width * screen.height
+    return np.frombuffer(memory, np.uint32, offset=offset).reshape(screen.height, screen.width)
+
+
+def matters(changed: NDArray[np.bool_], tooltips: list[Box]) -> bool:
+    """Whether pixels changed apart from tooltips, and one upright line no wider than a caret."""
+    rest = changed.astype(np.uint8)
+    for left, top, right, bottom in tooltips:
+        rest[top:bottom, left:right] = 0
+    return any(columns.stop - columns.start > _CARET_PX for _, columns in ndimage.find_objects(rest))

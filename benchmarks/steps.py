@@ -12,17 +12,15 @@ from pathlib import Path
 
 import numpy as np
 import PIL.Image
-from scipy import ndimage
 
 from benchmarks import workloads
 from benchmarks.common import TASK, Row, Service, faster, median, service, stop, timed
-from benchmarks.display import Box, Display, display_of
+from benchmarks.display import Box, Display, display_of, matters
 from bridge.client import AsyncEpisode
 
 _ACTIONS = 100
 _LATER_S, _PEERS_SLEEP_S, _SHORT_SLEEP_S = 2, 2, 0.5
 _BUSY_EPISODES = 8
-_CARET_PX = 4
 _GOALS = {"inkscape": 6, "impress": 4, "gimp": 6}
 
 median_step_s: dict[str, float] = {}
@@ -44,16 +42,10 @@ class _Tally:
 
 
 def _differ(one: _Sight, other: _Sight) -> bool:
-    """Apart from tooltips, and one upright line no wider than a caret."""
     if one.png == other.png:
         return False
     a, b = (np.asarray(PIL.Image.open(io.BytesIO(sight.png))) for sight in (one, other))
-    changed = (a != b).any(axis=-1)
-    for left, top, right, bottom in (*one.tooltips, *other.tooltips):
-        changed[top:bottom, left:right] = False
-    return any(
-        columns.stop - columns.start > _CARET_PX for _, columns in ndimage.find_objects(changed.astype(np.uint8))
-    )
+    return matters((a != b).any(axis=-1), one.tooltips + other.tooltips)
 
 
 async def _measure(episode: AsyncEpisode, display: Display, turn: AbstractAsyncContextManager[object]) -> _Tally:
