@@ -98,8 +98,17 @@ def decode(data: bytes) -> Pixels:
 
 
 def encode_png(pixels: Pixels) -> bytes:
+    return _png(PIL.Image.fromarray(pixels))
+
+
+def encode_opaque_png(pixels: Pixels) -> bytes:
+    """Without the alpha, which Pillow drops much faster than numpy."""
+    return _png(PIL.Image.fromarray(pixels).convert("RGB"))
+
+
+def _png(picture: PIL.Image.Image) -> bytes:
     buffer = io.BytesIO()
-    PIL.Image.fromarray(pixels).save(buffer, "PNG", compress_level=3)
+    picture.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
 
 
@@ -123,8 +132,17 @@ def load(uri: str) -> skia.Image:
 
 @lru_cache(maxsize=16)
 def load_resized(uri: str, width: int, height: int) -> skia.Image:
-    whole = PIL.Image.fromarray(decode(from_uri(uri)))
-    return to_skia(np.asarray(whole.resize((width, height), PIL.Image.Resampling.BILINEAR)))
+    """From the picture as it is loaded, since decoding takes longer than resizing."""
+    whole = load(uri)
+    if (width, height) == (whole.width(), whole.height()):
+        return whole
+    pixels = whole.toarray(colorType=skia.kRGBA_8888_ColorType, alphaType=skia.kPremul_AlphaType)
+    resized = _as_pillow(pixels, "RGBa").resize((width, height), PIL.Image.Resampling.BILINEAR)
+    return to_skia(np.asarray(resized.convert("RGBA")))
+
+
+def _as_pillow(pixels: Pixels, mode: str) -> PIL.Image.Image:
+    return PIL.Image.frombuffer(mode, pixels.shape[1::-1], pixels.data, "raw", mode, 0, 1)  # type: ignore[arg-type]
 
 
 def to_skia(pixels: Pixels) -> skia.Image:

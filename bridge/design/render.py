@@ -39,7 +39,7 @@ def render(design: Design, size: tuple[int, int] | None = None, fonts: FontSet |
 
 
 def render_png(design: Design, size: tuple[int, int] | None = None, fonts: FontSet | None = None) -> bytes:
-    return assets.encode_png(render(design, size, fonts)[..., :3])
+    return assets.encode_opaque_png(render(design, size, fonts))
 
 
 def painted(width: int, height: int, paint: Callable[[skia.Canvas], object]) -> Pixels:

@@ -99,7 +99,7 @@ def _grown(mask: Mask, reach: int) -> Mask:
 
 def _differing(first: Pixels, second: Pixels, reach: int) -> Mask:
     """Where either has a colour that the other has nowhere within reach."""
-    a, b = ((softened(np.moveaxis(pixels[..., :3], -1, 0)) >> 4) for pixels in (first, second))
+    a, b = (np.array([softened(pixels[..., channel]) for channel in range(3)]) >> 4 for pixels in (first, second))
     if abs(a - b).max() <= _LEVELS:
         return np.zeros(a.shape[1:], bool)
     window = 1, 2 * reach + 1, 2 * reach + 1

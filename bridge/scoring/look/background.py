@@ -12,7 +12,7 @@ from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.drift import Drift
 from bridge.scoring.look.edges import straight
-from bridge.scoring.look.grid import Mask, apart, at, centres, thinned
+from bridge.scoring.look.grid import Mask, at, centres, lab, length, thinned
 from bridge.scoring.look.tolerance import Tolerance, falloff
 
 _PROBES = 5000
@@ -36,7 +36,7 @@ class Background:
         points = centres(share > 0)
         self._points = points[thinned(len(points), _PROBES)]
         self._share, self._rgb = at(share, self._points).astype("f"), straight(at(paint, self._points).astype("f"))
-        self._whole = at(picture, self._points)  # with its text, which paint may copy at no cost
+        self._colors = lab(self._rgb), lab(at(picture, self._points))  # paint may copy its text at no cost
 
     def fit(self, paint: Pixels, drifts: Sequence[Drift]) -> Fit:
         plain, *others = (self._fit(paint, drift) for drift in drifts)
@@ -49,7 +49,8 @@ class Background:
             return Fit(0, "")
         found = at(paint, drift.apply(self._points)).astype("f")
         rgb, shown = straight(found), np.minimum(1, (found[:, 3] + 4) / self._share)
-        right = falloff(np.minimum(apart(rgb, self._rgb), apart(rgb, self._whole)), _COLOR, _SAME_COLOR)
+        colors = lab(rgb)
+        right = falloff(np.minimum(*(length(colors - wanted) for wanted in self._colors)), _COLOR, _SAME_COLOR)
         wrong = float(np.average(1 - right * shown, weights=self._share))
         if (recolored := (right < 1) & (shown > 0.5)).mean() > 0.5:
             typical = np.flatnonzero(recolored)[np.argsort(right[recolored])[recolored.sum() // 2]]

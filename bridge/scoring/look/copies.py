@@ -10,7 +10,7 @@ from bridge.design import Raster
 from bridge.design.assets import Pixels
 from bridge.design.model import PAINT
 from bridge.scoring.look import survey
-from bridge.scoring.look.grid import Points, apart, at, centres, corner, thinned
+from bridge.scoring.look.grid import Floats, Points, apart, at, centres, corner, lab, length, thinned
 from bridge.scoring.look.scene import Scene
 
 _PROBES = 600
@@ -19,11 +19,15 @@ _LETTERED = 0.6  # of the difference that leaving the text out would make
 _SAME_COLOR, _SAME_PICTURE = 6, 0.8
 
 
+def _error(pixels: Pixels, points: Points, colors: Floats) -> float:
+    return float(length(lab(at(pixels, points)) - colors).mean())
+
+
 class Copies:
     def __init__(self, scene: Scene, picture: Pixels, pictures: Sequence[Points]) -> None:
         """`picture` is the whole target, and `pictures` has points at which each of its pictures shows."""
         self._picture, self._pictures = picture, pictures
-        self._texts: dict[int, tuple[Points, float]] = {}  # points on and between the letters
+        self._texts: dict[int, tuple[Points, Floats, float]] = {}  # points on and between the letters, with colours
         for layer in scene.layers:
             if layer.kind == "text":
                 ink = apart(picture[layer.window], scene.backdrop[layer.window]) > _INK
@@ -32,17 +36,15 @@ class Copies:
                     points = np.concatenate(
                         [on[thinned(len(on), _PROBES)], off[thinned(len(off), min(len(on), _PROBES))]]
                     )
-                    self._texts[layer.index] = points, self._error(scene.backdrop, points)
-
-    def _error(self, pixels: Pixels, points: Points) -> float:
-        return float(apart(at(pixels, points), at(self._picture, points)).mean())
+                    colors = lab(at(picture, points))
+                    self._texts[layer.index] = points, colors, _error(scene.backdrop, points, colors)
 
     def _letters(self, index: int, pixels: Pixels) -> bool:
         """Whether the pixels show the target's text of this index."""
         if index not in self._texts:
             return False
-        points, without = self._texts[index]
-        return self._error(pixels, points) < _LETTERED * without
+        points, colors, without = self._texts[index]
+        return _error(pixels, points, colors) < _LETTERED * without
 
     def painted(self, index: int, scene: Scene, paint: Pixels) -> bool:
         """Whether it is paint that shows that text, and no pasted picture."""
@@ -60,7 +62,7 @@ class Copies:
         ]
         if not suspects:
             return
-        copied = [points for index, (points, _) in self._texts.items() if self._letters(index, scene.backdrop)]
+        copied = [points for index, (points, *_) in self._texts.items() if self._letters(index, scene.backdrop)]
         for points in self._pictures:
             if (apart(at(scene.backdrop, points), at(self._picture, points)) < _SAME_COLOR).mean() > _SAME_PICTURE:
                 copied.append(points)

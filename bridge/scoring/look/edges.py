@@ -34,7 +34,8 @@ class Edges:
         return len(self.points)
 
     def __getitem__(self, chosen: Indices | Mask) -> Edges:
-        return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Edges(*(values.take(places, axis=0) for values in vars(self).values()))
 
     @property
     def further_in(self) -> Points:
@@ -47,11 +48,29 @@ class Edges:
         return Edges(*(np.where(chosen, theirs.T, ours.T).T for theirs, ours in pairs))
 
 
-def softened(planes: NDArray[Any]) -> NDArray[np.int16]:
-    """Blurred over the last two axes, and 16 times as large."""
-    padded = np.pad(planes, [(0, 0)] * (planes.ndim - 2) + [(1, 1), (1, 1)], mode="edge").astype(np.int16, order="C")
-    rows = padded[..., :-2, :] + 2 * padded[..., 1:-1, :] + padded[..., 2:, :]
-    return np.asarray(rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:])
+def softened(plane: NDArray[Any]) -> NDArray[np.int16]:
+    """Blurred, and 16 times as large."""
+    return _softened_with_rim(plane)[1:-1, 1:-1]
+
+
+def _softened_with_rim(plane: NDArray[Any]) -> NDArray[np.int16]:
+    """The rim repeats the outermost pixels. It works on all rows as one, which is several times as fast."""
+    height, width = plane.shape
+    rimmed, stride = np.empty((height + 2, width + 2), np.int16), width + 2
+    rimmed[1:-1, 1:-1] = plane
+    _repeat_outwards(rimmed)
+    flat = rimmed.ravel()
+    pairs = flat[:-stride] + flat[stride:]
+    rows = pairs[:-stride] + pairs[stride:]
+    pairs = rows[:-1] + rows[1:]
+    np.add(pairs[:-1], pairs[1:], out=flat[stride + 1 : -stride - 1])
+    _repeat_outwards(rimmed)
+    return rimmed
+
+
+def _repeat_outwards(rimmed: NDArray[np.int16]) -> None:
+    rimmed[:, 0], rimmed[:, -1] = rimmed[:, 1], rimmed[:, -2]
+    rimmed[0], rimmed[-1] = rimmed[1], rimmed[-2]
 
 
 def straight(premultiplied: NDArray[Any]) -> Floats:
@@ -66,16 +85,22 @@ def _look(samples: Floats) -> Floats:
 def _ridges(paint: Pixels) -> tuple[Points, Points, Floats]:
     """Where colour changes fastest, which way, and the length of border that each point stands for."""
     height, width, _ = paint.shape
-    planes = np.pad(softened(np.moveaxis(paint, -1, 0)), ((0, 0), (1, 1), (1, 1)), mode="edge")
-    across, down = planes[:, 1:-1, 2:] - planes[:, 1:-1, :-2], planes[:, 2:, 1:-1] - planes[:, :-2, 1:-1]
-    places = np.flatnonzero(np.maximum(abs(across), abs(down)).max(axis=0) >= _LEAST_STEP)
-    gx, gy = (slope.reshape(4, -1).take(places, axis=1).astype("f") for slope in (across, down))
+    planes, stride = [_softened_with_rim(paint[..., channel]).ravel() for channel in range(4)], width + 2
+    steep = np.zeros((height + 2, stride), bool)
+    for plane in planes:
+        for reach in (1, stride):
+            steep.ravel()[reach:-reach] |= abs(plane[2 * reach :] - plane[: -2 * reach]) >= _LEAST_STEP
+    rows, columns = np.divmod(np.flatnonzero(steep[1:-1, 1:-1]), width)
+    first = (rows + 1) * stride + columns + 1
+    gx, gy = (
+        np.array([plane.take(ahead) - plane.take(behind) for plane in planes], "f")
+        for ahead, behind in ((first + 1, first - 1), (first + stride, first - stride))
+    )
     xx, xy, yy = (gx * gx).sum(axis=0), (gx * gy).sum(axis=0), (gy * gy).sum(axis=0)
-    steepness = np.zeros((height + 2, width + 2), "f")
-    rows, columns = np.divmod(places, width)
-    here = steepness[rows + 1, columns + 1] = np.sqrt(xx + yy)
+    steepness = np.zeros(steep.size, "f")
+    here = steepness[first] = np.sqrt(xx + yy)
     sideways = xx >= yy
-    first, step = (rows + 1) * (width + 2) + columns + 1, np.where(sideways, 1, width + 2)
+    step = np.where(sideways, 1, stride)
     before, after = steepness.take(first - step), steepness.take(first + step)
     peak = np.flatnonzero((here > before) & (here >= after))
     before, after, here, sideways = before[peak], after[peak], here[peak], sideways[peak]

@@ -103,14 +103,17 @@ def mapped(transform: Transform, points: Points) -> Points:
 
 def at(plane: NDArray[_Value], points: Points) -> NDArray[_Value]:
     """The nearest pixels."""
-    rows = np.clip(points.imag, 0, plane.shape[0] - 1).astype(np.intp)
-    return plane[rows, np.clip(points.real, 0, plane.shape[1] - 1).astype(np.intp)]
+    height, width, *channels = plane.shape
+    rows, columns = points.imag.clip(0, height - 1).astype(np.intp), points.real.clip(0, width - 1).astype(np.intp)
+    if plane.flags.c_contiguous:  # several times as fast
+        return np.asarray(plane.reshape(height * width, *channels).take(rows * width + columns, axis=0))
+    return plane[rows, columns]
 
 
 def between(plane: NDArray[Any], points: Points) -> Floats:
     """Bilinear samples of a plane with channels."""
     height, width, _ = plane.shape
-    x, y = np.clip(points.real - 0.5, 0, width - 1.001), np.clip(points.imag - 0.5, 0, height - 1.001)
+    x, y = (points.real - 0.5).clip(0, width - 1.001), (points.imag - 0.5).clip(0, height - 1.001)
     left, top = x.astype(np.intp), y.astype(np.intp)
     across, down = (x - left).astype("f")[:, None], (y - top).astype("f")[:, None]
     flat, first = plane.reshape(height * width, -1), top * width + left
@@ -129,9 +132,12 @@ def thinned(count: int, most: int) -> Indices:
 
 def lab(rgb: NDArray[Any]) -> Floats:
     """Of levels from 0 to 255 in the last axis. Distances in it are what this package calls colour differences."""
-    levels = rgb[..., :3] if rgb.dtype == np.uint8 else np.clip(rgb[..., :3] + 0.5, 0, 255).astype(np.uint8)
+    levels = rgb[..., :3] if rgb.dtype == np.uint8 else (rgb[..., :3] + 0.5).clip(0, 255).astype(np.uint8)
     xyz = _LINEAR.take(levels) @ _TO_XYZ
-    return np.asarray(np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116) @ _TO_LAB)
+    roots = np.cbrt(xyz)
+    if (dark := xyz <= 0.008856).any():
+        roots = np.where(dark, 7.787 * xyz + 16 / 116, roots)
+    return np.asarray(roots @ _TO_LAB)
 
 
 def length(vectors: Floats) -> Floats:
@@ -143,4 +149,4 @@ def apart(first: NDArray[Any], second: NDArray[Any]) -> Floats:
 
 
 def ramp(value: ArrayLike, low: float, high: float | Floats) -> Floats:
-    return np.asarray(np.clip((np.asarray(value) - low) / (high - low), 0, 1))
+    return np.asarray(((np.asarray(value) - low) / (high - low)).clip(0, 1))

@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from fontTools.misc.transform import Transform
@@ -83,7 +84,11 @@ class Placed:
 
     def share_at(self, points: Points) -> Floats:
         """The most within a pixel, so that rounding takes nothing off its rim."""
-        return np.asarray(at(np.pad(self.share, 1), points - corner(self.window) + (1 + 1j) + _BESIDE).max(axis=0))
+        return np.asarray(at(self._padded, points - corner(self.window) + (1 + 1j) + _BESIDE).max(axis=0))
+
+    @cached_property
+    def _padded(self) -> Floats:
+        return np.pad(self.share, 1)
 
 
 def _within(inner: Window, outer: Window) -> Window:
@@ -161,10 +166,10 @@ class TargetPictures:
                     *(_Followed(wanted, one, frame, scene.grid) for frame in frames),
                     _InPlace(wanted, one, scene),
                 ]
-        rated = [(attempt.verdict(tolerance, Drift()).credit, attempt) for attempt in tries]
+        plain = {attempt: attempt.verdict(tolerance, Drift()) for attempt in tries}
         pairs, used = dict[_Wanted, Placed](), set[Placed]()
-        for credit, attempt in sorted(rated, key=lambda pair: -pair[0]):
-            if credit >= _LEAST_CREDIT and attempt.wanted not in pairs and attempt.placed not in used:
+        for attempt in sorted(tries, key=lambda attempt: -plain[attempt].credit):
+            if plain[attempt].credit >= _LEAST_CREDIT and attempt.wanted not in pairs and attempt.placed not in used:
                 pairs[attempt.wanted] = attempt.placed
                 used.add(attempt.placed)
         spare = [one for one in placed if one not in used]
@@ -176,7 +181,7 @@ class TargetPictures:
         for attempt in tries:
             if pairs.get(attempt.wanted) is attempt.placed:
                 chosen[attempt.wanted].append(attempt)
-        return FoundPictures(chosen, spare)
+        return FoundPictures(chosen, spare, plain)
 
     def _candidates(self, placed: Sequence[Placed]) -> Iterator[tuple[_Wanted, list[Placed]]]:
         """The nearest copies of its asset, and the nearest picture of any."""
@@ -285,17 +290,16 @@ class _InPlace:
 class FoundPictures:
     tries: dict[_Wanted, list[_Followed | _InPlace]]
     spare: list[Placed]
+    plain: dict[_Followed | _InPlace, Verdict]  # without any drift
 
-    def sightings(self, tolerance: Tolerance) -> Iterator[Sighting]:
+    def sightings(self) -> Iterator[Sighting]:
         for tries in self.tries.values():
             if followed := [attempt for attempt in tries if isinstance(attempt, _Followed)]:
-                yield max(
-                    followed, key=lambda one: len(followed) == 1 or one.verdict(tolerance, Drift()).credit
-                ).sighting
+                yield max(followed, key=lambda one: self.plain[one].credit).sighting
 
     def verdicts(self, tolerance: Tolerance, drift: Drift) -> Iterator[Verdict]:
         for wanted, tries in self.tries.items():
-            verdicts = (attempt.verdict(tolerance, drift) for attempt in tries)
+            verdicts = (self.plain[one] if drift == Drift() else one.verdict(tolerance, drift) for one in tries)
             yield max(verdicts, key=lambda one: one.credit, default=Verdict.missing(wanted.thing))
 
     def junk(self, scene: Scene, target: Pixels) -> Iterator[Junk]:

@@ -88,7 +88,7 @@ class LookScorer:
         pictures = self._pictures.find_in(scene, tolerance)
         paint = scene.paint()
         shapes = FoundShapes(self._shapes, paint, tolerance)
-        sightings = [*text.sightings(), *pictures.sightings(tolerance), *shapes.sightings()] if forgive_drift else []
+        sightings = [*text.sightings(), *pictures.sightings(), *shapes.sightings()] if forgive_drift else []
         ways = drifts(sightings, self._say, tolerance)
         judged = [
             [

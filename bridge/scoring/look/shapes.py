@@ -13,13 +13,14 @@ from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.drift import Drift, Sighting
 from bridge.scoring.look.edges import REACH, Edges, find_edges, straight, tree_keys
-from bridge.scoring.look.grid import Floats, Indices, Points, apart, at, between, ramp
+from bridge.scoring.look.grid import Floats, Indices, Points, apart, at, between, lab, length, ramp
 from bridge.scoring.look.target_shapes import TargetShapes, WantedShape
 from bridge.scoring.look.tolerance import Tolerance, falloff
 from bridge.scoring.look.verdict import Phrase, Verdict
 
 _ROUNDS = 3
 _FURTHEST = 0.3  # of the canvas's side
+_AT_HOME = 0.03  # of the canvas's side
 _OUTLINE = 0.16, 0.15  # of the shape's own size
 _LEAST_CREDIT = 0.03
 
@@ -50,11 +51,14 @@ class FoundShapes:
         probes, owners, side = self._target.probes, self._target.owners, self._grid.side
         start, offsets = drift.apply(probes.points), np.zeros(len(self._target.wanted), complex)
         nearest, searched = np.zeros(len(probes), np.intp), np.arange(len(probes))
+        at_home = np.full(len(self._painted), np.nan)  # many probes find the same border
         for _ in range(_ROUNDS):
             keys = tree_keys(probes[searched], side, (start + offsets[owners])[searched], with_color=True)
             nearest[searched] = self._tree.query(keys, distance_upper_bound=_FURTHEST * side)[1]
-            found = self._painted[nearest % len(self._painted)]
-            presence = (nearest < len(self._painted)) * self._presence(found, found.points - start, drift)
+            found = self._painted[places := nearest % len(self._painted)]
+            if (new := np.unique(places[np.isnan(at_home[places])])).size:
+                at_home[new] = self._from_home(self._painted[new], drift)
+            presence = (nearest < len(self._painted)) * self._presence(found, found.points - start, at_home[places])
             step = (found.points - start - offsets[owners]) / probes.normals
             moves = _best_moves(probes.normals, step.real, presence, owners)
             offsets += moves
@@ -64,23 +68,27 @@ class FoundShapes:
         step -= moves[owners] / probes.normals
         outwards = np.copysign(np.hypot(step.real, np.maximum(abs(step.imag) - 1.5, 0)), step.real)
         # Where borders meet, a hair's breadth decides which is found. Equal pixels settle it.
-        across = (probes.points + REACH * np.array([[-1], [0], [1]]) * probes.normals).ravel()
-        ours, theirs = (between(paint, across).reshape(3, -1, 4) for paint in (self._target.paint, self._paint))
-        equal = abs(ours - theirs).mean(axis=0).max(axis=-1) < 0.15 * np.ptp(ours, axis=0).max(axis=-1)
-        equal &= (abs(offsets[owners]) < 1) & (drift == Drift())
+        if (equal := (abs(offsets[owners]) < 1) & (drift == Drift())).any():
+            ours, theirs = self._target.paint_across, between(self._paint, self._target.across).reshape(3, -1, 4)
+            equal &= abs(ours - theirs).mean(axis=0).max(axis=-1) < 0.15 * np.ptp(ours, axis=0).max(axis=-1)
         return _Pairing(drift, found.unless(equal, probes), np.maximum(presence, equal), outwards * ~equal, offsets)
 
-    def _presence(self, found: Edges, offsets: Points, drift: Drift) -> Floats:
+    def _from_home(self, found: Edges, drift: Drift) -> Floats:
+        """How far each border is from a like one of the target; infinite where that no longer matters."""
+        side = self._grid.side
+        keys = tree_keys(found, side, drift.undo(found.points))
+        return np.asarray(self._target.tree.query(keys, distance_upper_bound=2 + _AT_HOME * side)[0])
+
+    def _presence(self, found: Edges, offsets: Points, at_home: Floats) -> Floats:
         """How far each border that was found can stand for its probe."""
-        probes, side = self._target.probes, self._grid.side
-        # One that is at home elsewhere in the target cannot stand in for this one, unless it is right here.
-        at_home, _ = self._target.tree.query(tree_keys(found, side, drift.undo(found.points)))
+        target, probes, side = self._target, self._target.probes, self._grid.side
         away = self._tolerance.distance(offsets)
         deep = straight(between(self._paint, found.further_in))
-        unlike = np.minimum(apart(found.inside, probes.inside), apart(deep, self._target.deep_colors))
+        unlike = np.minimum(length(lab(found.inside) - target.inside_lab), length(lab(deep) - target.deep_lab))
         return np.asarray(
+            # One that is at home elsewhere in the target cannot stand in for this one, unless it is right here.
             np.maximum(
-                ramp(at_home, 1, 1 + np.minimum(0.5 * away * side, 0.03 * side) + 1e-6), 1 - ramp(away, 0.008, 0.03)
+                ramp(at_home, 1, 1 + np.minimum(0.5 * away * side, _AT_HOME * side) + 1e-6), 1 - ramp(away, 0.008, 0.03)
             )
             * ramp((found.normals / probes.normals).real, 0.3, 0.8)
             * ramp(found.contrast / np.minimum(probes.contrast, 25), 0.12, 0.55)
@@ -100,8 +108,16 @@ class FoundShapes:
             self._pairings[drift] = self._paired(drift)
         for place, wanted in enumerate(self._target.wanted):
             pairing = self._pairings.get(drift)
-            judged = pairing and self._judged(wanted, pairing, complex(pairing.offsets[place]), tolerance)
-            yield judged if judged and judged.credit >= _LEAST_CREDIT else Verdict.missing(wanted.thing)
+            if pairing and self._may_count(wanted, pairing):
+                judged = self._judged(wanted, pairing, complex(pairing.offsets[place]), tolerance)
+                yield judged if judged.credit >= _LEAST_CREDIT else Verdict.missing(wanted.thing)
+            else:
+                yield Verdict.missing(wanted.thing)
+
+    def _may_count(self, wanted: WantedShape, pairing: _Pairing) -> bool:
+        """A credit is at most the mean presence, but for rounding."""
+        weights = self._target.weights[wanted.probes]
+        return bool(pairing.presence[wanted.probes] @ weights >= 0.99 * _LEAST_CREDIT * weights.sum())
 
     def explained(self, points: Points) -> Floats:
         """How far borders at these points stand for a shape of the target, and so have been charged already."""
@@ -123,11 +139,12 @@ class FoundShapes:
         wanted_rgb, rgb = probes.inside[span], pairing.found.inside[span]
         # A border's colour is read so close to it that it has some of the colour beyond, and more so if it is soft.
         depths = pairing.found.points[span] - REACH * np.array([[0.6], [1], [1.4]]) * pairing.found.normals[span]
-        near_rgb = straight(between(self._paint, depths.ravel())).reshape(3, -1, 3)
-        errors = apart(near_rgb, wanted_rgb).min(axis=0)
+        near, wanted_lab = lab(straight(between(self._paint, depths.ravel())).reshape(3, -1, 3)), lab(wanted_rgb)
+        errors = length(near - wanted_lab).min(axis=0)
         if wanted.plain:
-            errors = np.minimum(errors, apart(near_rgb, self._target.deep_colors[span]).min(axis=0))
-        hue = tolerance.color(np.maximum(np.minimum(errors, apart(wanted_rgb, rgb)) - 0.15 * probes.contrast[span], 0))
+            errors = np.minimum(errors, length(near - lab(self._target.deep_colors[span])).min(axis=0))
+        errors = np.minimum(errors, length(wanted_lab - lab(rgb)))
+        hue = tolerance.color(np.maximum(errors - 0.15 * probes.contrast[span], 0))
         if len(wanted.core):
             ours, theirs = (
                 at(self._target.paint, wanted.core),

@@ -109,10 +109,10 @@ class Strays:
         labels, count = ndimage.label(ndimage.maximum_filter(density > 0, 3))
         areas = np.bincount(labels.ravel(), spoilt.ravel(), count + 1)[1:]
         areas *= np.minimum(1, areas / (1.8 * _CELL) ** 2)  # the strips around a speck are far larger than it is
-        order = np.argsort(-areas, kind="stable") + 1
+        order, own = np.argsort(-areas, kind="stable") + 1, labels[rows, columns]
         for group in [*order[: _MOST_NAMED - 1, None], order[_MOST_NAMED - 1 :]]:
             if (area := float(areas[group - 1].sum())) > 0:
-                box = grid.box(points[np.isin(labels[rows, columns], group)])
+                box = grid.box(points[own == group if len(group) == 1 else np.isin(own, group)])
                 yield Junk(f"there is paint at {box[0]:.0f}, {box[1]:.0f} that the target does not have", area, box)
 
 

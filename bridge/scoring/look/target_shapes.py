@@ -15,7 +15,7 @@ from bridge.design import Image, Raster, Shape, color, geometry
 from bridge.design.assets import Pixels
 from bridge.scoring.look import verdict
 from bridge.scoring.look.edges import REACH, Edges, find_edges, softened, straight, tree_keys
-from bridge.scoring.look.grid import Floats, Indices, Points, at, between, centres, corner, ramp, thinned
+from bridge.scoring.look.grid import Floats, Indices, Points, at, between, centres, corner, lab, ramp, thinned
 from bridge.scoring.look.scene import Scene, SceneLayer
 from bridge.scoring.look.verdict import Thing
 
@@ -143,6 +143,10 @@ class TargetShapes:
         within = straight(between(self.paint, self.probes.further_in))
         self.deep_colors = np.where(np.concatenate(thick)[:, None], within, self.probes.inside)
         """Further in from each probe, where its shape is thick enough."""
+        self.inside_lab, self.deep_lab = lab(self.probes.inside), lab(self.deep_colors)
+        self.across = (self.probes.points + REACH * np.array([[-1], [0], [1]]) * self.probes.normals).ravel()
+        """Just within each probe, on it, and just beyond it."""
+        self.paint_across = between(self.paint, self.across).reshape(3, -1, 4)
         self.owners = np.repeat(np.arange(len(self.wanted)), [len(some) for some in probes[1:]]).astype(np.intp)
         self.weights = strength[np.concatenate(probes)]
 

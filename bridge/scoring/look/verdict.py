@@ -66,7 +66,9 @@ class Verdict:
     ) -> Verdict:
         """The credit is the weighted mean, over the thing's parts, of the product of the terms."""
         shares = weights / weights.sum()
-        values = np.array([np.broadcast_to(term, shares.shape) for term in terms.values()], float)
+        values = np.empty((len(terms), len(shares)))
+        for row, term in enumerate(terms.values()):
+            values[row] = term
         credits, blame = values.prod(axis=0), -np.log(np.maximum(values, 1e-9))
         lost = blame / np.maximum(blame.sum(axis=0), 1e-12) * (1 - credits) @ shares
         faults: dict[str, float] = {}
