@@ -12,6 +12,7 @@ from typing_extensions import Self
 
 from bridge.client import calls, connection
 from bridge.client.calls import Action, Call, EpisodeCalls
+from bridge.client.direct import DirectConnections
 from bridge.client.results import Readback, Result
 from bridge.client.task_pages import TaskPages
 from bridge.errors import BridgeError
@@ -29,15 +30,17 @@ class AsyncClient:
 
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout_s: float = 600) -> None:
         self.url, options = connection.find(url, token, timeout_s)
-        self._http = httpx.AsyncClient(**options)
+        self._http, self._direct = httpx.AsyncClient(**options), DirectConnections(options)
 
     async def _send(self, call: Call[T]) -> T:
+        # Only httpx makes sure that an idle connection is still open, which a call that is not retried needs.
+        http = self._direct if call.pauses_s and self._direct.takes(call.request) else self._http
         with connection.reaching(self.url):
             for pause_s in call.pauses_s:
                 with suppress(*calls.BROKEN_CONNECTION):
-                    return call.finish(await self._http.request(**call.request))
+                    return call.finish(await http.request(**call.request))
                 await asyncio.sleep(pause_s)
-            return call.finish(await self._http.request(**call.request))
+            return call.finish(await http.request(**call.request))
 
     def episode(
         self,
@@ -94,6 +97,7 @@ class AsyncClient:
         return await self._send(calls.post(path, body))
 
     async def close(self) -> None:
+        await self._direct.close()
         await self._http.aclose()
 
     async def __aenter__(self) -> Self:

@@ -14,6 +14,8 @@ import httpx
 from bridge.errors import InvalidInput, ServiceUnavailable
 from bridge.protocol import discovery
 
+CONNECT_S, KEEP_ALIVE_S = 10, 120
+
 
 def find(url: str | None, token: str | None, timeout_s: float) -> tuple[str, dict[str, Any]]:
     """The service's URL, and arguments for an httpx client. The home's token goes to this machine alone."""
@@ -32,8 +34,8 @@ def find(url: str | None, token: str | None, timeout_s: float) -> tuple[str, dic
     return url, {
         "base_url": url,
         "headers": {"Authorization": f"Bearer {token}"} if token else {},
-        "timeout": httpx.Timeout(timeout_s, connect=10),
-        "limits": httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=120),
+        "timeout": httpx.Timeout(timeout_s, connect=CONNECT_S),
+        "limits": httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=KEEP_ALIVE_S),
         "trust_env": not local,  # a proxy must never see calls to this machine
     }
 
