@@ -91,6 +91,9 @@ class ServedEpisode:
         if not self.running:
             raise self._over()
         try:
+            await self.parts.judge.has_start()
+            if not self.running:
+                raise self._over()
             yield self.parts.surface
         except SandboxLost as error:
             await self.end_unscored("lost", error)

@@ -39,13 +39,27 @@ class Judge:
         self._last: Reading | None = None
         self._last_native = b""
         self._graded_against, self._start_native = target, b""
+        self._fetching_start: asyncio.Task[None] | None = None
 
     async def note_start(self, read_now: bool) -> None:
-        """Before the first step. Reading the start can wait for the first grade, where a surface reads from files."""
-        if self.target.needs_held_start:
-            self._start_native = (await self._surface.native()).data
-            if read_now:
-                await self._read_start()
+        """Unless `read_now`, the start is fetched while the agent thinks, and read at the first grade."""
+        if self.target.needs_held_start and read_now:
+            await self._fetch_start()
+            await self._read_start()
+        elif self.target.needs_held_start:
+            self._fetching_start = asyncio.create_task(self._fetch_start())
+            self._fetching_start.add_done_callback(lambda done: done.cancelled() or done.exception())
+
+    async def has_start(self) -> None:
+        """Nothing may touch the surface before this returns."""
+        if self._fetching_start:
+            try:
+                await asyncio.shield(self._fetching_start)
+            except (ReadFailed, DocumentClosed) as error:  # not the agent's doing, so it must not become a score
+                raise SandboxLost(f"the start could not be fetched from the app: {error}") from None
+
+    async def _fetch_start(self) -> None:
+        self._start_native = (await self._surface.native()).data
 
     async def _read_start(self) -> None:
         if self._start_native:

@@ -27,6 +27,7 @@ class Diverged(ForkFailed):
 
 async def reach(point: ForkPoint, parts: EpisodeParts, patient: bool) -> bytes:
     """Returns the screen."""
+    await parts.judge.has_start()
     try:
         shown = await _go_through(point.events, parts, patient)
         picture = await _same_screen(point, parts.surface, shown, patient)

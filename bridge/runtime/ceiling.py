@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from dataclasses import dataclass
 
 from bridge.apps import get_app
 from bridge.design import Design
+from bridge.runtime.memo import Memo
 from bridge.runtime.workers import Workers
 from bridge.tasks.grading import Target, grade
 from bridge.tasks.kinds import KINDS
@@ -49,17 +49,13 @@ class Ceilings:
 
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
-        self._known: OrderedDict[tuple[str, str, int, str], Ceiling] = OrderedDict()
+        self._known = Memo[Ceiling](_KEPT)
 
     async def of(self, target: Target, app: str | None) -> Ceiling:
         if not (app and get_app(app).nearest):
             return Ceiling()
         key = target.key, target.mode, target.reward_version, app  # not the target, whose pictures would stay in memory
-        found = self._known[key] = self._known.get(key) or await self._workers.run(ceiling_of, target, app)
-        self._known.move_to_end(key)
-        if len(self._known) > _KEPT:
-            self._known.popitem(last=False)
-        return found
+        return await self._known.get(key, lambda: self._workers.run(ceiling_of, target, app))
 
     async def reachable_goal(self, target: Target, app: str | None) -> Design:
         if not (app and get_app(app).nearest):

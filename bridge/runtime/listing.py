@@ -6,14 +6,16 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass
 
+from bridge.runtime.memo import Memo
 from bridge.runtime.workers import Workers
 from bridge.tasks import Catalog, Task
 from bridge.tasks.made import MOST_MADE
 from bridge.tasks.selection import Selection
-from bridge.tasks.task import Summary
+from bridge.tasks.task import Summary, sample_ids
 
 PAGE = 100  # of tasks that must be made, unless the caller says how many it wants
 _SUMMARIES_KEPT = 50_000
+_TASKS_KEPT = 64
 
 _made: OrderedDict[tuple[str, int], Summary] = OrderedDict()  # by split and index
 
@@ -28,6 +30,7 @@ class Page:
 class TaskLister:
     def __init__(self, catalog: Catalog, workers: Workers) -> None:
         self._catalog, self._workers = catalog, workers
+        self._kept = Memo[Task](_TASKS_KEPT)  # none of a stored pack, which can change
 
     async def is_made(self, name: str) -> bool:
         return await asyncio.to_thread(self._catalog.is_made, name)
@@ -39,8 +42,10 @@ class TaskLister:
         return await asyncio.to_thread(self._catalog.count, split)
 
     async def get(self, task_id: str) -> Task:
+        if task_id in sample_ids():
+            return await self._kept.get(task_id, lambda: asyncio.to_thread(self._catalog.get, task_id))
         if await self.is_made(task_id):
-            return await self._workers.run(self._catalog.get, task_id)
+            return await self._kept.get(task_id, lambda: self._workers.run(self._catalog.get, task_id))
         return await asyncio.to_thread(self._catalog.get, task_id)
 
     async def exactly(self, task_id: str, digest: str, kind: str | None) -> Task:
@@ -48,7 +53,7 @@ class TaskLister:
 
     async def at(self, split: str, index: int) -> Task:
         if await self.is_made(split):
-            return await self._workers.run(self._catalog.at, split, index)
+            return await self._kept.get((split, index), lambda: self._workers.run(self._catalog.at, split, index))
         return await asyncio.to_thread(self._catalog.at, split, index)
 
     async def selected(self, split: str, index: int, selection: Selection) -> Summary | None:

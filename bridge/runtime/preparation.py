@@ -5,23 +5,24 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from collections import OrderedDict
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from bridge.episodes.episode import EpisodeParts
 from bridge.episodes.judge import Judge
-from bridge.episodes.materials import Materials, prepare
+from bridge.episodes.materials import Materials, Supplies, prepare, supplies_for
 from bridge.errors import BridgeError, ReadFailed, SandboxLost
 from bridge.protocol.options import EpisodeOptions
 from bridge.runtime.ceiling import Ceiling, Ceilings
+from bridge.runtime.forecast import Forecast
+from bridge.runtime.memo import Memo
 from bridge.runtime.pools import Pools
 from bridge.runtime.targets import TargetFinder, target_for
 from bridge.runtime.workers import Workers
 from bridge.sandboxes import Provider
 from bridge.settings import Settings
-from bridge.surfaces import SURFACES, Opening
+from bridge.surfaces import SURFACES, Opening, Surface
 from bridge.tasks import Catalog, Task
 from bridge.tasks.grading import Target
 
@@ -56,7 +57,8 @@ class Preparer:
         self._settings, self._pools, self._workers, self._provider = settings, pools, workers, provider
         self._ceilings = Ceilings(workers)
         self._targets = TargetFinder(catalog, self._ceilings, workers)
-        self._materials: OrderedDict[tuple[Target, str, str | None], Materials] = OrderedDict()
+        self._materials, self._forecast = Memo[Materials](_MATERIALS_KEPT), Forecast()
+        self._ahead: asyncio.Task[None] | None = None
         self._announced: list[_Announced] = []
 
     def _app(self, options: EpisodeOptions) -> str | None:
@@ -109,13 +111,19 @@ class Preparer:
                     prepared.parts.close()
                     raise
                 return prepared
+        options, following = (options, None) if task else self._forecast.note(options)
         target = target_for(options, task) if task else await self._targets.find(options, options.app)
         if options.app and self._pools[options.app].full:  # a caller that is here comes before one that may come
             self._withdraw([entry for entry in self._announced if entry.options.app == options.app][-1:])
-        return await self._prepare(options, target, timeout_s)
+        prepared = await self._prepare(options, target, timeout_s)
+        if following:
+            self._work_ahead(following)
+        return prepared
 
     def withdraw(self, everything: bool = False) -> None:
         """Frees the desktops of announced episodes that nobody came for."""
+        if everything and self._ahead:
+            self._ahead.cancel()
         oldest = time.monotonic() - _ANNOUNCED_FOR_S
         self._withdraw([entry for entry in self._announced if everything or entry.since < oldest])
 
@@ -125,37 +133,64 @@ class Preparer:
             if not (entry.preparing.cancel() or entry.preparing.exception()):
                 entry.preparing.result().parts.close()
 
+    def _work_ahead(self, options: EpisodeOptions) -> None:
+        """Makes what the episode will need, but takes no desktop. One at a time, and only beside little else."""
+
+        async def work() -> None:
+            with suppress(BridgeError):  # whoever asks for the task will hear of it
+                await self._study(await self._targets.find(options, options.app), options)
+
+        if self._workers.spare and (not self._ahead or self._ahead.done()):
+            self._ahead = asyncio.create_task(work())
+
+    async def _study(self, target: Target, options: EpisodeOptions) -> tuple[Materials, Ceiling]:
+        key = target, options.surface, options.app
+        materials = await self._materials.get(key, lambda: self._workers.run(prepare, *key))
+        return materials, await self._ceilings.of(target, options.app)
+
     async def _prepare(self, options: EpisodeOptions, target: Target, timeout_s: float) -> PreparedEpisode:
+        app, known = options.app, (target, options.surface, options.app) in self._materials
+        with ExitStack() as cleanup:
+            # A caller's own design may well be refused, and no desktop is to be spent on that.
+            if known or not app or target.task.split is None:
+                materials, ceiling = await self._study(target, options)
+                surface, judge, first_frame = await self._open(options, target, materials, timeout_s, cleanup)
+            else:
+                supplies = await self._workers.run(supplies_for, target.task, app)
+                try:
+                    async with asyncio.TaskGroup() as together:
+                        studying = together.create_task(self._study(target, options))
+                        opening = together.create_task(self._open(options, target, supplies, timeout_s, cleanup))
+                except ExceptionGroup as failures:
+                    raise failures.exceptions[0] from None
+                (materials, ceiling), (surface, judge, first_frame) = studying.result(), opening.result()
+            goal = partial(self._ceilings.reachable_goal, target, app)
+            parts = EpisodeParts(surface, judge, materials, goal, cleanup.pop_all().close)
+        return PreparedEpisode(app, parts, first_frame, ceiling)
+
+    async def _open(
+        self, options: EpisodeOptions, target: Target, supplies: Supplies, timeout_s: float, cleanup: ExitStack
+    ) -> tuple[Surface, Judge, bytes]:
+        """`cleanup` gets what ends the surface and its app."""
         app, fonts = options.app, target.task.fonts
-        materials = await self._materials_for(target, options.surface, app)
-        ceiling = await self._ceilings.of(target, app)
         opening = Opening(
-            materials.start, materials.assets, materials.names, materials.files, fonts,
+            supplies.start, supplies.assets, supplies.names, supplies.files, fonts,
             options, self._workers, self._provider,
         )  # fmt: skip
         for _ in range(_ATTEMPTS):
-            with ExitStack() as cleanup:
+            with ExitStack() as attempt:
                 if app:
                     driver, give_back = await self._pools[app].lease(fonts, timeout_s)
-                    cleanup.callback(give_back)
+                    attempt.callback(give_back)
                     opening = replace(opening, driver=driver)
                 try:
                     surface, first_frame = await SURFACES[options.surface].open(opening)
-                    cleanup.callback(surface.close)
+                    attempt.callback(surface.close)
                     await (judge := Judge(target, surface, self._workers)).note_start(read_now=not app)
                 except (SandboxLost, ReadFailed) as error:
                     failure = f"{app or options.surface} did not open the canvas: {error}"
                     log.warning(failure)
                     continue
-                goal = partial(self._ceilings.reachable_goal, target, app)
-                parts = EpisodeParts(surface, judge, materials, goal, cleanup.pop_all().close)
-                return PreparedEpisode(app, parts, first_frame, ceiling)
+                cleanup.push(attempt.pop_all())
+                return surface, judge, first_frame
         raise SandboxLost(failure)
-
-    async def _materials_for(self, target: Target, surface: str, app: str | None) -> Materials:
-        key = target, surface, app
-        materials = self._materials[key] = self._materials.get(key) or await self._workers.run(prepare, *key)
-        self._materials.move_to_end(key)
-        if len(self._materials) > _MATERIALS_KEPT:
-            self._materials.popitem(last=False)
-        return materials

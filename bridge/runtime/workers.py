@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import copyreg
+import gc
 import os
 import pickle
 import signal
@@ -106,11 +107,24 @@ class Workers:
 
     def __init__(self, most: int, memory_mib: int | None = None, cpu_s: float = limits.WORKER_CPU_S) -> None:
         self._memory, self._cpu_s = (memory_mib or Settings.load().worker_memory_mib) << 20, cpu_s
-        self._turns = asyncio.Semaphore(most)
+        self._most, self._turns = most, asyncio.Semaphore(most)
+        self._jobs = 0  # running or waiting
         self._idle: list[_Worker] = []
         self._closed = False
 
+    @property
+    def spare(self) -> bool:
+        """Whether there is room for work that nobody waits for."""
+        return 2 * self._jobs < self._most
+
     async def run(self, job: Callable[..., T], *arguments: object) -> T:
+        self._jobs += 1
+        try:
+            return await self._run_in_turn(job, arguments)
+        finally:
+            self._jobs -= 1
+
+    async def _run_in_turn(self, job: Callable[..., T], arguments: tuple[object, ...]) -> T:
         async with self._turns:
             self._idle = [worker for worker in self._idle if worker.process.returncode is None]
             worker = self._idle.pop() if self._idle else await _Worker.start()  # the last one used has warm caches
@@ -186,6 +200,7 @@ def serve() -> None:
     """A worker's life. It ends when the service hangs up."""
     host = socket.socket(fileno=0).makefile("rwb")
     _yield_to_steps()
+    gc.freeze()  # what was imported stays, so no collection need look at it
     with suppress(ConnectionError):
         while len(prefix := host.read(_LENGTH.size)) == _LENGTH.size:
             job, arguments, cpu_s = pickle.loads(host.read(_LENGTH.unpack(prefix)[0]))
