@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Callable
@@ -42,6 +43,7 @@ async def serve(
             async def warm_up() -> None:
                 await asyncio.gather(*map(node.pools.warm_up, settings.apps))
                 await asyncio.shield(node.workers_ready)
+                gc.freeze()  # a full collection of all that was imported would hold up every step
                 log.info("ready", extra={"url": url})
                 on_ready(url, Access(settings).link(url, Caller("console")))
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import codecs
 import json
 import logging
 from collections.abc import Awaitable, Coroutine
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pydantic import BaseModel
@@ -25,6 +27,16 @@ if TYPE_CHECKING:  # a gateway has no node, and starts sooner without its import
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 M = TypeVar("M", bound=RequestModel)
+
+_AS_JSON_ESCAPES = "bridge-json-escapes"
+
+
+def _escaped(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error(_AS_JSON_ESCAPES, _escaped)
 
 
 def node_of(connection: HTTPConnection) -> Node:
@@ -95,8 +107,12 @@ async def unless(work: Coroutine[Any, Any, T], hang_up: Awaitable[object]) -> T:
 
 def json_reply(document: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     """In ASCII, since text that we echo may hold anything."""
-    plain = document.model_dump(mode="json") if isinstance(document, BaseModel) else document
-    return Response(json.dumps(plain), status, headers, "application/json")
+    if isinstance(document, BaseModel):
+        with suppress(ValueError):  # half of a surrogate pair, which only `json` can write
+            body = document.model_dump_json().encode("ascii", _AS_JSON_ESCAPES)  # thrice as fast for pictures
+            return Response(body, status, headers, "application/json")
+        document = document.model_dump(mode="json")
+    return Response(json.dumps(document), status, headers, "application/json")
 
 
 def as_bridge_error(error: Exception) -> BridgeError:

@@ -70,10 +70,12 @@ class RecordingsDisk:
     def write(self, folder: Path, name: str, content: bytes, append: bool = False) -> None:
         path = folder / name
         written = path if append else path.with_name(f".{path.name}")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         with written.open("ab" if append else "wb") as file:
             file.write(content)
-        written.replace(path)
+        if not append:
+            written.replace(path)
         self._count(folder, len(content))
 
     def share(self, folder: Path, name: str, source: Path) -> None:

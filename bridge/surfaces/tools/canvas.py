@@ -19,6 +19,17 @@ from bridge.surfaces.tools.layers import CanvasLayer
 
 # The axis, and how far along it.
 _EDGES = {"left": (0, 0), "center": (0, 0.5), "right": (0, 1), "top": (1, 0), "middle": (1, 0.5), "bottom": (1, 1)}
+_QUICK = {
+    "add_shape",
+    "add_text",
+    "update_element",
+    "delete_element",
+    "reorder_element",
+    "set_background",
+    "undo",
+    "redo",
+}
+_SHORT = 300  # characters
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,17 @@ class Canvas:
         }
         width, height = self._size
         return Design(width=width, height=height, background=state.background, assets=used, elements=elements)
+
+    def is_quick(self, name: str, arguments: Mapping[str, Any]) -> bool:
+        """Whether the call is too small to be worth a thread: it decodes no picture, and meets no long text or path."""
+        if name not in _QUICK or len(str(arguments)) > _SHORT:
+            return False
+        for layer in self._state.layers:
+            if layer.id == arguments.get("id"):
+                one = layer.element
+                content = one.text if isinstance(one, Text) else one.path if isinstance(one, Shape) else None
+                return len(content or "") + len(one.clip or "") <= _SHORT
+        return True
 
     def call(self, name: str, arguments: Mapping[str, Any] | None = None) -> ToolResult:
         """Bad arguments raise `InvalidAction` and change nothing."""

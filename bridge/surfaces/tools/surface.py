@@ -9,7 +9,7 @@ from typing import Any, cast
 from bridge.actions.types import Screen
 from bridge.apps import Native
 from bridge.apps.driver import FrameKind
-from bridge.design import Design, files
+from bridge.design import Design
 from bridge.design.fidelity import export_size
 from bridge.errors import InvalidAction
 from bridge.surfaces.contract import Opening, Surface, SurfaceKind, SurfaceReply
@@ -17,6 +17,9 @@ from bridge.surfaces.pictures import picture_of, redrawn
 from bridge.surfaces.tools import TOOLS, Canvas, recipe
 from bridge.tasks.kinds import Workplace
 from bridge.tasks.pictures import renamed
+
+_BLANKS_KEPT = 256
+_blank_pictures: dict[tuple[float, float, str], bytes] = {}  # by size and background, the latest used last
 
 
 class ToolSurface(Surface):
@@ -29,13 +32,21 @@ class ToolSurface(Surface):
 
     @classmethod
     async def open(cls, opening: Opening) -> tuple[Surface, bytes]:
-        surface = cls(opening)
-        return surface, await surface.look("png")
+        surface, start = cls(opening), opening.start
+        if start.elements:
+            return surface, await surface.look("png")
+        page = start.width, start.height, start.background
+        picture = _blank_pictures[page] = _blank_pictures.pop(page, b"") or await surface.look("png")
+        if len(_blank_pictures) > _BLANKS_KEPT:
+            del _blank_pictures[next(iter(_blank_pictures))]
+        return surface, picture
 
     async def perform(self, batch: Sequence[object], dialect: str) -> SurfaceReply:
         match batch:
             case [{"action": str(name), **arguments}]:
-                result = await asyncio.to_thread(self._canvas.call, name, cast(dict[str, Any], arguments))
+                canvas, given = self._canvas, cast(dict[str, Any], arguments)
+                quick = canvas.is_quick(name, given)
+                result = canvas.call(name, given) if quick else await asyncio.to_thread(canvas.call, name, given)
                 return SurfaceReply(result.png or b"", text=result.text)
         raise InvalidAction('a step on the tools surface is one call, such as {"action": "list_elements"}')
 
@@ -56,7 +67,7 @@ class ToolSurface(Surface):
         return SurfaceReply(await self.look("png"))
 
     async def native(self) -> Native:
-        return Native(await asyncio.to_thread(files.write_json, self._canvas.design))
+        return Native(self._canvas.design.model_dump_json(indent=1, exclude_none=True).encode() + b"\n")
 
     async def read(self, native: bytes) -> Design:
         return self._canvas.design
