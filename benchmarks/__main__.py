@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from benchmarks import crowds, episodes, floor, frames, gateway, grades, plot, steps
+from benchmarks import crowds, episodes, floor, frames, gateway, grades, plot, steps, tools
 from benchmarks.common import Row
 from bridge.apps import desktop_apps
 from bridge.errors import SetupError
@@ -26,6 +26,7 @@ SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
     "submits": episodes.submits,
     "growth": episodes.growth,
     "grades": grades.run,
+    "tools": tools.run,
     "interference": episodes.interference,
     "memory": episodes.memory,
     "crowd": crowds.desktops,

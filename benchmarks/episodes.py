@@ -5,16 +5,20 @@ from __future__ import annotations
 import asyncio
 import itertools
 import random
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
 from benchmarks import steps, workloads
 from benchmarks.common import TASK, Row, Service, at_most, faster, median, service, spread, stop, timed
+from benchmarks.released import COMMIT, released_service
 from bridge.design import Design, Element, Run, Shape, Text
 from bridge.tasks import get_task
 
 _ROUNDS = 5
+_WARM_GOAL = 15
 _IDLE_S = 10
 _SPIN = "echo 19 > /proc/self/autogroup; while :; do :; done"
 _seeds = itertools.count()
@@ -41,29 +45,45 @@ def _design(count: int, side: int = 1080) -> Design:
     return Design(width=side, height=side, assets=postcard.assets, elements=tuple(elements))
 
 
+async def _reset_s(bridge: Service, app: str, episodes: Sequence[Mapping[str, Any]]) -> list[float]:
+    seconds: list[float] = []
+    for options in episodes:
+        await bridge.at_rest()
+        await asyncio.sleep(0.5)  # lets the last desktop end
+        await (await timed(bridge.client.episode(app, **options), seconds)).close()
+    return seconds
+
+
+def _new_tasks(split: str, dice: random.Random) -> dict[str, list[dict[str, Any]]]:
+    """The ways of going through a split. The first two episodes of each do not count: they show the service the way."""
+    first, *shuffled = dice.sample(range(90_000), _ROUNDS + 3)
+    return {
+        "in order": [{"split": split, "index": first + step} for step in range(_ROUNDS + 2)],
+        "drawn": [{"split": split}] * (_ROUNDS + 2),
+        "shuffled by the caller": [{"split": split, "index": index} for index in shuffled],
+    }
+
+
 async def resets(apps: list[str]) -> list[Row]:
-    rows = []
-    async with service(warm=0) as bridge:
-
-        async def reset(app: str, into: list[float]) -> None:
-            await bridge.at_rest()
-            await asyncio.sleep(0.5)  # lets the last desktop end
-            await (await timed(bridge.client.episode(app, TASK), into)).close()
-
-        for app in apps:
-            cold, warm, announced = list[float](), list[float](), list[float]()
-            await reset(app, [])  # fills the disk's cache and the task's
-            for _ in range(_ROUNDS):
-                await reset(app, cold)
+    rows, sample, dice = [], [{"task": TASK}], random.Random(0)
+    for app in apps:
+        async with released_service(warm=1, apps=app) as released:
+            then = (await _reset_s(released, app, sample * (_ROUNDS + 1)))[1:]
+        async with service(warm=0) as bridge:
+            cold = (await _reset_s(bridge, app, sample * (_ROUNDS + 1)))[1:]  # the first fills the caches
             await bridge.client.post(f"/api/apps/{app}", warm=1)
-            for _ in range(_ROUNDS):
-                await reset(app, warm)
+            warm, announced = await _reset_s(bridge, app, sample * _ROUNDS), []
             for _ in range(_ROUNDS):
                 await bridge.client.announce([{"app": app, "task": TASK}])
-                await reset(app, announced)
-            await bridge.client.post(f"/api/apps/{app}", warm=0)
-            rows.append(faster(f"{app}: reset from the warm pool; a cold start", warm, cold, 3))
+                announced += await _reset_s(bridge, app, sample)
+            gain = f"{median(then) / median(warm):.1f}x faster"
+            rows.append(faster(f"{app}: reset from the warm pool; a cold start", warm, cold, _WARM_GOAL))
+            rows.append(Row(f"{app}: reset from the warm pool; at {COMMIT}", spread(warm), spread(then), gain))
             rows.append(faster(f"{app}: reset of an announced task; a cold start", announced, cold, 20))
+            for split in ("generated:train", "edits:train"):
+                for way, episodes in _new_tasks(split, dice).items():
+                    new = (await _reset_s(bridge, app, episodes))[2:]
+                    rows.append(faster(f"{app}: reset of {split}, {way}; a cold start", new, cold, _WARM_GOAL))
     return rows
 
 
