@@ -58,6 +58,8 @@ class GuestApp(ABC):
     """Whether each of its timers is the timeout of a system call, as in GTK. The quiet time can then be foreseen."""
     tick_s: ClassVar[float] = 0
     """The interval of a GLib timer that repeats for ever and draws nothing. It would hide the later ones."""
+    caches: ClassVar[Sequence[Path]] = ()
+    """Files and folders that make a start quicker. Later desktops get them as they were when one's `start` ended."""
 
     desktop: Desktop
     process: subprocess.Popen[bytes] | None = None
@@ -95,6 +97,10 @@ class GuestApp(ABC):
         except Fault as fault:
             return fault
         return otherwise
+
+    def make_caches(self) -> None:
+        """For those that `start` does not make. It is called before it, with no display, if they will be handed on."""
+        return
 
     @abstractmethod
     def start(self, blank: bytes) -> str:

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
-from . import deaths, png, processes
+from . import caches, deaths, png, processes
 from .app import GuestApp
 from .desktop import Desktop
 from .faults import AppFault, Closed, ConverterCrashed, Crashed, Fault, Lost, NotSetUp, OverLimit, Unreadable
@@ -166,12 +166,17 @@ class Session:
         self._watchdog, self._reply_bytes = Watchdog(self.app.name, memory_mib, busy_s, self._fail), reply_bytes
         return {}, []
 
-    def op_start(self, blank: bytes, width: int, height: int) -> Reply:
+    def op_start(
+        self, blank: bytes, kept: bytes | None = None, *, width: int, height: int, programs: list[str]
+    ) -> Reply:
+        """A host that keeps caches sends those that it has `kept`, and gets new ones if they are of no use."""
         png.load_isal()
         pace = Pace(self.app.quiet_s, self.app.timers_s, self.app.keys_s, self.app.shows_timers, self.app.tick_s)
+        if renew := kept is not None and not caches.unpack(kept, programs):
+            self.app.make_caches()
         self.desktop = self.app.desktop = Desktop(width, height, pace, self._watchdog)
         self.desktop.check_app, self._has_desktop = self.app.check, True
-        return {"version": self.app.start(blank)}, []
+        return {"version": self.app.start(blank)}, [caches.pack(self.app.caches, programs)] if renew else []
 
     def op_put_assets(self, *files: bytes, names: list[str]) -> Reply:
         for name, content in zip(names, files, strict=True):

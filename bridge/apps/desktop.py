@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from bridge.actions import waiting_s
@@ -20,35 +21,47 @@ from bridge.sandboxes.provider import Check, require
 _SLOWEST_BATCH_S = 1800  # each wait within it has its own deadline, and the channel notices a frozen desktop
 _PER_ACTION_S = 20
 _HEALTH_S = 30
+_CACHED_FONT_SETS = 16
 
 
 class DesktopDriver:
     def __init__(self, app: App, sandbox: Sandbox, fonts: FontSet, screen: Screen) -> None:
         self.app, self.sandbox, self.screen = app, sandbox, screen
         self.version = ""
+        self.caches: bytes | None = None  # see `start`
         self._fonts, self._request = fonts, sandbox.channel.request
         self._frames: dict[str, tuple[int, bytes]] = {}  # the latest of each kind, with its serial number
 
     @classmethod
-    async def start(cls, app: App, provider: Provider, fonts: FontSet, screen: Screen | None) -> DesktopDriver:
-        """With no screen the app is not launched, and only `convert` works."""
+    async def start(
+        cls, app: App, provider: Provider, fonts: FontSet, screen: Screen | None, caches: bytes | None = None
+    ) -> DesktopDriver:
+        """With no screen the app is not launched, and only `convert` works.
+
+        `caches` are an earlier desktop's, and make the start quicker. If they are empty or do not suit this desktop,
+        it makes others, which are then the driver's `caches`. The host never looks into them.
+        """
         try:
             sandbox = await start_guest(provider, app.name, app.programs, fonts, app.guest)
             driver = cls(app, sandbox, fonts, screen or Screen(0, 0))
             if screen:
-                await driver._launch()
+                await driver._launch(caches)
         except ReadFailed as error:
             raise SandboxLost(f"{app.title} did not start: {error}") from None
         return driver
 
-    async def _launch(self) -> None:
+    async def _launch(self, caches: bytes | None) -> None:
         try:
             blank = self.app.write(Design(width=800, height=600), self._fonts)
-            started, _ = await self._request("start", [blank], timeout_s=SLOWEST_REQUEST_S, **asdict(self.screen))
+            blobs = [blank] if caches is None else [blank, caches]
+            started, made = await self._request(
+                "start", blobs, timeout_s=SLOWEST_REQUEST_S, programs=self.app.programs, **asdict(self.screen)
+            )
         except BaseException:
             await self.destroy()
             raise
         self.version = started["version"]
+        self.caches = made[0] if made else caches
 
     async def open(self, start: Design, files: Mapping[str, bytes]) -> Frame:
         await self._request("put_assets", list(files.values()), names=list(files))
@@ -109,6 +122,7 @@ class DesktopDriver:
 class DesktopLauncher:
     def __init__(self, app: App, provider: Provider) -> None:
         self._app, self._provider = app, provider
+        self._caches: dict[tuple[Path, ...], bytes] = {}  # by the fonts' files, the last used last
 
     @property
     def place(self) -> str:
@@ -123,7 +137,13 @@ class DesktopLauncher:
         await self._provider.prepare()
 
     async def start(self, fonts: FontSet, screen: Screen) -> DesktopDriver:
-        return await DesktopDriver.start(self._app, self._provider, fonts, screen)
+        files = tuple(fonts.files)
+        driver = await DesktopDriver.start(self._app, self._provider, fonts, screen, self._caches.get(files, b""))
+        self._caches.pop(files, None)
+        self._caches[files] = driver.caches or b""
+        if len(self._caches) > _CACHED_FONT_SETS:
+            del self._caches[next(iter(self._caches))]
+        return driver
 
     def status(self) -> dict[str, Any]:
         return {}

@@ -3,42 +3,61 @@
 from __future__ import annotations
 
 import re
+import shutil
 import subprocess
 from typing import Any
 
 from Xlib import XK
 
-from ..app import GuestApp, scratch_file, take
+from .. import caches, processes
+from ..app import HOME, GuestApp, scratch_file, take
 from ..faults import Closed, NotSetUp
 from .script import Script
-from .settings import disable_scripting, write_settings
+from .settings import PROFILE, disable_scripting, write_settings
 
 _FIT_IN_WINDOW = [XK.XK_Control_L, XK.XK_Shift_L, XK.XK_j]
 _MOVE_TOOL = [XK.XK_m]
 _UNCONFIRMED = "a transform or filter on the canvas was not confirmed; the document is read without it"
+_OPTIONS = ("--new-instance", "--no-splash", "--stack-trace-mode=never")
+_CONSOLE_OPTIONS = (*_OPTIONS, "--console-messages", "--no-data")
+_MAKING_CACHES_S = 30
+
+
+def _installed_version() -> str:
+    if not (found := re.search(r"\b(2\.10|3\.\d+)\.\d+", said := caches.output_of("gimp", "--version"))):
+        raise NotSetUp(f"GIMP 2.10 or 3 is needed, but `gimp --version` says: {said[-200:]}")
+    return found[0]
 
 
 class Gimp(GuestApp):
     name = "GIMP"
     quiet_s = 0.1
     shows_timers = True
+    caches = (HOME / ".cache/babl", PROFILE / "pluginrc")
 
     _image = 0
     _open_images = 0
 
     def _launch(self, screen: tuple[int, int] | None) -> str:
-        found = re.search(r"\b(2\.10|3\.\d+)\.\d+", said := subprocess.getoutput("gimp --version"))
-        if not found:
-            raise NotSetUp(f"GIMP 2.10 or 3 is needed, but `gimp --version` says: {said[-200:]}")
-        self._script = Script(self)
-        options = ["--new-instance", "--no-splash", "--stack-trace-mode=never"]
-        options += [] if screen else ["--console-messages", "--no-data"]
+        installed, self._script = _installed_version(), Script(self)
+        options = _OPTIONS if screen else _CONSOLE_OPTIONS
         program = "gimp" if screen else "gimp-console"  # GIMP 3 wants a display even with --no-interface
-        environment = write_settings(found[0], *(screen or (0, 0)))
-        self.launch([program, *options, *self._script.options(int(found[0][0]))], environment)
+        environment = write_settings(PROFILE, installed, *(screen or (0, 0)))
+        self.launch([program, *options, *self._script.options(int(installed[0]))], environment)
         version = self._script.call("version")
         disable_scripting()
         return version
+
+    def make_caches(self) -> None:
+        """Babl tries out ways to convert pixels at each start, and writes down the best only when GIMP quits."""
+        environment = write_settings(profile := scratch_file(""), _installed_version(), 0, 0)
+        batch = ("--batch-interpreter=plug-in-script-fu-eval", "--batch", "(gimp-quit 0)")
+        with processes.spawn(["gimp-console", *_CONSOLE_OPTIONS, "--no-fonts", *batch], environment) as process:
+            try:
+                process.wait(_MAKING_CACHES_S)
+            except subprocess.TimeoutExpired:
+                process.kill()
+        shutil.rmtree(profile)
 
     def start(self, blank: bytes) -> str:
         root = self.desktop.windows.root.get_geometry()

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from pathlib import Path
 
+from .. import caches
 from ..faults import Lost
 from ..processes import HOME, RUN
+
+PROFILE = HOME / ".config/GIMP/settings"
 
 _PREFERENCES = """
 (check-updates no) (marching-ants-speed 10000) (save-document-history no) (save-session-info no)
@@ -46,6 +50,10 @@ _UNBOUND = {
 }
 # GIMP starts each plug-in to ask what it does, which for all of them takes seconds.
 _PLUG_INS = ("script-fu", "file-png", "file-jpeg", "align-layers", "selection-to-path", "checkerboard", "grid")
+# They use none of GEGL's operations, and so few conversions that babl's cache would cost more than it saves.
+_PLUG_INS_ENVIRONMENT = f"GEGL_PATH={RUN}/none\nBABL_INHIBIT_CACHE=1"
+# GEGL's readers and writers of files, which GIMP does not offer. They bring many libraries with them.
+_UNUSED_GEGL = ("ff-", "exr-", "pdf-", "raw-", "v4l")
 
 
 def _installed(*patterns: str) -> Path:
@@ -66,25 +74,44 @@ def _data_folder(major: int) -> Path:
     system, folder = _installed(f"share/gimp/{major}.0"), RUN / "gimp-data"
     _link(folder, [path for path in system.iterdir() if path.name not in ("menus", "scripts")])
     _link(folder / "scripts", [path for path in (system / "scripts").iterdir() if "init" in path.name])
-    (folder / "menus").mkdir()
-    actions = "|".join((*sum(_UNBOUND.values(), ()), "file-open-location", "file-revert", "dialogs-preferences"))
-    item = rf'<item>(?:(?!</item>).)*?<attribute name="action">app\.(?:{actions})<.*?</item>'
-    unwanted = re.compile(rf'<menuitem action="(?:{actions})"\s*/>|{item}', re.S)
-    for menu in (system / "menus").iterdir():
-        (folder / "menus" / menu.name).write_text(unwanted.sub("", menu.read_text()))
+    if not (menus := caches.FOLDER / "gimp-menus").exists():
+        _copy_menus(system / "menus", menus)
+    (folder / "menus").symlink_to(menus)
     return folder
 
 
-def write_settings(version: str, width: int, height: int) -> dict[str, str]:
-    """Returns the environment that makes GIMP use them."""
-    major, folder = int(version[0]), HOME / ".config/GIMP/settings"
+def _copy_menus(source: Path, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    actions = "|".join((*sum(_UNBOUND.values(), ()), "file-open-location", "file-revert", "dialogs-preferences"))
+    item = rf'<item>(?:(?!</item>).)*?<attribute name="action">app\.(?:{actions})<.*?</item>'
+    unwanted = re.compile(rf'<menuitem action="(?:{actions})"\s*/>|{item}', re.S)
+    for menu in source.iterdir():
+        (folder / menu.name).write_text(unwanted.sub("", menu.read_text()))
+
+
+def _gegl_folder() -> Path:
+    modules = _installed("lib*/gegl-0.4", "lib/*/gegl-0.4")
+    _link(folder := RUN / ".gegl", [path for path in modules.iterdir() if not path.name.startswith(_UNUSED_GEGL)])
+    return folder
+
+
+@cache
+def _trimmed_installation(major: int) -> dict[str, str]:
+    """Returns the environment that leads to it."""
     plug_ins = _installed(f"lib*/gimp/{major}.0/plug-ins", f"lib/*/gimp/{major}.0/plug-ins")
     for name in _PLUG_INS:
         _link(RUN / "plug-ins" / name, list((plug_ins / name).glob(name)))
+    return {f"GIMP{major}_DATADIR": str(_data_folder(major)), "GEGL_PATH": str(_gegl_folder())}
+
+
+def write_settings(folder: Path, version: str, width: int, height: int) -> dict[str, str]:
+    """Returns the environment that makes GIMP use them."""
+    major = int(version[0])
     own = _OWN_PREFERENCES[major].format(version=version)
     files = {
         "gimprc": f'{_PREFERENCES} {own} (plug-in-path "{RUN}/plug-ins")',
         "sessionrc": _SESSION.format(width=width, height=height, layers=210 if major == 2 else 250),
+        "environ/plug-ins.env": _PLUG_INS_ENVIRONMENT,
         "tool-options/gimp-text-tool": '(hint-style none) (language "en")',
         "tool-options/gimp-gradient-tool": "(dither no)",  # its noise differs in each process, so no fork would match
         **{f"tool-options/gimp-{tool}-tool": "(composited-preview yes)" for tool in _TRANSFORM_TOOLS},
@@ -99,7 +126,7 @@ def write_settings(version: str, width: int, height: int) -> dict[str, str]:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text + "\n")
-    return {f"GIMP{major}_DIRECTORY": str(folder), f"GIMP{major}_DATADIR": str(_data_folder(major))}
+    return {f"GIMP{major}_DIRECTORY": str(folder), **_trimmed_installation(major)}
 
 
 def disable_scripting() -> None:

@@ -17,6 +17,7 @@ from ..faults import Fault
 from ..processes import ASSETS
 from . import lines, pictures
 from .office import FLAT_ODF, Office, Refused, UnoError, on_main_thread
+from .settings import PROFILE
 
 _FILTERS = {"fodp": FLAT_ODF, "odp": "impress8", "ppt": "MS PowerPoint 97", "pptx": "Impress MS PowerPoint 2007 XML"}
 _GALLERY = "0 Assets"  # sorts first
@@ -47,6 +48,7 @@ class Impress(GuestApp):
     quiet_s = 0.35  # toolbars and the sidebar follow the canvas after 0.3 s
     timers_s = 0.35
     shows_timers = True
+    caches = (PROFILE / "user/extensions",)  # without them it sets the profile up, and then starts again
 
     _office: Office
     _blank: bytes

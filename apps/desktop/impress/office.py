@@ -16,7 +16,7 @@ from .. import deaths, processes
 from ..app import scratch_file, take
 from ..clock import Clock
 from ..faults import Fault, Lost, NotSetUp
-from .settings import name_medium_faces, write_settings
+from .settings import PROFILE, name_medium_faces, write_settings
 
 try:
     import uno
@@ -66,7 +66,7 @@ class Office:
     def __init__(self, headless: bool, clock: Clock | None = None) -> None:
         if not (launcher := shutil.which("soffice")):
             raise NotSetUp("soffice is not installed")
-        profile = processes.RUN / "converter" if headless else processes.HOME / ".config/libreoffice/4"
+        profile = processes.RUN / "converter" if headless else PROFILE
         write_settings(profile)
         name_medium_faces()
         self._pipe = f"pipe,name={'converter' if headless else 'editor'}"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from functools import cache
+from html import escape
 from pathlib import Path
-from xml.sax.saxutils import escape
 
-from ..processes import ASSETS
+from .. import caches
+from ..processes import ASSETS, HOME
+
+PROFILE = HOME / ".config/libreoffice/4"
 
 _FAR_FUTURE = 4_000_000_000
 _NAMESPACES = 'xmlns:oor="http://openoffice.org/2001/registry" xmlns:xs="http://www.w3.org/2001/XMLSchema"'
@@ -89,12 +91,12 @@ _NODES = (
 @cache
 def name_medium_faces() -> None:
     """LibreOffice cannot save a medium weight, so that face of each variable font gets a family name of its own."""
-    listed = subprocess.run(["fc-list", "--format=%{family[0]}\n", ":variable=true"], capture_output=True, text=True)
+    listed = caches.output_of("fc-list", "--format=%{family[0]}\n", ":variable=true")
     rules = "".join(
         f'<match><test name="family"><string>{family} Medium</string></test>'
         f'<edit name="family" binding="strong"><string>{family}</string></edit>'
         '<edit name="weight" mode="assign_replace"><const>medium</const></edit></match>'
-        for family in sorted(set(escape(listed.stdout).splitlines()))
+        for family in sorted(set(escape(listed).splitlines()))
     )
     path = Path(os.environ["FONTCONFIG_FILE"])
     path.write_text(path.read_text().replace("<fontconfig>", f"<fontconfig>{rules}", 1))

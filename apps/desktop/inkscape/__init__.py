@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from jeepney import DBusAddress, MessageType, new_method_call
 from jeepney.io.blocking import open_dbus_connection
 
-from .. import processes
+from .. import caches, processes
 from ..app import GuestApp, scratch_file, take
 from ..faults import Fault, Lost
 from .headless import draw_objects
@@ -38,8 +37,7 @@ class Inkscape(GuestApp):
         self.desktop.window = self.wait_for(self._document_windows, "Inkscape's window")[0]
         self.desktop.settle(deadline_s=60)
         self._window_number = self._newest_window_number()
-        found = re.search(rb'inkscape:version="([\d.]+)', self._export("svg"))
-        return found[1].decode() if found else subprocess.getoutput("inkscape --version").split()[1]
+        return caches.output_of("inkscape", "--version").split()[1]
 
     def _call(self, path: str, interface: str, method: str, signature: str | None = None, *body: object) -> Any:
         message = new_method_call(DBusAddress(path, "org.inkscape.Inkscape", interface), method, signature, body)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
+from .. import caches
+
 _SYSTEM = Path("/usr/share/inkscape")
 _LEFT_OUT = ("extensions", "examples", "templates", "tutorials")
 _EDITED = ("keys/default.xml", "keys/inkscape.xml", "ui/menus.ui", "ui/toolbar-commands.ui")
@@ -20,6 +22,16 @@ def _names_removed_action(entry: ET.Element) -> bool:
     return bool(_REMOVED_ACTIONS & {entry.get("gaction"), *(field.text for field in fields)})
 
 
+def _edited(source: Path) -> Path:
+    if not (copy := caches.FOLDER / "inkscape" / source.name).exists():
+        tree = ET.parse(source)
+        for holder in tree.iter():
+            holder[:] = [entry for entry in holder if not _names_removed_action(entry)]
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        tree.write(copy, encoding="utf-8", xml_declaration=True)
+    return copy
+
+
 def build_data_folder(parent: Path) -> None:
     """Fills `parent`/inkscape with links to the system's files, and edited copies of a few."""
     folder = parent / "inkscape"
@@ -28,9 +40,6 @@ def build_data_folder(parent: Path) -> None:
     for source in (*_SYSTEM.iterdir(), *_SYSTEM.glob("keys/*"), *_SYSTEM.glob("ui/*")):
         name = str(source.relative_to(_SYSTEM))
         if name in _EDITED:
-            tree = ET.parse(source)
-            for holder in tree.iter():
-                holder[:] = [entry for entry in holder if not _names_removed_action(entry)]
-            tree.write(folder / name, encoding="utf-8", xml_declaration=True)
+            (folder / name).symlink_to(_edited(source))
         elif name not in _LEFT_OUT and not (folder / name).exists():
             (folder / name).symlink_to(source)

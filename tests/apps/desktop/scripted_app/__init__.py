@@ -5,7 +5,9 @@ import os
 import subprocess
 import sys
 
-from desktop.app import Fault, GuestApp
+from desktop.app import HOME, Fault, GuestApp
+
+CACHE = HOME / ".cache/scripted"
 
 
 def work(cpu_s):
@@ -14,6 +16,11 @@ def work(cpu_s):
 
 class Scripted(GuestApp):
     name, quiet_s = "Scripted", 0.05
+    caches = (CACHE,)
+
+    def make_caches(self):
+        CACHE.parent.mkdir(exist_ok=True)
+        CACHE.write_bytes(os.urandom(16))
 
     def start(self, blank):
         self.launch(["sleep", "600"])
@@ -33,6 +40,10 @@ class Scripted(GuestApp):
                 subprocess.run(["sh", "-c", '"$@" &', "sh", *work(cpu_s)], check=True)
             case ["sees", pid]:
                 return b"%d" % os.path.exists(f"/proc/{pid}")
+            case "show cache":
+                return CACHE.read_bytes()
+            case "spoil cache":
+                CACHE.write_bytes(b"spoilt")
             case "block":
                 self.process.wait()
             case "refuse":
