@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from benchmarks import crowds, episodes, floor, frames, gateway, grades, plot, steps, tools
+from benchmarks import cpu, crowds, episodes, floor, frames, gateway, grades, plot, steps, tools
 from benchmarks.common import Row
 from bridge.apps import desktop_apps
 from bridge.errors import SetupError
@@ -23,6 +23,7 @@ SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
     "floor": floor.run,
     "busy": steps.busy,
     "resets": episodes.resets,
+    "cpu": cpu.run,
     "submits": episodes.submits,
     "growth": episodes.growth,
     "grades": grades.run,
