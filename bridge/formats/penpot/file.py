@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import struct
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -45,6 +45,7 @@ class Page:
     name: str
     objects: Mapping[str, Json]
     background: str | None = None
+    flows: Mapping[str, Json] | None = None
 
     def children(self, shape: Json) -> list[Json]:
         """Bottom first."""
@@ -79,6 +80,7 @@ class PenpotFile:
     name: str
     pages: list[Page]
     picture: Callable[[str], bytes | None] = lambda key: None
+    colors: Sequence[Json] = ()  # of its library; they are written, but not read
 
 
 @contextmanager
@@ -116,7 +118,7 @@ def from_reply(document: Any) -> PenpotFile:
 
 def _page(page: Json, objects: Mapping[str, Json]) -> Page:
     background = page.get("background") or (page.get("options") or {}).get("background")
-    return Page(page.get("id", ""), page.get("name", ""), objects, background)
+    return Page(page.get("id", ""), page.get("name", ""), objects, background, page.get("flows"))
 
 
 class _Shapes(Mapping[str, Json]):
@@ -187,6 +189,7 @@ def to_archive(file: PenpotFile) -> bytes:
         f"files/{file.id}.json": entry
         | {"version": DATA_VERSION, "isShared": False, "options": {"componentsV2": True}},
     }
+    records |= {f"files/{file.id}/colors/{entry['id']}.json": entry for entry in file.colors}
     pictures = {}
     for index, page in enumerate(file.pages):
         folder = f"files/{file.id}/pages/{page.id}"
@@ -214,4 +217,5 @@ def to_reply(file: PenpotFile) -> Json:
 
 
 def _page_fields(page: Page) -> Json:
-    return {"id": page.id, "name": page.name} | ({"background": page.background} if page.background else {})
+    optional = {"background": page.background, "flows": page.flows}
+    return {"id": page.id, "name": page.name} | {name: value for name, value in optional.items() if value}

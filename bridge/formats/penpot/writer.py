@@ -38,10 +38,13 @@ def file_of(design: Design, fonts: FontSet) -> PenpotFile:
         pictures[key] = data
         return key
 
-    root: Json = {"id": ROOT, "name": "Root Frame", "type": "frame", "parentId": ROOT, "frameId": ROOT}
-    root |= outlines.placed(Transform(), 0, 0) | {"rotation": 0, "fills": [], "strokes": [], "shapes": [BOARD_ID]}
-    objects = {shape["id"]: shape for shape in (root, *board_of(design, fonts, keep))}
+    objects = {shape["id"]: shape for shape in (root_of([BOARD_ID]), *board_of(design, fonts, keep))}
     return PenpotFile(stable_id("file"), "Design", [Page(stable_id("page"), "Page 1", objects)], pictures.get)
+
+
+def root_of(board_ids: list[str]) -> Json:
+    root: Json = {"id": ROOT, "name": "Root Frame", "type": "frame", "parentId": ROOT, "frameId": ROOT}
+    return root | outlines.placed(Transform(), 0, 0) | {"rotation": 0, "fills": [], "strokes": [], "shapes": board_ids}
 
 
 def board_of(
