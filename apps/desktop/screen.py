@@ -17,8 +17,7 @@ _memcmp = _libc.memcmp
 _memcmp.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
 _XWD_COLOR_BYTES = 12
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_BAND_ROWS = 32  # only the bands that differ are copied
-_ENCODERS = {"png": png.encode, "jpg": jpeg.encode}
+_BAND_ROWS = 32  # only the bands that differ are copied, and compressed again
 
 
 class FrameBuffer:
@@ -36,6 +35,7 @@ class FrameBuffer:
         _libc.mallopt(_M_TRIM_THRESHOLD, 4 * self._seen.size)
         self._serial = 0
         self._encoded: dict[str, bytes] = {}
+        self._png_bands: dict[int, png.Band] = {}  # by their first rows
         self._lock = threading.RLock()
 
     def serial(self) -> int:
@@ -46,6 +46,7 @@ class FrameBuffer:
                 size = min(band, self._seen.size - start)
                 if _memcmp(self._live_at + start, self._seen_at + start, size):
                     ctypes.memmove(self._seen_at + start, self._live_at + start, size)
+                    self._png_bands.pop(start // self._row, None)
                     changed = True
             if changed:
                 self._serial += 1
@@ -64,5 +65,13 @@ class FrameBuffer:
             if self.serial() == known:
                 return known, None
             if kind not in self._encoded:
-                self._encoded[kind] = _ENCODERS[kind](self._seen)
+                self._encoded[kind] = self._png() if kind == "png" else jpeg.encode(self._seen)
             return self._serial, self._encoded[kind]
+
+    def _png(self) -> bytes:
+        height, width, _ = self._seen.shape
+        tops = range(0, height, _BAND_ROWS)
+        for top in tops:
+            if top not in self._png_bands:
+                self._png_bands[top] = png.encode_band(self._seen[top : top + _BAND_ROWS])
+        return png.join([self._png_bands[top] for top in tops], width, height)
