@@ -23,5 +23,6 @@ WORKER_CPU_S = 60  # for reading or scoring one document
 STEPS = 100_000  # of one episode
 FORKS = 256  # children of one request
 INSTRUCTION_CHARS = 10_000
+BRIEF_CHARS = 20_000
 IDEMPOTENCY_KEY_CHARS = 200
 REQUEST_BYTES = MIB  # a request or message that holds no design

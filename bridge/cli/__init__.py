@@ -12,6 +12,7 @@ from bridge import __version__
 from bridge.cli import (
     audit,
     compare,
+    crew,
     demo,
     doctor,
     evalset,
@@ -41,6 +42,7 @@ for episodes in (demo.demo, verify.verify, rollout.rollout, compare.compare, exp
 for on_files in (files.convert, files.score, audit.audit):
     app.command(rich_help_panel="Files")(on_files)
 app.add_typer(penpot.commands, name="penpot", rich_help_panel="Service")
+app.add_typer(crew.commands, name="crew", rich_help_panel="Files")
 app.add_typer(tasks.commands, name="tasks", rich_help_panel="Episodes")
 app.add_typer(evalset.commands, name="evalset", rich_help_panel="Episodes")
 

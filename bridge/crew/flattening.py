@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 
 from bridge.crew.layers import Board, Figure, Painted, Picture, Words, walk
-from bridge.crew.layout.flex import as_text
+from bridge.crew.layout.text import as_text
 from bridge.design import Design, Element, Image, Shape, Stroke, assets, color, paths
 
 

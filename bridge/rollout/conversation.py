@@ -23,6 +23,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 T = TypeVar("T")
 Part = str | bytes  # text, or a PNG
+Tool = dict[str, Any]  # its `name`, `description` and `parameters`
 Stop = Literal["refusal", "context_full", "safety_check"]  # in the last, the vendor asks a person to confirm
 
 
@@ -135,8 +136,8 @@ class Conversation:
         return opening, [[parts(answer) for answer in turn.answers] for turn in self.turns]
 
 
-def tool_specs(surface: str) -> list[dict[str, Any]]:
-    """The tools of the MCP server, as `name`, `description` and `parameters`."""
+def tool_specs(surface: str) -> list[Tool]:
+    """The tools of the MCP server."""
     return [
         {"name": spec["name"], "description": spec["description"], "parameters": spec["inputSchema"]}
         for spec in tools_of(surface)

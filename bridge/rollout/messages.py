@@ -14,17 +14,17 @@ def function_tools(surface: str) -> list[dict[str, Any]]:
     return [{"type": "function", "function": spec} for spec in tool_specs(surface)]
 
 
+def user_message(parts: Iterable[Part], picture: Callable[[bytes], dict[str, Any]]) -> Message:
+    content = [{"type": "text", "text": part} if isinstance(part, str) else picture(part) for part in parts]
+    return {"role": "user", "content": content}
+
+
 def chat_messages(
     system: str, conversation: Conversation, window: ScreenshotWindow | None, picture: Callable[[bytes], dict[str, Any]]
 ) -> list[Message]:
     """`picture` makes the content part for a PNG. It is called in the messages' order."""
-
-    def from_user(parts: Iterable[Part]) -> Message:
-        content = [{"type": "text", "text": part} if isinstance(part, str) else picture(part) for part in parts]
-        return {"role": "user", "content": content}
-
     opening, answers = conversation.shown(window.hidden(len(conversation.screenshots())) if window else 0)
-    messages = [{"role": "system", "content": system}, from_user(opening)]
+    messages = [{"role": "system", "content": system}, user_message(opening, picture)]
     for turn, shown in zip(conversation.turns, answers, strict=True):
         messages.append({"role": "assistant", "content": turn.reply.text, **(turn.reply.native or {})})
         for call in turn.reply.calls:
@@ -39,5 +39,5 @@ def chat_messages(
                 parts = parts[bool(answer.text) :]
             following += parts
         if following:
-            messages.append(from_user(following))
+            messages.append(user_message(following, picture))
     return messages

@@ -145,7 +145,7 @@ class _Closeup:
         return ((runs[number], outlines[number]) for number in sorted(outlines) if runs[number].text.strip())
 
     def _contrast(self, index: int, run: Run, front: Pixels, behind: Pixels) -> Contrast:
-        a, b = (_luminance(pixels) + 0.05 for pixels in (front, behind))
+        a, b = (luminance(pixels) + 0.05 for pixels in (front, behind))
         ratios = np.maximum(a, b) / np.minimum(a, b)
         worst = np.argsort(ratios, kind="stable")[int(_WORST_SHARE * ratios.size)]
         bold = self.fonts.face(run.font, run.weight, run.italic).weight >= 700
@@ -199,7 +199,7 @@ def _too_faint(run: Contrast) -> Finding:
     )
 
 
-def _luminance(pixels: Pixels) -> NDArray[np.float64]:
+def luminance(pixels: Pixels) -> NDArray[np.float64]:
     return np.asarray(_LINEAR[pixels[:, :3]] @ (0.2126, 0.7152, 0.0722))
 
 

@@ -5,26 +5,15 @@ from __future__ import annotations
 import math
 
 from bridge.crew.layers import Board, Layer, Words
-from bridge.design import Run, Text, layout
-from bridge.design.fonts import default_fonts
+from bridge.crew.layout import text
 
 _SHARE = {"start": 0, "center": 0.5, "end": 1, "space-between": 0}
-_ENDLESS = 1e6
-
-
-def as_text(words: Words, width: float | None = None) -> Text:
-    run = Run(text=words.text, font=words.font, size=words.size, weight=words.weight, color=words.ink.color)
-    return Text(
-        x=words.x, y=words.y, width=width or words.width, height=words.height,
-        runs=(run,), align=words.align, line_height=words.line_height,
-    )  # fmt: skip
 
 
 def natural_width(layer: Layer) -> float:
     """With no line wrapped."""
     if isinstance(layer, Words):
-        lines = layout.lay_out(as_text(layer, _ENDLESS).but(x=0, y=0, height=0), default_fonts())
-        return math.ceil(max(line.shaped.width for line in lines))
+        return text.unwrapped_width(layer)
     if not (isinstance(layer, Board) and layer.direction and layer.across != "fix"):
         return layer.width
     widths = [child.width if child.across == "fix" else natural_width(child) for child in layer.children] or [0]
@@ -74,7 +63,8 @@ def _make_room(row: list[Layer], room: float) -> None:
 
 def _set_height(layer: Layer) -> float:
     if isinstance(layer, Words):
-        lines = len(layout.lay_out(as_text(layer).but(x=0, y=0, height=0), default_fonts()))
+        text.break_long_words(layer)
+        lines = len(text.line_starts(layer, layer.width))
         layer.down, layer.height = "auto", math.ceil(lines * layer.size * layer.line_height - 1e-6)
     elif isinstance(layer, Board):
         heights = [_set_height(child) for child in layer.children] or [0]

@@ -12,7 +12,7 @@ from typing import Protocol, cast
 from urllib.parse import urlsplit
 
 from bridge.errors import InvalidInput, SetupError
-from bridge.rollout.conversation import Conversation, ModelFailed, ModelReply
+from bridge.rollout.conversation import Conversation, ModelFailed, ModelReply, Part, Tool
 from bridge.rollout.models.failures import RETRIES as RETRIES
 from bridge.rollout.models.failures import ModelUnreachable, failure_of
 from bridge.rollout.setup import Setup
@@ -38,6 +38,9 @@ class ModelClient(Protocol):
 
     async def ask(self, system: str, conversation: Conversation, max_tokens: int) -> ModelReply:
         """Raises `ModelFailed`, or one of its kinds in `failures`."""
+
+    async def ask_once(self, system: str, parts: list[Part], tools: list[Tool], max_tokens: int) -> ModelReply:
+        """One message, outside any episode. It raises as `ask` does."""
 
     async def close(self) -> None: ...
 

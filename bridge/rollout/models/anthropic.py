@@ -20,6 +20,7 @@ from bridge.rollout.conversation import (
     ModelReply,
     Part,
     Stop,
+    Tool,
     ToolCall,
     encoded,
     tool_specs,
@@ -48,11 +49,7 @@ class Messages:
 
     def _tools(self, screen: tuple[int, int]) -> list[Any]:
         kind = self._setup.tool
-        own = [
-            {"name": spec["name"], "description": spec["description"], "input_schema": spec["parameters"]}
-            for spec in tool_specs(self._setup.surface)
-            if not kind or spec["name"] == SUBMIT
-        ]
+        own = [_tool(spec) for spec in tool_specs(self._setup.surface) if not kind or spec["name"] == SUBMIT]
         if kind and (largest := self._claude.largest_screenshot(screen)) != screen:
             raise InvalidInput(
                 "{} cannot see screenshots of {} x {} at their size, so its clicks would miss; "
@@ -121,11 +118,20 @@ class Messages:
 
     async def ask(self, system: str, conversation: Conversation, max_tokens: int) -> ModelReply:
         body, betas = self._request(conversation)
+        return await self._send(system, body, self._tools(conversation.screen), betas, max_tokens)
+
+    async def ask_once(self, system: str, parts: list[Part], tools: list[Tool], max_tokens: int) -> ModelReply:
+        body = {"messages": [{"role": "user", "content": _blocks(parts)}], **self._setup.request}
+        return await self._send(system, body, list(map(_tool, tools)), [], max_tokens)
+
+    async def _send(
+        self, system: str, body: dict[str, Any], tools: list[Any], betas: list[str], max_tokens: int
+    ) -> ModelReply:
         request: dict[str, Any] = {
             "model": self._setup.model,
             "system": system,
             "messages": [],  # in the extra body, which the SDK does not walk through
-            "tools": self._tools(conversation.screen),
+            "tools": tools or anthropic.omit,
             "max_tokens": max_tokens,
             "extra_headers": {"anthropic-beta": ",".join(betas)} if betas else None,
             "extra_body": body,
@@ -162,6 +168,10 @@ class Messages:
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _tool(spec: Tool) -> dict[str, Any]:
+    return {"name": spec["name"], "description": spec["description"], "input_schema": spec["parameters"]}
 
 
 def _turn_of(conversation: Conversation, screenshot: int) -> int:

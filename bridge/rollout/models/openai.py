@@ -15,12 +15,13 @@ from bridge.rollout.conversation import (
     ModelReply,
     Part,
     Stop,
+    Tool,
     ToolCall,
     data_uri,
     encodable,
     tool_specs,
 )
-from bridge.rollout.messages import chat_messages, function_tools
+from bridge.rollout.messages import Message, chat_messages, function_tools, user_message
 from bridge.rollout.models import TIMEOUT_S, HistoryLimits, asking
 from bridge.rollout.models.failures import failure_of
 from bridge.rollout.setup import Setup
@@ -57,20 +58,36 @@ class _Connection:
 class Chat(_Connection):
     async def ask(self, system: str, conversation: Conversation, max_tokens: int) -> ModelReply:
         setup = self._setup
-        messages = chat_messages(
-            system, conversation, setup.window, lambda png: {"type": "image_url", "image_url": {"url": data_uri(png)}}
+        messages = chat_messages(system, conversation, setup.window, _chat_picture)
+        tools = [] if setup.dialect else function_tools(setup.surface)
+        return await self._complete(
+            messages, tools, max_tokens, self._extra_body(conversation), len(conversation.turns)
         )
+
+    async def ask_once(self, system: str, parts: list[Part], tools: list[Tool], max_tokens: int) -> ModelReply:
+        messages = [{"role": "system", "content": system}, user_message(parts, _chat_picture)]
+        functions = [{"type": "function", "function": tool} for tool in tools]
+        return await self._complete(messages, functions, max_tokens, self._setup.request, turn=0)
+
+    async def _complete(
+        self, messages: list[Message], tools: list[dict[str, Any]], max_tokens: int, extra: dict[str, Any], turn: int
+    ) -> ModelReply:
+        setup = self._setup
         # OpenAI's newer models refuse the older name, which is the only one that some other servers know.
         more: dict[str, Any] = {"max_completion_tokens" if self._is_openai else "max_tokens": max_tokens}
-        if not setup.dialect:
-            more["tools"] = function_tools(setup.surface)
-        body = {"messages": messages, **self._extra_body(conversation)}  # where the SDK does not walk through them
+        if tools:
+            more["tools"] = tools
+        body = {"messages": messages, **extra}  # where the SDK does not walk through them
         with asking(openai.OpenAIError, self._client.base_url, self.key):
             completion = await self._client.chat.completions.create(
                 model=setup.model, messages=[], extra_body=body, **more
             )
             told = completion.to_dict(warnings=False)
-            return _chat_reply(told, setup.dialect, len(conversation.turns))
+            return _chat_reply(told, setup.dialect, turn)
+
+
+def _chat_picture(png: bytes) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": data_uri(png)}}
 
 
 def _chat_reply(completion: Any, dialect: str | None, turn: int) -> ModelReply:
@@ -145,6 +162,19 @@ class Responses(_Connection):
                 extra_body=self._extra_body(conversation),
             )
             return _responses_reply(response.to_dict(warnings=False), chain["length"] + 1)
+
+    async def ask_once(self, system: str, parts: list[Part], tools: list[Tool], max_tokens: int) -> ModelReply:
+        functions: Any = [{"type": "function", "strict": False, **tool} for tool in tools]
+        with asking(openai.OpenAIError, self._client.base_url, self.key):
+            response = await self._client.responses.create(
+                model=self._setup.model,
+                instructions=system,
+                input=[_message(parts)],
+                tools=functions or openai.omit,
+                max_output_tokens=max_tokens,
+                extra_body=self._setup.request,
+            )
+            return _responses_reply(response.to_dict(warnings=False), 1)
 
     def _opening(self, conversation: Conversation) -> list[Part]:
         parts: list[Part] = [conversation.instructions]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,6 +26,7 @@ from bridge.tasks.kinds.edit.pairs import as_edit
 from bridge.tasks.pictures import pictures_of, with_names
 from bridge.tasks.task import Task
 
+_ACCEPTED = re.compile(rb'"status":\s*"accepted"')
 _Pages = dict[str, Design | Skip]  # by what is added to the file's name for each
 
 
@@ -39,11 +41,24 @@ class _CountingContext(ReadContext):
         return super().page_index(count)
 
 
+def _without_drafts(files: list[Path], top: Path) -> list[Path]:
+    """Of a crew's folder, only a design that was accepted is a task."""
+    runs = {file.parent: _ACCEPTED.search(file.read_bytes()) for file in files if _is_crews_summary(file)}
+    if top in runs and not runs[top]:
+        raise InvalidInput(f"the crew did not accept the design in {top}; to import it all the same, name its file")
+    accepted = {folder / "design.penpot" for folder, is_accepted in runs.items() if is_accepted}
+    return [file for file in files if file in accepted or not runs.keys() & set(file.parents)]
+
+
+def _is_crews_summary(file: Path) -> bool:
+    return file.name == "crew.json" and file.with_name("round-01").is_dir()
+
+
 class Folder:
     def __init__(self, path: Path, settings: Settings) -> None:
         self._settings = settings
         self._folder = path if path.is_dir() else path.parent
-        self._files = files_below(path) if path.is_dir() else [path]
+        self._files = _without_drafts(files_below(path), path) if path.is_dir() else [path]
         self._pairs = pairs_among(self._files) if path.is_dir() else []
         self.name, self.origin, self.label = without_extension(path).name, str(path), path.name
         used = [file for file in self._files if extension_of(file) in (*READERS, *FONT_SUFFIXES)]

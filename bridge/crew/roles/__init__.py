@@ -1,0 +1,1 @@
+"""The planner, the builder, the critic and the arbiter, and the models behind them."""

@@ -1,0 +1,1 @@
+"""Rebuilding a screenshot as editable layers."""
