@@ -55,7 +55,7 @@ class Desktop:
         self._services["openbox"] = processes.spawn(["openbox", "--sm-disable", "--startup", f"touch {RUN}/managed"])
         processes.wait_for((RUN / "managed").exists, "the window manager", self.check)
         self.keyboard = Keyboard(self.windows.display, lambda: self.wait_out(quiet_s=0.03))
-        self.pointer = Pointer(self.windows.display, self._keep_still)
+        self.pointer = Pointer(self.windows.display, self.catch_up)
 
     def _start_and_ask(self, command: str) -> str:
         """Starts a service that writes one line to the descriptor at `{}` when it is ready."""
@@ -108,10 +108,6 @@ class Desktop:
     def catch_up(self, quiet_s: float = 0) -> None:
         """Waits until the app has taken the input so far, though not for its timers."""
         self.wait_out(quiet_s)
-
-    def _keep_still(self, quiet_s: float) -> None:
-        """Lets all of the time pass, even if the app has nothing to do in it: tools go by the pointer's speed."""
-        self._settler.wait_out(quiet_s, deadline_s=3, in_full=True)
 
     def perform(self, action: dict[str, Any]) -> None:
         """Sends one of the host's validated actions."""

@@ -40,11 +40,12 @@ class Pointer:
         # So each gets a frame of its own, or a freehand stroke would differ from one run to the next.
         x, y = self.position()
         for step in range(_DRAG_STEPS + 1):
-            share = step / _DRAG_STEPS
+            share, next_at = step / _DRAG_STEPS, time.monotonic() + _FRAME_S
             xtest.fake_input(
                 self._display, X.MotionNotify, x=round(x + (to[0] - x) * share), y=round(y + (to[1] - y) * share)
             )
             self._catch_up(_FRAME_S)
+            time.sleep(max(0, next_at - time.monotonic()))  # some tools go by the pointer's speed
 
     def press(self, button: int, count: int = 1) -> None:
         """The last of `count` presses stays down. The first never merges with an earlier one into a double click."""

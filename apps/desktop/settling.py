@@ -39,17 +39,17 @@ class Settler:
     def __init__(self, desktop: Desktop, pace: Pace, watchdog: Watchdog) -> None:
         self._desktop, self._pace, self._watchdog = desktop, pace, watchdog
 
-    def settle(self, quiet_s: float | None, deadline_s: float, in_full: bool = False) -> bool:
+    def settle(self, quiet_s: float | None, deadline_s: float) -> bool:
         """Waits until the app has answered a ping, and then has drawn and computed nothing for `quiet_s`.
 
         No one sign is enough: apps go on for seconds without painting, and answer pings with keys still queued.
-        Unless it is wanted `in_full`, the quiet time is not waited for once it is plain that nothing will happen in it.
+        The quiet time is not waited for once it is plain that nothing will happen in it.
         Returns False if the deadline came first.
         """
         desktop = self._desktop
         watch_timers = quiet_s is None and self._pace.timers_s > 0
         quiet_s = self._pace.quiet_s if quiet_s is None else quiet_s
-        look_ahead = self._pace.shows_timers and quiet_s > 0 and not in_full
+        look_ahead = self._pace.shows_timers and quiet_s > 0
         idle_cpu_s = _IDLE_CPU_SHARE * max(quiet_s, 0.03)
         started = calm_since = time.monotonic()
         desktop.windows.display.sync()
@@ -103,10 +103,10 @@ class Settler:
     def _answered(self) -> bool:
         return self._desktop.windows.answered() or self._desktop.window not in self._desktop.windows.ids()
 
-    def wait_out(self, quiet_s: float | None, deadline_s: float, in_full: bool = False) -> None:
+    def wait_out(self, quiet_s: float | None, deadline_s: float) -> None:
         """Like `settle`, but the deadline ends only the wait for an animation. Work is waited for until it is done."""
         give_up_at = time.monotonic() + _STARVED_AFTER_S
-        while not self.settle(quiet_s, deadline_s, in_full) and self._wait_for_work(give_up_at):
+        while not self.settle(quiet_s, deadline_s) and self._wait_for_work(give_up_at):
             pass
 
     def _wait_for_work(self, give_up_at: float) -> bool:
