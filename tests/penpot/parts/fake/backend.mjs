@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import sharp from "sharp";
 import { checkShape } from "../build/library.mjs";
-import { ROOT, applyChange, atLeast, boxFields } from "./shapes.js";
+import { ROOT, atLeast, boxFields, changeFile } from "./shapes.js";
 
 export class Refusal extends Error {
   constructor(status, type, code, hint) {
@@ -110,7 +110,9 @@ function exportArchive({ fileId }, me, reply) {
     put(`files/${id}/pages/${pageId}`, { ...page, index });
     for (const shape of Object.values(objects)) put(`files/${id}/pages/${pageId}/${shape.id}`, shape);
   });
-  for (const record of Object.values(store.media).filter((record) => record.fileId === id)) {
+  for (const color of Object.values(data.colors ?? {})) put(`files/${id}/colors/${color.id}`, color);
+  const stored = JSON.stringify(data);
+  for (const record of Object.values(store.media).filter((record) => stored.includes(record.id))) {
     const { bytes, type } = store.assets[record.mediaId];
     put(`files/${id}/media/${record.id}`, record);
     put(`objects/${record.mediaId}`, { id: record.mediaId, size: bytes.length, contentType: type });
@@ -210,11 +212,9 @@ export const methods = {
       if (vern !== file.vern) throw new Refusal(409, "validation", "vern-conflict");
       if (revn > file.revn) throw invalid("revn-conflict");
       const data = structuredClone(file.data);
-      for (const change of changes) {
-        const objects = data.pagesIndex[change.pageId]?.objects; // a wrong page is no error in Penpot
-        if (objects) applyChange(objects, change);
-        if (objects?.[change.id]) checked(objects[change.id]);
-      }
+      for (const change of changes) changeFile(data, change);
+      const changed = new Set(changes.map(({ pageId, id }) => data.pagesIndex[pageId]?.objects[id]));
+      for (const shape of changed) if (shape) checked(shape);
       file.data = data;
       if (commitId) commits.add(commitId);
       return { revn: file.revn++, lagged: [] };
@@ -270,6 +270,14 @@ export const methods = {
       for (const id of Object.values(uploads)) delete pending[id];
       store.fonts.push({ id: randomUUID(), ...variant, woff1FileId });
       return store.fonts.at(-1);
+    },
+  ],
+  "delete-font": [
+    { teamId: uuid, id: uuid },
+    ({ teamId, id }, me) => {
+      within(teamId, me.defaultTeamId);
+      if (!store.fonts.some(({ fontId }) => fontId === id)) throw notFound();
+      store.fonts = store.fonts.filter(({ fontId }) => fontId !== id);
     },
   ],
   "get-font-variants": [

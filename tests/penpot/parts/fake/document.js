@@ -1,6 +1,6 @@
 // The open file of the fake editor. As in Penpot, edits are sent once 3 s have passed without another, and closing
 // the page drops what is still buffered.
-import { ROOT, applyChange, atLeast, boxFields } from "./shapes.js";
+import { ROOT, atLeast, boxFields, changeFile } from "./shapes.js";
 import { TRANSIT, decode, encode, kebab } from "./transit.js";
 
 const IN_TRANSIT = ["update-file", "get-font-variants"];
@@ -58,8 +58,8 @@ export class OpenFile {
   }
 
   change(change) {
-    applyChange(this.objects, change);
-    this.#buffer.push({ ...change, pageId: this.page.id });
+    this.#buffer.push(structuredClone({ ...change, pageId: this.page.id }));
+    changeFile(this.file.data, { ...change, pageId: this.page.id });
     this.#timers.forEach(clearTimeout);
     this.#timers = [setTimeout(() => this.#become("pending"), 200), setTimeout(() => this.flush(), 3000)];
     this.onChange();

@@ -54,7 +54,15 @@ function filled(shape, { fillColor, fillColorGradient, fillImage, fillOpacity })
   return [pattern, outline(shape, { fill: `url(#${id})`, "fill-opacity": fillOpacity })];
 }
 
+function clipped(clip, inside) {
+  const id = `clip-${serial++}`;
+  return [svg("clipPath", { id }, outline(clip, {})), svg("g", { "clip-path": `url(#${id})` }, inside)];
+}
+
 function stroked(shape, stroke) {
+  if (stroke.strokeAlignment === "inner" && shape.type !== "path") {
+    return clipped(shape, stroked(shape, { ...stroke, strokeAlignment: "center", strokeWidth: 2 * stroke.strokeWidth }));
+  }
   const id = `paint-${serial++}`;
   const paint = {
     fill: "none",
@@ -90,28 +98,26 @@ function text(shape, fonts) {
     const runs = paragraph.children.map((child) => run(child.text ? child : paragraph, shape, fonts));
     return html("p", { dir: paragraph.textDirection ?? "auto", style }, runs);
   });
-  const set = { display: "inline-flex", flexDirection: "column", minWidth: "100%", marginRight: "1px" };
+  const minWidth = shape.growType === "auto-width" ? null : "100%";
+  const set = { display: "inline-flex", flexDirection: "column", minWidth, marginRight: "1px" };
   const root = { display: "flex", alignItems: "flex-start", whiteSpace: "break-spaces", width: `${width}px` };
   const frame = { x, y, width, height, transform: matrixOf(shape), style: { overflow: "visible" } };
-  return svg("foreignObject", frame, html("div", { style: root }, html("div", { style: set }, paragraphs)));
+  return svg("foreignObject", frame, html("div", { style: root }, html("div", { class: "paragraph-set", style: set }, paragraphs)));
 }
 
 export function draw(shape, objects, fonts) {
   const children = (shape.shapes ?? []).map((id) => objects[id]);
+  if (shape.layout) children.reverse();
   const drawn = (shapes) => shapes.map((child) => draw(child, objects, fonts));
   const style = { opacity: shape.opacity, mixBlendMode: shape.blendMode, ...shape.svgAttrs };
   const group = (...parts) => svg("g", { id: `shape-${shape.id}`, style }, ...parts);
-  const clipped = (clip, inside) => {
-    const id = `clip-${serial++}`;
-    return [svg("clipPath", { id }, outline(clip, {})), svg("g", { "clip-path": `url(#${id})` }, inside)];
-  };
   if (shape.type === "text") return group(text(shape, fonts));
   if (shape.maskedGroup) return group(clipped(children[0], drawn(children.slice(1))));
   if (shape.type === "group" || shape.id === ROOT) return group(drawn(children));
   const fills = (shape.fills ?? []).toReversed().flatMap((fill) => filled(shape, fill));
   return group(
     svg("g", { id: `fills-${shape.id}` }, outline(shape, { fill: "none" }), fills),
-    children.length > 0 && clipped(shape, drawn(children)),
+    shape.showContent ? drawn(children) : children.length > 0 && clipped(shape, drawn(children)),
     (shape.strokes ?? []).flatMap((stroke) => stroked(shape, stroke)),
   );
 }

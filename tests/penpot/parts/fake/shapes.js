@@ -20,8 +20,19 @@ export function boxFields(x, y, width, height) {
   };
 }
 
+// Any change to a file. A wrong page is no error in Penpot.
+export function changeFile(data, change) {
+  const page = data.pagesIndex[change.pageId];
+  if (["add-color", "mod-color"].includes(change.type)) (data.colors ??= {})[change.color.id] = { ...change.color };
+  else if (change.type === "del-color") delete data.colors?.[change.id];
+  else if (!page) return;
+  else if (change.type !== "set-flow") applyChange(page.objects, change);
+  else if (change.params) (page.flows ??= {})[change.id] = { ...change.params };
+  else delete page.flows?.[change.id];
+}
+
 // As in Penpot, an unknown id does nothing and an unknown parent means the root.
-export function applyChange(objects, { type, id, obj, parentId, frameId, operations }) {
+function applyChange(objects, { type, id, obj, parentId, frameId, index, operations }) {
   const unlink = (shape) => {
     const parent = objects[shape.parentId];
     if (parent) parent.shapes = parent.shapes.filter((key) => key !== shape.id);
@@ -34,7 +45,7 @@ export function applyChange(objects, { type, id, obj, parentId, frameId, operati
     if (objects[id]) unlink(objects[id]);
     const parent = objects[parentId] ?? objects[ROOT];
     objects[id] = { ...structuredClone(obj), id, parentId: parent.id, frameId: objects[frameId] ? frameId : ROOT };
-    parent.shapes.push(id);
+    parent.shapes.splice(index ?? parent.shapes.length, 0, id);
   } else if (type === "mod-obj") {
     for (const { value, attr, val } of objects[id] ? operations : []) {
       Object.assign(objects[id], value ?? { [camel(attr)]: val });
