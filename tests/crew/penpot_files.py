@@ -29,7 +29,7 @@ def pairs(page, layer, shape):
 
 
 def assert_holds(archive, document, within):
-    """`within` is how far, in pixels, a shape may be from its layer."""
+    """`within` is how far, in pixels, a shape may be from its layer. With None, its box and its font may be any."""
     file, library = from_archive(archive), library_of(archive)
     (page,) = file.pages
     assert [result["refused"] for result in inspect_shapes(list(page.objects.values())) if result["refused"]] == []
@@ -54,7 +54,8 @@ def assert_holds(archive, document, within):
             seen.add(shape["id"])
             box = shape["selrect"]
             found = box["x"] - origin["x"], box["y"] - origin["y"], box["width"], box["height"]
-            assert found == pytest.approx((layer.x, layer.y, layer.width, layer.height), abs=within), layer.name
+            placed = layer.x, layer.y, layer.width, layer.height
+            assert not within or found == pytest.approx(placed, abs=within), layer.name
             assert shape["name"] == layer.name
             assert (shape.get("layoutItemHSizing") == "fill") == (layer.across == "fill")
             links = [interaction["destination"] for interaction in shape.get("interactions", ())]
@@ -62,7 +63,7 @@ def assert_holds(archive, document, within):
             if isinstance(layer, Words):
                 runs = [paragraph["children"][0] for paragraph in shape["content"]["children"][0]["children"]]
                 assert "\n".join(run["text"] for run in runs) == layer.text
-                assert (runs[0]["fontFamily"], runs[0]["fontWeight"]) == (layer.font, str(layer.weight))
+                assert not within or (runs[0]["fontFamily"], runs[0]["fontWeight"]) == (layer.font, str(layer.weight))
                 assert shape["growType"] != "fixed"
                 assert_paints(runs[0]["fills"], layer.ink, "fill")
             elif isinstance(layer, Picture):

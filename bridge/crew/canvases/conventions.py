@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bridge.crew.layers import Board, Document, Ink, Layer, Sizing, Words
+from bridge.design.fonts import Face, default_fonts
 
 _BETWEEN_SCREENS = 120
 
@@ -23,6 +24,10 @@ def library_name(ink: Ink, document: Document) -> str | None:
 def layer_name(name: str) -> str:
     """Penpot refuses a name that is blank or long, and takes a slash for a folder."""
     return " / ".join(filter(None, (" ".join(part.split()) for part in name[:120].split("/")))) or "Layer"
+
+
+def face_of(words: Words) -> Face:
+    return default_fonts().face(words.font, words.weight, False)
 
 
 def grow_type(words: Words) -> str:

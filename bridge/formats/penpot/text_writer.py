@@ -148,6 +148,11 @@ def penpot_weight(weight: int) -> int:
     return 950 if weight > 925 else max(100, round(weight / 100) * 100)
 
 
+def google_font(family: str, weight: int, italic: bool) -> Json:
+    variant = f"{'' if weight == 400 else weight}{'italic' if italic else ''}" or "regular"
+    return {"fontId": "gfont-" + "-".join(family.lower().split()), "fontVariantId": variant}
+
+
 def content_of(blocks: Sequence[Block], fonts: FontSet, team_id: str | None) -> Json:
     """Fonts are named as uploads of the team, or else as Google fonts, which every Penpot offers."""
     paragraphs = []
@@ -168,11 +173,10 @@ def _style(run: Run, fonts: FontSet, team_id: str | None) -> Json:
     if team_id or fonts.has(run.font):
         family, weight, italic = face.family, penpot_weight(face.weight), face.italic
     slant = "italic" if italic else "normal"
-    google_variant = f"{'' if weight == 400 else weight}{'italic' if italic else ''}" or "regular"
+    uploaded = {"fontId": f"custom-{font_id(face, team_id)}", "fontVariantId": f"{slant}-{weight}"} if team_id else None
     decorations = [name for name, on in (("underline", run.underline), ("line-through", run.strike)) if on]
     return {
-        "fontId": f"custom-{font_id(face, team_id)}" if team_id else "gfont-" + "-".join(family.lower().split()),
-        "fontVariantId": f"{slant}-{weight}" if team_id else google_variant,
+        **(uploaded or google_font(family, weight, italic)),
         "fontFamily": family,
         "fontWeight": str(weight),
         "fontStyle": slant,

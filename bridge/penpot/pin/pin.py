@@ -150,6 +150,10 @@ class Pin:
         cause = self.repairs[-1].last_error or self.repairs[-1].cause if self.repairs else "it does not answer"
         return McpReply.failure("not_sent", f"Penpot was not ready within {self._penpot.repair_wait_s:g} s: {cause}")
 
+    def reload(self, cause: str) -> None:
+        """Has the page saved and opened anew, as in any repair. Calls wait for that."""
+        self._on_fault(cause)
+
     async def _ready_by(self, deadline: float) -> bool:
         while not self._open_for_calls.is_set() and (left := deadline - time.monotonic()) > 0:
             with suppress(TimeoutError):
