@@ -6,6 +6,7 @@ An app of another package imports this as `desktop.app`. docs/guides/add-an-app.
 from __future__ import annotations
 
 import itertools
+import select
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -20,6 +21,7 @@ from .processes import ASSETS, HOME
 __all__ = ["ASSETS", "HOME", "Closed", "Fault", "GuestApp", "scratch_file", "take"]
 
 T = TypeVar("T")
+_LONGEST_NAP_S = 0.1
 _scratch_numbers = itertools.count()
 
 
@@ -70,9 +72,19 @@ class GuestApp(ABC):
 
     def adopt_window(self) -> None:
         """Takes the app's first window for the document's, makes it fill the screen, and waits until it is drawn."""
-        self.desktop.window = self.wait_for(self.desktop.windows.ids, f"{self.name}'s window")[0]
+        self.desktop.window = self.first_window(self.desktop.windows.ids)
         self.desktop.windows.maximize(self.desktop.window)
         self.desktop.settle(deadline_s=60)
+
+    def first_window(self, listed: Callable[[], list[int]]) -> int:
+        """Waits for one, and meanwhile looks mostly when the display has news."""
+
+        def look() -> list[int]:
+            if not (found := listed()):
+                select.select([self.desktop.windows.display], [], [], _LONGEST_NAP_S)
+            return found
+
+        return self.wait_for(look, f"{self.name}'s window")[0]
 
     def check(self) -> None:
         """Raises `Closed` if the app quit in good order, `Crashed` if it died by itself, and otherwise `Lost`."""

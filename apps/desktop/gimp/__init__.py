@@ -21,6 +21,7 @@ _UNCONFIRMED = "a transform or filter on the canvas was not confirmed; the docum
 _OPTIONS = ("--new-instance", "--no-splash", "--stack-trace-mode=never")
 _CONSOLE_OPTIONS = (*_OPTIONS, "--console-messages", "--no-data")
 _MAKING_CACHES_S = 30
+_BABL_CACHE = HOME / ".cache/babl/babl-fishes"
 
 
 def _installed_version() -> str:
@@ -33,7 +34,7 @@ class Gimp(GuestApp):
     name = "GIMP"
     quiet_s = 0.1
     shows_timers = True
-    caches = (HOME / ".cache/babl", PROFILE / "pluginrc")
+    caches = (_BABL_CACHE, PROFILE / "pluginrc")
 
     _image = 0
     _open_images = 0
@@ -58,11 +59,13 @@ class Gimp(GuestApp):
             except subprocess.TimeoutExpired:
                 process.kill()
         shutil.rmtree(profile)
+        if _BABL_CACHE.exists():  # a conversion that was timed as slow would get a table of 64 MB or more
+            _BABL_CACHE.write_bytes(re.sub(rb"\bcost=\d+", b"cost=0", _BABL_CACHE.read_bytes()))
 
     def start(self, blank: bytes) -> str:
         root = self.desktop.windows.root.get_geometry()
         version = self._launch((root.width, root.height))
-        self.desktop.window = self.wait_for(self.desktop.windows.ids, "GIMP's window")[0]
+        self.desktop.window = self.first_window(self.desktop.windows.ids)
         self.desktop.settle(deadline_s=60)
         return version
 
@@ -72,7 +75,7 @@ class Gimp(GuestApp):
         self._image = int(self._script.call("show", path := scratch_file(".xcf", document)))
         path.unlink()
         self.desktop.windows.activate(self.desktop.window)
-        self.desktop.settle()
+        self.desktop.settle(quiet_s=0.03)
         self.desktop.keyboard.tap(_FIT_IN_WINDOW)
         self.desktop.keyboard.tap(_MOVE_TOOL)
 

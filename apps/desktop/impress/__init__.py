@@ -62,7 +62,7 @@ class Impress(GuestApp):
         self.process = self._office.process
         with self._calling() as office:
             self._show(office, blank)
-            self.desktop.window = self.wait_for(self.desktop.windows.ids, "Impress's window")[0]
+            self.desktop.window = self.first_window(self.desktop.windows.ids)
             self.desktop.settle(deadline_s=60)
             return office.version()
 

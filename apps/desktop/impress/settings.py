@@ -54,6 +54,7 @@ _SETTINGS: dict[str, dict[str, object]] = {
     "Office.Recovery/RecoveryInfo": {"Enabled": False},
     "Office.Recovery/AutoSave": {"Enabled": False},
     "Office.Impress/Misc/NewDoc": {"AutoPilot": False},
+    "Office.Impress/MultiPaneGUI/SlideSorterBar/Visible": {"ImpressView": False},  # or it is built, only to be hidden
     "Office.Impress/Layout/Other/MeasureUnit": {"Metric": _POINTS, "NonMetric": _POINTS},
     "Office.Impress/Snap/Object": {"Grid": False, "PageMargin": False},
     "Office.Impress/Grid/Option": {"SnapToGrid": False},

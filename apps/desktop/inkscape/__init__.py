@@ -34,7 +34,7 @@ class Inkscape(GuestApp):
         _DOCUMENT.write_bytes(blank)
         self.launch(["inkscape", str(_DOCUMENT)], {"INKSCAPE_DATADIR": str(processes.RUN / "share")})
         self._bus = open_dbus_connection()
-        self.desktop.window = self.wait_for(self._document_windows, "Inkscape's window")[0]
+        self.desktop.window = self.first_window(self._document_windows)
         self.desktop.settle(deadline_s=60)
         self._window_number = self._newest_window_number()
         return caches.output_of("inkscape", "--version").split()[1]
@@ -70,7 +70,6 @@ class Inkscape(GuestApp):
             self._activate("document-revert", path=f"{_APP}/window/{self._window_number}")
         else:
             self._replace_window()
-        self.desktop.settle(quiet_s=0.03)
         self._activate("canvas-zoom-page", path=f"{_APP}/window/{self._window_number}")
 
     def _replace_window(self) -> None:
