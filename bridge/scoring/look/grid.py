@@ -112,10 +112,11 @@ def at(plane: NDArray[_Value], points: Points) -> NDArray[_Value]:
 
 def between(plane: NDArray[Any], points: Points) -> Floats:
     """Bilinear samples of a plane with channels."""
-    height, width, _ = plane.shape
+    height, width, channels = plane.shape
     x, y = (points.real - 0.5).clip(0, width - 1.001), (points.imag - 0.5).clip(0, height - 1.001)
     left, top = x.astype(np.intp), y.astype(np.intp)
-    across, down = (x - left).astype("f")[:, None], (y - top).astype("f")[:, None]
+    # Repeated, since numpy is slow to broadcast along so short an axis.
+    across, down = (part.astype("f")[:, None].repeat(channels, axis=1) for part in (x - left, y - top))
     flat, first = plane.reshape(height * width, -1), top * width + left
     a, b, c, d = (flat.take(first + step, axis=0).astype("f") for step in (0, 1, width, width + 1))
     upper = a + (b - a) * across
@@ -132,8 +133,8 @@ def thinned(count: int, most: int) -> Indices:
 
 def lab(rgb: NDArray[Any]) -> Floats:
     """Of levels from 0 to 255 in the last axis. Distances in it are what this package calls colour differences."""
-    levels = rgb[..., :3] if rgb.dtype == np.uint8 else (rgb[..., :3] + 0.5).clip(0, 255).astype(np.uint8)
-    xyz = _LINEAR.take(levels) @ _TO_XYZ
+    levels = rgb if rgb.dtype == np.uint8 else (rgb + 0.5).clip(0, 255).astype(np.uint8)
+    xyz = _LINEAR.take(levels[..., :3]) @ _TO_XYZ
     roots = np.cbrt(xyz)
     if (dark := xyz <= 0.008856).any():
         roots = np.where(dark, 7.787 * xyz + 16 / 116, roots)

@@ -79,25 +79,26 @@ class Strays:
         chosen = suspects[thinned(len(suspects), _PROBES)]
         edges, within = edges[chosen], within[chosen]
         beyond = edges.points + REACH * edges.normals
-        outside = np.where(within[:, None], edges.outside, between(scene.backdrop, beyond)[:, :3])
-        step = apart(edges.inside, outside)
+        sides = [between(scene.backdrop, edges.points + way * REACH * edges.normals) for way in (-1, -0.4, 0.4, 1)]
+        inside, outside = lab(edges.inside), lab(np.where(within[:, None], edges.outside, sides[-1][:, :3]))
+        step = length(inside - outside)
         # A gap far narrower than a pixel can swallow a row of samples in one drawing, but not in two.
-        sides = (between(scene.backdrop, edges.points + way * REACH * edges.normals) for way in (-1, -0.4, 0.4, 1))
         confirmed = 1.5 * length(np.ptp([lab(side) for side in sides], axis=0))
         contrast = np.minimum(np.minimum(step, confirmed), np.where(within, edges.contrast, np.inf))
         strength = edges.lengths * ramp(contrast, *_STANDS_OUT)
         # Beside a picture, a border may be the picture's own. It is paint's if the colour does not belong there.
-        foreign, far = apart(edges.inside, _main_color(paint)), _ASTRAY[1] * grid.side + max(tolerance.slack)
+        foreign, far = length(inside - lab(_main_color(paint))), _ASTRAY[1] * grid.side + max(tolerance.slack)
         for drift in drifts:
             points = drift.undo(edges.points)
             distances, _ = self._shapes.tree.query(tree_keys(edges, grid.side, points), distance_upper_bound=far)
             astray = ramp((distances - max(tolerance.slack)) / grid.side, *_ASTRAY) * at(self._unexcused, points)
-            unlike = np.minimum(foreign, apart(edges.inside, at(self._bare, points - REACH * edges.normals)))
+            unlike = np.minimum(foreign, length(inside - lab(at(self._bare, points - REACH * edges.normals))))
             strength *= 1 - drift.share * (1 - astray * np.where(within, 1, ramp(unlike, 8, 25)))
         strength *= 1 - shapes.explained(edges.points)
         # Paint that copies a picture of the target earns nothing for it, and is no junk either.
         inner, outer = between(self._picture, edges.points - REACH * edges.normals), between(self._picture, beyond)
-        strength *= ramp((apart(inner, edges.inside) + apart(outer, outside)) / np.maximum(step, 1), 0.4, 0.8)
+        uncopied = length(lab(inner) - inside) + length(lab(outer) - outside)
+        strength *= ramp(uncopied / np.maximum(step, 1), 0.4, 0.8)
         yield from self._clustered(edges.points, strength * len(suspects) / len(chosen))
 
     def _clustered(self, points: Points, strength: Floats) -> Iterator[Junk]:
