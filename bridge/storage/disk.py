@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
+import os
 import shutil
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from bridge.errors import BridgeError
+from bridge.storage.batches import Batches
 from bridge.storage.recording import folders
 
 log = logging.getLogger(__name__)
+
+
+def _write_file(path: str, content: bytes, append: bool) -> None:
+    """In the fewest system calls, since after each this thread takes Python's lock from the steps again."""
+    file, left = (
+        os.open(path, os.O_WRONLY | os.O_CREAT | (os.O_APPEND if append else os.O_TRUNC), 0o666),
+        memoryview(content),
+    )
+    try:
+        while left:
+            left = left[os.write(file, left) :]
+    finally:
+        os.close(file)
 
 
 class RecordingsDisk:
@@ -25,7 +38,7 @@ class RecordingsDisk:
 
     def __init__(self, root: Path, budget_bytes: int | None = None) -> None:
         self.root, self._budget = root, budget_bytes
-        self._thread = ThreadPoolExecutor(1, "recorder")
+        self._thread = Batches("recorder")
         self._sizes: dict[Path, int] = {}
         self._total = 0
         self._held = Counter[Path]()
@@ -40,7 +53,7 @@ class RecordingsDisk:
         self._total = sum(self._sizes.values())
 
     def hold(self, folder: Path) -> None:
-        self._thread.submit(self._held.update, [folder])
+        self._thread.submit(lambda: self._held.update([folder]))
 
     def let_go(self, folder: Path) -> None:
         def let_go() -> None:
@@ -68,14 +81,15 @@ class RecordingsDisk:
         self._thread.submit(guarded)
 
     def write(self, folder: Path, name: str, content: bytes, append: bool = False) -> None:
-        path = folder / name
-        written = path if append else path.with_name(f".{path.name}")
-        if not path.parent.is_dir():
-            path.parent.mkdir(parents=True, exist_ok=True)
-        with written.open("ab" if append else "wb") as file:
-            file.write(content)
+        parent, own_name = os.path.split(path := f"{folder}/{name}")
+        written = path if append else f"{parent}/.{own_name}"
+        try:
+            _write_file(written, content, append)
+        except FileNotFoundError:
+            os.makedirs(parent, exist_ok=True)
+            _write_file(written, content, append)
         if not append:
-            written.replace(path)
+            os.replace(written, path)
         self._count(folder, len(content))
 
     def share(self, folder: Path, name: str, source: Path) -> None:
@@ -89,7 +103,7 @@ class RecordingsDisk:
 
     def count(self, folder: Path, size: int) -> None:
         """For a recording that was put here by other means."""
-        self._thread.submit(self._count, folder, size)
+        self._thread.submit(lambda: self._count(folder, size))
 
     def _count(self, folder: Path, size: int) -> None:
         if self._budget is not None:
@@ -106,7 +120,7 @@ class RecordingsDisk:
 
     async def failure(self, folder: Path) -> str | None:
         """Once all so far is written: why this recording was dropped, if it was."""
-        return await asyncio.wrap_future(self._thread.submit(self._failures.get, folder))
+        return await self._thread.run(lambda: self._failures.get(folder))
 
     async def finish(self, folder: Path) -> str | None:
         """Lets go of a recording that is whole, and gives its `failure`."""
@@ -114,7 +128,7 @@ class RecordingsDisk:
         return await self.failure(folder)
 
     async def flush(self) -> None:
-        await asyncio.wrap_future(self._thread.submit(lambda: None))
+        await self._thread.run(lambda: None)
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._thread.shutdown)
+        await self._thread.close()
