@@ -70,7 +70,7 @@ class Exchange:
         self._read(self._check_thinking())
 
     def _check_tools(self):
-        for kind in filter(None, (tool.get("type") for tool in self.request["tools"])):
+        for kind in filter(None, (tool.get("type") for tool in self.request.get("tools", []))):
             require(kind in self.model.tools, f"'{self.request['model']}' does not support tool types: {kind}")
             require(kind not in BETAS or BETAS[kind] in self.betas, f"tools.0: Input tag '{kind}' is not expected")
 
@@ -102,7 +102,7 @@ class Exchange:
         binding = thinking.get("block_binding", {})
         require(not binding or "thinking-binding-controls-2026-08-01" in self.betas, "Extra inputs are not permitted")
         history, kept = Prompt(), []
-        history.add([self.request["system"], self.request["tools"]])
+        history.add([self.request["system"], self.request.get("tools", [])])
         for block in self.blocks:
             if block["type"] != "thinking":
                 history.add(_unmarked(block))
@@ -128,8 +128,8 @@ class Exchange:
 
     def _read(self, blocks):
         cleared, self.prompt, self.marks, self.pictures = self._cleared(), Prompt(), [], 0
-        has_toolset = any(tool.get("type") == TOOLSET for tool in self.request["tools"])
-        self.prompt.add([self.request["tools"], self.request["system"]])
+        has_toolset = any(tool.get("type") == TOOLSET for tool in self.request.get("tools", []))
+        self.prompt.add([self.request.get("tools", []), self.request["system"]])
         self.prompt.add("what the API tells the model of its tools", 4500 if has_toolset else 1200)
         for block in blocks:
             if block.get("tool_use_id") in cleared:
@@ -164,7 +164,7 @@ class Exchange:
         require(self.request.get("stream") or not say.slow, "Request timed out; use streaming", 504)
         content = [{"type": "thinking", "thinking": "", "signature": self.signature}] * self.model.binds_thinking
         content.append({"type": "text", "text": say.text})
-        has_toolset = any(tool.get("type") == TOOLSET for tool in self.request["tools"])
+        has_toolset = any(tool.get("type") == TOOLSET for tool in self.request.get("tools", []))
         for number, (name, arguments) in enumerate(say.calls):
             call = {"type": "tool_use", "id": f"c{self.turn}{number}", "name": name, "input": arguments}
             content.append(call | ({"toolset_name": "computer"} if has_toolset and name != "submit" else {}))

@@ -30,12 +30,12 @@ class Exchange:
         self.prompt, self.turn = Prompt(before.prompt), before.turn
         self.pictures, self.in_messages = before.pictures, before.in_messages
         if not previous:
-            self.prompt.add([request["tools"], request["instructions"]])
+            self.prompt.add([request.get("tools", []), request["instructions"]])
         for item in request["input"]:
             self._read(item)
         answered = tuple(item["call_id"] for item in request["input"] if "call_id" in item)
         require(answered == before.calls, "No tool output found for a call.")
-        kinds, truncates = {tool["type"] for tool in request["tools"]}, request.get("truncation") == "auto"
+        kinds, truncates = {tool["type"] for tool in request.get("tools", [])}, request.get("truncation") == "auto"
         require(kinds == {"function"} or self.in_messages <= 1, "Computer tool cannot use multiple image inputs.")
         require(truncates or "computer_use_preview" not in kinds, "This model requires truncation 'auto'.")
         require(self.pictures <= 500, "Exceeded maximum number of images (500) allowed in the request.")
