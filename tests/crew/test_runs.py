@@ -1,6 +1,8 @@
 """Whole runs with a scripted model."""
 
 import json
+import select
+import socket
 import zipfile
 
 import PIL.Image
@@ -61,7 +63,9 @@ def test_the_gate_stops_a_button_that_cannot_be_read_though_the_critic_gave_ten(
 
 def test_a_models_code_runs_in_penpot_and_its_error_goes_back_to_it(crew, model, out, penpot, monkeypatch):
     code = 'const board = penpot.createBoard(); board.name = "Mine"; board.resize(400, 300);'
-    calls = [calling("execute_code", code=one) for one in ('throw new Error("oops")', code)]
+    elsewhere = socket.create_server(("127.0.0.1", 0))
+    reach = f'await fetch("http://127.0.0.1:{elsewhere.getsockname()[1]}/").catch(() => 0); throw new Error("oops")'
+    calls = [calling("execute_code", code=one) for one in (reach, code)]
     scripted = Crew(model, planner=[SMALL], critic=[score(9)], builder=calls)
     with pytest.raises(SetupError, match="--builder model needs Penpot"):
         crew("--builder", "model")
@@ -69,6 +73,8 @@ def test_a_models_code_runs_in_penpot_and_its_error_goes_back_to_it(crew, model,
     status, told = crew("--builder", "model")
     assert (status, list(told["rounds"][0]["pictures"])) == (0, ["Mine"])
     assert "oops" in words_of(scripted.asked("builder")[1]) and (out / "round-01/code.js").read_text() == code
+    with elsewhere:
+        assert not select.select([elsewhere], [], [], 0)[0], "the model's code reached a server that is not Penpot"
 
 
 @pytest.mark.parametrize(("name", "api"), [("claude-sonnet-5", "anthropic"), ("gpt-6", "openai"), ("local", "chat")])

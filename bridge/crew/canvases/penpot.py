@@ -52,7 +52,7 @@ async def why_no_penpot(settings: Settings) -> str | None:
 @asynccontextmanager
 async def penpot_canvas(settings: Settings) -> AsyncIterator[PenpotCanvas]:
     """Each round empties the file, so it is always a fresh one and never BRIDGE_PENPOT_FILE."""
-    async with pinned(settings, PenpotSettings.load().model_copy(update={"file": None})) as session:
+    async with pinned(settings, PenpotSettings.load().model_copy(update={"file": None}), confined=True) as session:
         yield PenpotCanvas(session)
 
 

@@ -58,8 +58,12 @@ async def pinned(
     secret: str | None = None,
     log_path: Path | None = None,
     on_change: Callable[[Pin], None] = lambda pin: None,
+    confined: bool = False,
 ) -> AsyncIterator[PinSession]:
-    """Leaving undoes all that was made here and nothing else. It does not wait for edits to be saved."""
+    """Leaving undoes all that was made here and nothing else. It does not wait for edits to be saved.
+
+    With `confined`, code in the editor reaches only Penpot.
+    """
     if archive and penpot.file:
         raise InvalidInput("give either --file or BRIDGE_PENPOT_FILE, not both")
     imported = _read_archive(archive) if archive else None
@@ -80,7 +84,7 @@ async def pinned(
             upstream = Upstream(site, token)
             cleanup.push_async_callback(upstream.close)
             address = await open_file(account, ledger, penpot.file, imported)
-            launch = partial(_launch, checks[-1].detail, account, place, address.file_id)
+            launch = partial(_launch, checks[-1].detail, account, place, address.file_id, confined)
             pin = Pin(address, account, upstream, launch, penpot, Allowance.of(settings), lambda: on_change(pin))
             cleanup.push_async_callback(pin.close)
             if penpot.email and await pin.connected_elsewhere():
@@ -95,16 +99,16 @@ async def pinned(
         yield PinSession(url, pin, account, log, ledger, place)
 
 
-async def _launch(program: str, account: Account, place: Place, file_id: str) -> Chromium:
+async def _launch(program: str, account: Account, place: Place, file_id: str, confined: bool) -> Chromium:
     await place.acquire()  # starts the stack again if that is what broke
-    return await browser_for_file(program, account, file_id)
+    return await browser_for_file(program, account, file_id, confined)
 
 
-async def browser_for_file(program: str, account: Account, file_id: str) -> Chromium:
+async def browser_for_file(program: str, account: Account, file_id: str, confined: bool = False) -> Chromium:
     """One in which the editor knows the file's fonts. It rewrites each text whose font it does not know."""
     file = await account.call("get-file", id=file_id)
     menu = await FontMenu.of_file(account, default_fonts(), file)
-    chromium = await Chromium.launch(program, account, SCREEN, confined=False)
+    chromium = await Chromium.launch(program, account, SCREEN, confined=confined)
     try:
         await menu.serve(chromium, file_id)
         if any(style["fontId"].startswith("gfont-") for style in styles_in(file)):
