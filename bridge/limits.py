@@ -9,6 +9,12 @@ ELEMENTS = 50_000
 TEXT_CHARS = 100_000  # in one element
 COORDINATE = 1e7
 
+HTML_CHARS = 400_000  # without its data: URIs
+HTML_ELEMENTS = 5_000
+HTML_DEPTH = 100
+HTML_CPU_S = 20  # of Chromium, for one page
+HTML_MEMORY_MIB = 1024  # that Chromium may grow by for one page
+
 BATCH_ACTIONS = 100
 TYPED_CHARS = 5_000  # in one batch
 WAIT_S = 100  # waits and held keys of one batch, added up

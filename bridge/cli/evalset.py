@@ -39,7 +39,7 @@ def build(
     difficulty: Annotated[str | None, typer.Option(help="Take only easy, medium or hard tasks.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Take only tasks with this tag. May be repeated.")] = None,
     mode: Annotated[str, typer.Option(help="reference or description.")] = "reference",
-    surface: Annotated[str, typer.Option(help="gui or tools.")] = "gui",
+    surface: Annotated[str, typer.Option(help="gui, tools or html.")] = "gui",
     max_steps: Annotated[int | None, typer.Option(min=1, max=STEPS, help="By default, each task's own.")] = None,
     reward: RewardVersion = None,
     replace: Annotated[bool, typer.Option("--replace", help="Write over a file that holds something else.")] = False,

@@ -70,7 +70,14 @@ def score(
         task = _edit_from(start, task)
     checked_mode = EpisodeOptions.parse({"task": task.id, "mode": mode}).mode
     grader = KINDS[task.kind].grader(task, checked_mode, DEFAULT_VERSION if reward is None else reward)
-    design = conversion.load(submission, page=page, board=board, fonts=task.fonts, assets=pictures_of(task))
+    design = conversion.load(
+        submission,
+        page=page,
+        board=board,
+        fonts=task.fonts,
+        assets=pictures_of(task),
+        canvas=(task.design.width, task.design.height),
+    )
     grade = grader.grade(design)
     warnings = [*design.warnings, *(f"target: {warning}" for warning in task.design.warnings)]
     warnings += (f"start: {warning}" for warning in (task.edit.start.warnings if task.edit else ()))

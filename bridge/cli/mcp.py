@@ -9,7 +9,7 @@ import typer
 from bridge.errors import ServiceUnavailable
 
 
-def mcp(surface: Annotated[str, typer.Option(help="gui or tools.")] = "gui") -> None:
+def mcp(surface: Annotated[str, typer.Option(help="gui, tools or html.")] = "gui") -> None:
     """Serve MCP on standard input and output. The service is started if need be, and stays up."""
     import asyncio
 

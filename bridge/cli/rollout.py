@@ -57,7 +57,7 @@ def rollout(
     screenshots: Annotated[int, _of_model("The most screenshots that the model sees.")] = 5,
     screenshot_batch: Annotated[int | None, _of_model("How many old ones go at once. By default, half.")] = None,
     mode: Annotated[str | None, _of_episode("reference, the default, or description.")] = None,
-    surface: Annotated[str | None, _of_episode("gui, the default, or tools.")] = None,
+    surface: Annotated[str | None, _of_episode("gui, the default, tools or html.")] = None,
     coordinates: Annotated[str, _of_episode("pixels or normalized.")] = "pixels",
     screenshot_size: Annotated[str | None, _of_episode("Such as 1288x812. By default, the screen's.")] = None,
     max_steps: Annotated[int | None, _of_episode("Then the work is submitted. By default, by the task.")] = None,

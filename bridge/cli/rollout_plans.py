@@ -11,6 +11,7 @@ from bridge.client import AsyncClient
 from bridge.errors import InvalidInput
 from bridge.rollout.results import Job
 from bridge.settings import Settings
+from bridge.surfaces import SURFACES
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def frozen_plan(source: str | None, quick: bool, choice: Choice, options: Mappin
 async def listed_plan(client: AsyncClient, choice: Choice, surface: str) -> Plan:
     if choice.tasks and not choice.split and (choice.kind or choice.difficulty or choice.tags):
         raise InvalidInput("--kind, --difficulty and --tag choose among the tasks of --split")
-    apps, listed = ["tools"] if surface == "tools" else await _apps(client, choice.apps), []
+    apps, listed = await _apps(client, choice.apps) if SURFACES[surface].needs_app else [surface], []
     if choice.split or not choice.tasks:
         split = choice.split or "samples"
         listed = await client.tasks(

@@ -30,13 +30,19 @@ async def load_async(
     fonts: FontSet | None = None,
     assets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
+    canvas: tuple[float, float] | None = None,
 ) -> Design:
-    """`assets` are pictures to look for in the file. A sandboxed app is started only if the file needs one."""
+    """`assets` are pictures to look for in the file, and `canvas` is the size of an HTML page that states none.
+
+    A sandboxed app is started only if the file needs one.
+    """
     path = Path(path)
     read = reader_for(path)
     if not (data := read_file(path)):
         raise InvalidDesign(f"{path}: the file is empty")
-    context = ReadContext(fonts or default_fonts(), assets or {}, folder=path.parent, page=page, board=board)
+    context = ReadContext(
+        fonts or default_fonts(), assets or {}, folder=path.parent, page=page, board=board, canvas=canvas
+    )
     provider = make_provider(settings or Settings.load())
     try:
         return await read_with_apps(partial(read, data), context, provider)
@@ -54,8 +60,9 @@ def load(
     fonts: FontSet | None = None,
     assets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
+    canvas: tuple[float, float] | None = None,
 ) -> Design:
-    work = load_async(path, page=page, board=board, fonts=fonts, assets=assets, settings=settings)
+    work = load_async(path, page=page, board=board, fonts=fonts, assets=assets, settings=settings, canvas=canvas)
     try:
         asyncio.get_running_loop()
     except RuntimeError:

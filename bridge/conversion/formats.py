@@ -30,6 +30,7 @@ READERS = {
     **dict.fromkeys((".pptx", ".potx", ".ppsx", ".ppt"), "bridge.formats.slides:read_pptx"),
     **dict.fromkeys((".xcf", ".xcf.gz", ".xcf.bz2", ".xcf.xz"), "bridge.formats.xcf:read_xcf"),
     ".penpot": "bridge.formats.penpot:read_archive",
+    **dict.fromkeys((".html", ".htm"), "bridge.formats.html:read_html"),
 }
 WRITERS = {
     ".json": f"{__name__}:_write_json",
@@ -40,6 +41,7 @@ WRITERS = {
     ".pptx": "bridge.formats.slides:write_pptx",
     ".xcf": "bridge.formats.xcf:write_xcf",
     ".penpot": "bridge.formats.penpot:write_archive",
+    ".html": "bridge.formats.html:write_html",
 }
 
 

@@ -42,6 +42,7 @@ class ReadContext:
     board: str | None = None  # of a format whose pages hold several canvases: its name, or its number from 1
     page: int = 1
     helpers: HelperApps | None = None
+    canvas: tuple[float, float] | None = None  # for a format whose pages need not have a size
 
     def has_app(self, app: str) -> bool:
         return self.helpers is not None and self.helpers.has(app)

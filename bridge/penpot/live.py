@@ -11,6 +11,7 @@ from functools import partial
 
 from playwright.async_api import Error as BrowserError
 
+from bridge.chromium import first_line
 from bridge.design import Design, Run, Shape, Text, fidelity
 from bridge.design.fonts import default_fonts
 from bridge.errors import ReadFailed, SetupError
@@ -25,7 +26,7 @@ from bridge.penpot.api.ledger import Ledger
 from bridge.penpot.api.profiles import fresh_profile
 from bridge.penpot.api.rpc import Account
 from bridge.penpot.editor.address import Address
-from bridge.penpot.editor.browser import Chromium, find_chromium, first_line
+from bridge.penpot.editor.browser import Chromium, find_chromium
 from bridge.penpot.editor.export import export_board
 from bridge.penpot.editor.fonts import FontMenu
 from bridge.penpot.editor.workspace import Workspace

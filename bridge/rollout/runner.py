@@ -102,7 +102,7 @@ async def _low_ceilings(
 ) -> dict[tuple[str, str], dict[str, Any]]:
     options = setup.model_dump(include={"mode", "reward_version"})
     low: dict[tuple[str, str], dict[str, Any]] = {}
-    for app in dict.fromkeys(job.app for job in jobs if setup.surface != "tools"):
+    for app in dict.fromkeys(job.app for job in jobs if job.app != setup.surface):
         tasks = list(dict.fromkeys(job.task for job in jobs if job.app == app and job.task in drawn))
         for start in range(0, len(tasks), _CEILINGS_AT_ONCE):
             told = await client.ceilings(app, tasks[start : start + _CEILINGS_AT_ONCE], **options)
@@ -178,7 +178,7 @@ class _Run:
             await Player(self._setup, self._model, episode, outcome).play(self._recorder)
 
     async def _start(self, job: Job) -> AsyncEpisode:
-        app = None if self._setup.surface == "tools" else job.app
+        app = None if job.app == self._setup.surface else job.app
         options = {"app": app, "task": job.task, **self._setup.episode_options()}
         while True:
             try:

@@ -18,6 +18,7 @@ from bridge.actions.types import Input, Screen, Type
 from bridge.apps.driver import App, Frame, FrameKind, Native
 from bridge.apps.penpot import unfinished
 from bridge.apps.penpot.devices import Devices
+from bridge.chromium import first_line
 from bridge.design import Design, assets
 from bridge.design.fonts import FontSet
 from bridge.errors import ReadFailed, SandboxLost
@@ -26,7 +27,7 @@ from bridge.formats.penpot.writer import BOARD_ID
 from bridge.penpot.api.documents import Documents
 from bridge.penpot.api.rpc import Account, RpcRefused
 from bridge.penpot.editor.address import Address
-from bridge.penpot.editor.browser import Chromium, first_line, script
+from bridge.penpot.editor.browser import Chromium, script
 from bridge.penpot.editor.edits import Save
 from bridge.penpot.editor.export import export_board
 from bridge.penpot.editor.fonts import FontMenu

@@ -11,12 +11,13 @@ from playwright.async_api import Error as BrowserError
 from bridge.actions.types import Screen
 from bridge.apps.driver import App
 from bridge.apps.penpot.driver import PenpotDriver
+from bridge.chromium import first_line
+from bridge.design.browser_fonts import font_config
 from bridge.design.fonts import FontSet
 from bridge.errors import ReadFailed, SandboxLost, SetupError
 from bridge.penpot import state
 from bridge.penpot.api.profiles import fresh_profile
-from bridge.penpot.editor.browser import Chromium, find_chromium, first_line
-from bridge.penpot.editor.fonts import font_config
+from bridge.penpot.editor.browser import Chromium, find_chromium
 from bridge.penpot.settings import PenpotSettings
 from bridge.penpot.stack.places import choose_place
 from bridge.penpot.stack.site import Site

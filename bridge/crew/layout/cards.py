@@ -30,7 +30,7 @@ def grid(theme: Theme, supply: Supply, cards: list[Card], columns: int | None, w
     narrowest = _NARROWEST_OF_FIGURES if all(map(_is_figure, cards)) else _NARROWEST
     most = max(1, min(columns or 4, int((width + gap) // (narrowest + gap))))
     across = most if columns else math.ceil(len(cards) / math.ceil(len(cards) / most))
-    each, rows = (width - gap * (across - 1)) / across, []
+    each, rows = (width - gap * (across - 1)) / across, list[Layer]()
     for first in range(0, len(cards), across):
         own: list[Layer] = [_card(theme, supply, card, each) for card in cards[first : first + across]]
         own += [column("Space") for _ in range(across - len(own))]

@@ -95,7 +95,8 @@ class Theme:
 
 
 def _flex(name: str, children: tuple[Layer | None, ...], given: dict[str, Any]) -> Board:
-    return Board(name=name, children=list(filter(None, children)), **{"across": "fill", "down": "auto"} | given)
+    fields: dict[str, Any] = {"across": "fill", "down": "auto", **given}
+    return Board(name=name, children=list(filter(None, children)), **fields)
 
 
 def column(name: str, *children: Layer | None, **given: Any) -> Board:

@@ -17,14 +17,14 @@ from playwright.async_api import Error as BrowserError
 
 from bridge import resources
 from bridge.actions.types import Screen
+from bridge.chromium import INSTALL, first_line, on_path
 from bridge.errors import SandboxLost
 from bridge.penpot.api.rpc import COOKIE, Account
 from bridge.penpot.settings import PenpotSettings
 from bridge.penpot.stack.site import Site
 from bridge.sandboxes.provider import Check
 
-_PROGRAMS = ("chromium", "google-chrome", "google-chrome-stable", "chromium-browser", "chrome")
-_FIX = "install Chromium (apt-get install chromium, or playwright install chromium), or set BRIDGE_PENPOT_CHROMIUM"
+_FIX = f"{INSTALL}, or set BRIDGE_PENPOT_CHROMIUM"
 _NOWHERE = "blocked.invalid"
 _CLOSE_S = 5
 
@@ -34,16 +34,12 @@ def script(name: str) -> str:
     return (resources.APPS / "penpot" / f"{name}.js").read_text()
 
 
-def first_line(error: BaseException) -> str:
-    return str(error).partition("\n")[0][:200] or "no answer in time"
-
-
 async def find_chromium(penpot: PenpotSettings) -> Check:
     """When it is found, `detail` is its path."""
     if penpot.chromium:
         found = shutil.which(penpot.chromium)
         return Check("chromium", bool(found), found or f"BRIDGE_PENPOT_CHROMIUM: {penpot.chromium} is no program", _FIX)
-    if not (found := next(filter(None, map(shutil.which, _PROGRAMS)), None)):
+    if not (found := on_path()):
         async with async_playwright() as playwright:
             found = shutil.which(playwright.chromium.executable_path)
     return Check("chromium", bool(found), found or "not on PATH, and Playwright has none of its own", _FIX)

@@ -7,21 +7,18 @@ from __future__ import annotations
 
 import asyncio
 import base64
-import hashlib
 import json
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from xml.sax.saxutils import escape
 
 from playwright.async_api import Error as BrowserError
 
-from bridge.design.fonts import DEFAULT_FAMILY, Face, FontSet
+from bridge.design.fonts import Face, FontSet
 from bridge.errors import BridgeError
 from bridge.formats.penpot.file import Json, stable_id
 from bridge.formats.penpot.text import BUILT_IN_FAMILY, BUILT_IN_FONT
@@ -37,29 +34,6 @@ _OUR_ASSETS = "b41d6ef0"  # how the ids of the files that are served here begin
 _BUILT_IN_WEIGHTS = {"extralight": 200, "light": 300, "semibold": 600, "bold": 700, "black": 900}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FILE_FIELDS = ("woff1FileId", "woff2FileId", "ttfFileId", "otfFileId")
-# For a character that a text's font lacks, Chromium tries its standard font before it asks the system.
-_STANDARD_FONT = (
-    '<match><test name="family"><string>Times New Roman</string></test>'
-    f'<edit name="family" mode="assign" binding="strong"><string>{DEFAULT_FAMILY}</string></edit></match>'
-)
-
-
-def font_config(fonts: FontSet, folder: Path) -> Path:
-    """A fontconfig file with these fonts and no others, so that the browser falls back as the renderer does."""
-    folder = folder / hashlib.sha256(repr(fonts.files).encode()).hexdigest()[:12]
-    (folder / "files").mkdir(parents=True, exist_ok=True)
-    for index, file in enumerate(fonts.files):
-        with suppress(FileExistsError):
-            (folder / "files" / f"{index}{file.suffix}").symlink_to(file.absolute())
-    path = folder / "fonts.conf"
-    if not path.exists():
-        place, partial = escape(str(folder)), folder / f".{secrets.token_hex(4)}.conf"
-        rules = _STANDARD_FONT + fonts.fontconfig_rules()
-        partial.write_text(
-            f"<fontconfig><dir>{place}/files</dir><cachedir>{place}/cache</cachedir>{rules}</fontconfig>"
-        )
-        partial.replace(path)
-    return path
 
 
 def styles_in(node: Any) -> Iterator[Json]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from playwright.async_api import Error as BrowserError
 
+from bridge.chromium import first_line
 from bridge.design import Design, files, render
 from bridge.design.fidelity import export_size
 from bridge.errors import BridgeError, InvalidInput
@@ -18,7 +19,6 @@ from bridge.formats.context import ReadContext
 from bridge.formats.penpot.file import Page, PenpotFile, from_archive
 from bridge.formats.penpot.reader import read_board
 from bridge.penpot.api.documents import fetch_archive
-from bridge.penpot.editor.browser import first_line
 from bridge.penpot.editor.export import export_board
 from bridge.penpot.pin import copies
 from bridge.penpot.pin.session import PinSession

@@ -16,10 +16,11 @@ from typing import Any, Literal
 
 from playwright.async_api import Error as BrowserError
 
+from bridge.chromium import first_line
 from bridge.errors import BridgeError, ReadFailed, SandboxLost, SetupError
 from bridge.penpot.api.rpc import Account, Json
 from bridge.penpot.editor.address import Address
-from bridge.penpot.editor.browser import Chromium, first_line
+from bridge.penpot.editor.browser import Chromium
 from bridge.penpot.editor.edits import Edits
 from bridge.penpot.editor.watchdog import BrowserWatchdog
 from bridge.penpot.editor.workspace import MARK_LAG_S, SAVE_QUIET_S, UNSAVED_MARK, Workspace

@@ -1,0 +1,1 @@
+"""The surface `html`: the agent writes a page, and Chromium lays it out."""
