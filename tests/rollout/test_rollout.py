@@ -167,6 +167,13 @@ def test_an_ending_that_the_model_caused_has_a_score(roll_out, model, api, reply
         assert all(json.loads(call["function"]["arguments"]) is not None for call in message.get("tool_calls", ()))
 
 
+def test_a_model_writes_html_and_sees_the_page(roll_out, model, client):
+    page = calling("write_html", html='<div style="width: 99px; height: 99px; background: red"></div>')
+    model.script = lambda turn, _: SUBMIT if turn else page
+    assert_a_shape_was_drawn_and_scored(*roll_out("--model any --api chat --surface html --task postcard"), client)
+    assert pictures_in(model.requests[-1]) == pictures_in(model.requests[0]) + 1
+
+
 def test_lost_episodes_are_counted_apart_and_played_again(roll_out, model, client, tmp_path, load):
     def script(turn, request):
         if turn and "1000 x 700" in json.dumps(request):

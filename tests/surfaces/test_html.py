@@ -55,3 +55,12 @@ def test_a_refused_page_changes_nothing(client):
         with pytest.raises(InvalidAction, match="write_html"):
             episode.act({"action": "write_html"})
         assert episode.act(READ).text == markup and episode.submit().reward > 0.98
+
+
+def test_a_fork_has_its_parents_page_and_goes_its_own_way(client):
+    with client.episode(task="postcard", surface="html") as parent:
+        write(parent, markup := POSTCARD.replace("PICTURE", "sunset.png"))
+        same, other = parent.fork(2)
+        write(other, "")
+        assert same.act(READ).text == markup
+        assert other.submit().reward == 0 < same.submit().reward == parent.submit().reward

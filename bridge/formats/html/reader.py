@@ -77,9 +77,7 @@ class _Reading:
             if node.text and node.parent and node.fragments
         }
         fonts = [
-            f"none of the fonts {listed!r:.80} is available; {DEFAULT_FAMILY} is drawn"
-            for listed in missing
-            if used & missing[listed]
+            f"there is no font {listed:.80}; {DEFAULT_FAMILY} is drawn" for listed in missing if used & missing[listed]
         ]
         for warning in (*self._resources.warnings, *fonts):
             built.warn(warning)
