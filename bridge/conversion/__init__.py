@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bridge.conversion.formats import reader_for, writer_for
 from bridge.conversion.headless import read_with_apps
@@ -62,7 +63,12 @@ def load(
     settings: Settings | None = None,
     canvas: tuple[float, float] | None = None,
 ) -> Design:
-    work = load_async(path, page=page, board=board, fonts=fonts, assets=assets, settings=settings, canvas=canvas)
+    return run_blocking(
+        load_async(path, page=page, board=board, fonts=fonts, assets=assets, settings=settings, canvas=canvas)
+    )
+
+
+def run_blocking(work: Coroutine[Any, Any, Design]) -> Design:
     try:
         asyncio.get_running_loop()
     except RuntimeError:

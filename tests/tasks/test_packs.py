@@ -15,6 +15,7 @@ from bridge.design import Design, Shape
 from bridge.design.fonts import default_fonts
 from bridge.errors import InvalidInput, NotFound, SetupError
 from bridge.scoring import score
+from bridge.settings import Settings
 from bridge.tasks import Task, get_task
 from bridge.tasks.importing import import_pack
 from bridge.tasks.importing.writer import PackWriter
@@ -211,3 +212,13 @@ def test_each_penpot_board_makes_a_task(catalog, test_data):
     assert [task["id"] for task in catalog.summaries("train")] == ["bpmn-kit:bpmn-kit-p1-b1", "bpmn-kit:bpmn-kit-p1-b2"]
     assert catalog.at("train", 0).design.width != catalog.at("train", 1).design.width
     assert pack["warnings"] == {}
+
+
+@pytest.mark.anyio
+async def test_a_folder_is_imported_while_a_loop_runs_as_in_a_notebook(tmp_path):
+    (folder := tmp_path / "own").mkdir()
+    (folder / "box.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100"><rect width="90" height="50"/></svg>'
+    )
+    told = import_pack(folder, settings=Settings.load(home=tmp_path / "home"))
+    assert told["splits"] == {"train": 1}

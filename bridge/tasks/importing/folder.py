@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from bridge.conversion import run_blocking
 from bridge.conversion.formats import READERS, extension_of, reader_for
 from bridge.conversion.headless import read_with_apps
 from bridge.design import Design, Image, Raster, assets
@@ -141,7 +141,7 @@ class Folder:
             for board in _boards(file, page):
                 context = _CountingContext(typefaces.fonts, known, folder=file.parent, page=page, board=board)
                 try:
-                    design = asyncio.run(self._read(file, context))
+                    design = run_blocking(self._read(file, context))
                     result: Design | Skip = design.but(warnings=tuple(map(self._relative, design.warnings)))
                 except InvalidInput as error:
                     result = Skip("unreadable file", self._relative(str(error)))
