@@ -48,7 +48,7 @@ def test_a_surface_and_a_kind_of_task_are_found_by_entry_points(tmp_path, monkey
         assert [element["type"] for element in episode.read().document["elements"]] == ["text"]
         assert episode.act(ADD_RECT).text == "Thank you."
         assert episode.submit().reward == 1
-        with pytest.raises(InvalidInput, match="unknown surface 'rude'; choose from gui, polite, tools"):
+        with pytest.raises(InvalidInput, match="unknown surface 'rude'; choose from gui, html, polite, tools"):
             client.episode(design=CARD, surface="rude")
 
 

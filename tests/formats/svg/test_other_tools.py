@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 from bridge.design import Raster, Shape, assets, color, fidelity, render
+from bridge.design.browser_fonts import font_config
 from bridge.design.fonts import default_fonts
 from bridge.errors import InvalidDesign, InvalidInput, TooLarge
 from bridge.formats.context import ReadContext
 from bridge.formats.svg import read_svg, write_svg
 from bridge.formats.svg.browser import import_svg, resvg
 from bridge.formats.svg.browser.plain import Plain
-from bridge.penpot.editor.fonts import font_config
 from bridge.scoring import score
 from bridge.tasks.random_designs import random_design
 from tests.apps.inkscape import specimens
