@@ -17,17 +17,8 @@ from .housekeeping import INSTALLED
 from .processes import RUN
 
 FOLDER = RUN / ".cache"
-_FONTCONFIGS = RUN / "font-cache"
+_FONTCONFIGS = RUN / "font-cache"  # of use only where the folder of fonts keeps its date, as in an image
 _FONTS = INSTALLED / "fonts"
-_FONTS_DATE = 1_577_880_000
-
-
-def link_fonts() -> None:
-    """Fontconfig trusts its cache only for a folder of the same date, which cannot be set on a read-only one."""
-    (folder := RUN / ".fonts").mkdir(exist_ok=True)
-    for font in _FONTS.glob("*"):
-        (folder / font.name).symlink_to(font)
-    os.utime(folder, (_FONTS_DATE, _FONTS_DATE))
 
 
 def output_of(*command: str) -> str:

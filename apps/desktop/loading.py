@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .app import GuestApp
-from .caches import link_fonts
 from .faults import NotSetUp
 from .processes import ASSETS, HOME, RUN
 
@@ -28,7 +27,6 @@ def load_app(name: str, sent: Mapping[str, bytes], font_rules: str) -> GuestApp:
     values = {"@ASSETS@": str(ASSETS), "@RUN@": str(RUN), "@FONT_RULES@": font_rules}
     for profile in (_OWN / "profile", folder / "profile"):
         _copy_profile(profile, values)
-    link_fonts()
     try:
         app = importlib.import_module(module).create()
     except Exception as error:
