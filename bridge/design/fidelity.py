@@ -25,7 +25,7 @@ TRUSTED = 0.8
 """Below this, a grade is marked as untrusted."""
 
 _GOOD_ENOUGH = 0.99  # to spare a second look
-_MOST_PIXELS = 16_000_000
+MOST_PIXELS = 16_000_000
 _BAND_PIXELS = 1_000_000  # worked on at a time, so that a large canvas needs little more memory than its pictures
 _CELL = 12  # windows are three cells wide
 _NEAR, _FAR = 2, 6  # pixels: an offset up to the first is honest, and one up to the second is searched for
@@ -44,7 +44,7 @@ _STRIKE_BAND = -0.5, 0.35  # top and height
 
 
 def export_size(design: Design) -> tuple[int, int]:
-    return render.pixel_size(design, min(1, math.sqrt(_MOST_PIXELS / (design.width * design.height))))
+    return render.pixel_size(design, min(1, math.sqrt(MOST_PIXELS / (design.width * design.height))))
 
 
 def on_white(png: bytes) -> Pixels:

@@ -47,7 +47,7 @@
       const box = one?.getBoundingClientRect();
       return box?.width && box.height ? [box.x + scrollX, box.y + scrollY, box.width, box.height] : null;
     });
-    return { boxes, numbers: candidates.map((one) => one?.dataset.bridge), height: document.documentElement.scrollHeight };
+    return { boxes, height: document.documentElement.scrollHeight };
   },
 
   /** Each outermost SVG as a file of its own, by its number: the page's styles are written into it. */

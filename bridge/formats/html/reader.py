@@ -21,7 +21,6 @@ from bridge.formats.html.painting import Painter, Wanted
 from bridge.formats.html.resources import Resources
 
 _WINDOW, _OTHER_WINDOW = (1280, 800), (1391, 903)
-_MOST_PIXELS = 16_000_000
 _MOST_DRAWN, _MOST_PATCHES, _PATCH_REACH = 40, 20, 4
 _FONTS, _PASSING = 0, 1  # bridge's two style sheets
 _ALL = "*, *::before, *::after, *::marker"
@@ -169,8 +168,8 @@ def _important(*declarations: str) -> str:
 
 
 def _check_size(width: float, height: float) -> None:
-    if max(width, height) > limits.CANVAS_SIDE or width * height > _MOST_PIXELS:
-        raise TooLarge(f"the page is {width:.0f} x {height:.0f} px; the limit is {_MOST_PIXELS} pixels in all")
+    if max(width, height) > limits.CANVAS_SIDE or width * height > fidelity.MOST_PIXELS:
+        raise TooLarge(f"the page is {width:.0f} x {height:.0f} px; the limit is {fidelity.MOST_PIXELS} pixels")
 
 
 def _is_in_svg(node: snapshot.Node) -> bool:
