@@ -7,7 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bridge.apps.driver import FrameKind
 from bridge.design import Design
@@ -211,7 +211,8 @@ class ServedEpisode:
     async def read(self) -> Reading:
         """What submit would score, but for the app's export, which would disturb the app."""
         if self.result:
-            return self.last_reading or Reading(self.result.design, self.result.grade, tuple(self.result.warnings))
+            reading = self.last_reading or Reading(self.result.design, self.result.grade, ())
+            return replace(reading, warnings=tuple(self.result.warnings))
         async with self.alone():
             self.note("read")
             return await self.parts.judge.read()

@@ -89,6 +89,7 @@ def test_watching_is_safe_and_taking_control_is_recorded(page, client, service):
     recording = Recording.open(service.home / "recordings" / episode.id)
     assert [step.person for step in recording.steps()] == [False, True, True]
     assert [line.step for line in recording.interludes() if line.kind == "control"] == [1]
+    expect(part(page, "difference")).to_be_visible()  # the review, which replaces the bare result
     expect(part(page, "warnings")).to_contain_text("a person took")
 
 
