@@ -11,6 +11,8 @@ from bridge.actions.types import Input, Point, Screen
 from bridge.design import Design, assets
 from bridge.design.fonts import FontSet
 from bridge.formats.context import ReadContext
+from bridge.protocol.episodes import Appearance
+from bridge.protocol.options import EpisodeOptions
 from bridge.sandboxes.provider import Check, Provider
 from bridge.settings import Settings
 
@@ -48,6 +50,7 @@ class App:
     gui_expert: GuiExpert | None = None
     guest: Path | None = None  # the package that controls it in a sandbox; bridge's own are in `apps/desktop`
     undo_merges_s: float = 0  # if typing joins the last undo step unless this long has passed; forks keep such pauses
+    appearance: Callable[[EpisodeOptions, str], Appearance] | None = None  # by options and task id; see `Restyling`
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,14 @@ class Reopening(Protocol):
 
     async def reopen(self, native: bytes) -> None:
         """Shows what `read` gave in another episode, in place of the canvas that `open` has just shown."""
+
+
+@runtime_checkable
+class Restyling(Protocol):
+    """The driver of an app that has more than one appearance."""
+
+    def restyle(self, appearance: Appearance) -> None:
+        """Comes before `open`."""
 
 
 class Launcher(Protocol):

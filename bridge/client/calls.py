@@ -136,6 +136,7 @@ class EpisodeCalls:
         self.id, self.app, self.task, self.instructions = info.id, info.app, info.task, info.instructions
         self.token = created.token if created else None  # for the agent: it can only see, act and submit
         self.watch_url = created.watch_url if created else None
+        self.editor_url = created.editor_url if created else None
         self.first_screenshot = created.screenshot if created else b""
         self.screen = info.screen["width"], info.screen["height"]
         self.max_steps = info.max_steps

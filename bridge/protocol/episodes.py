@@ -9,6 +9,7 @@ from typing_extensions import NotRequired, TypedDict
 
 from bridge.protocol.base import DesignJson, Png, ReplyModel
 from bridge.protocol.grade import Grade, GradeTerms
+from bridge.protocol.options import FileDialog, Skin, Theme
 
 Ending = Literal["submit", "max_steps", "closed", "crashed", "hung", "limit", "idle"]
 State = Literal["running", "submitted", "abandoned", "lost"]
@@ -30,6 +31,18 @@ class Versions(TypedDict):
     task: NotRequired[str]
     skia: NotRequired[str]
     harfbuzz: NotRequired[str]
+
+
+class Appearance(ReplyModel):
+    """How the built-in editor looks in an episode."""
+
+    model_config = ConfigDict(frozen=True)
+
+    skin: Skin
+    theme: Theme
+    file_dialog: FileDialog
+    arrangement: int = 0
+    """Decides the panels' sides and order. With 0 they are in the layout's usual places."""
 
 
 class Info(ReplyModel):
@@ -55,6 +68,8 @@ class Info(ReplyModel):
     """The `width` and `height` of its screenshots."""
     canvas: tuple[float, float] | None = None
     """The design's width and height."""
+    appearance: Appearance | None = None
+    """Of the built-in editor."""
     versions: Versions
     started: float
     """Seconds since 1970."""
@@ -86,6 +101,8 @@ class Created(Info):
     token: str
     """For the agent: it can only see, act in and submit this episode."""
     watch_url: str
+    editor_url: str | None = None
+    """Where a person can play it. Like `token`, it is for this episode alone."""
     screenshot: Png
 
 

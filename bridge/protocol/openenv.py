@@ -25,7 +25,7 @@ def refuse_if_ambiguous(episodes: int) -> None:
 
 
 class ResetRequest(RequestModel):
-    """Other fields are an episode's options, with `task_id` for `task` and `skin` for `app`."""
+    """Other fields are an episode's options, with `task_id` for `task`. `skin` may also name an app."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -15,6 +15,10 @@ from bridge.protocol.base import DesignJson, RequestModel
 Mode = Literal["reference", "description"]
 Difficulty = Literal["easy", "medium", "hard"]
 Coordinates = Literal["pixels", "normalized"]
+Skin = Literal["figma", "canva", "photoshop", "slides", "powerpoint", "vector"]
+Theme = Literal["light", "dark"]
+FileDialog = Literal["mac", "windows", "linux"]
+APPEARANCE_OPTIONS = ("skin", "theme", "file_dialog")
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 _Side = Annotated[int, Field(ge=64, le=3840)]
 _OF_A_SPLIT = ("split", "index", "difficulty", "tags")
@@ -39,6 +43,7 @@ class EpisodeOptions(RequestModel):
     """Takes the task at `index`, or else one drawn with `seed`."""
     index: int | None = Field(None, ge=0)
     seed: int | None = None
+    """Draws the task from `split`, and the built-in editor's appearance."""
     difficulty: Difficulty | None = None
     """Draws only tasks of this difficulty."""
     tags: tuple[str, ...] = Field((), max_length=100)
@@ -49,6 +54,11 @@ class EpisodeOptions(RequestModel):
     """Whether the target is given as a picture or in words."""
     surface: str = "gui"
     """What the agent works on: `gui` is an app's screen, and `tools` a canvas with tools and no app."""
+    skin: Skin | None = None
+    """The built-in editor's layout. With this or one of the next two, the app is `editor` by default."""
+    theme: Theme | None = None
+    file_dialog: FileDialog | None = None
+    """Which system's file dialog the built-in editor imitates."""
     coordinates: Coordinates = "pixels"
     """Normalized points run from 0 to 1000."""
     screenshot_size: tuple[_Side, _Side] | None = None
@@ -69,6 +79,13 @@ class EpisodeOptions(RequestModel):
         inline = self.design and (self.design.get("width"), self.design.get("height"), self.instruction)
         named = self.app or default_app, self.task, self.split, self.index, self.seed, inline
         return hashlib.sha256(ascii(named).encode()).hexdigest()[:12]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _appearance_means_editor(cls, given: Any) -> Any:
+        if isinstance(given, dict) and not given.get("app") and any(map(given.get, APPEARANCE_OPTIONS)):
+            return given | {"app": "editor"}
+        return given
 
     @model_validator(mode="after")
     def _names_one_task(self) -> Self:

@@ -30,6 +30,7 @@ def info_for(prepared: PreparedEpisode, options: EpisodeOptions, node: str, pare
         has_reference=bool(prepared.parts.materials.brief.reference),
         screen=asdict(surface.size),
         canvas=(target.task.design.width, target.task.design.height),
+        appearance=prepared.appearance,
         versions=target.versions(surface.version, prepared.parts.materials.digest),
         started=time.time(),
         ceiling=prepared.ceiling.reward,

@@ -9,11 +9,13 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bridge.apps import get_app
 from bridge.episodes.episode import EpisodeParts
 from bridge.episodes.judge import Judge
 from bridge.episodes.materials import Materials, Supplies, prepare, supplies_for
-from bridge.errors import BridgeError, ReadFailed, SandboxLost
-from bridge.protocol.options import EpisodeOptions
+from bridge.errors import BridgeError, InvalidInput, ReadFailed, SandboxLost
+from bridge.protocol.episodes import Appearance
+from bridge.protocol.options import APPEARANCE_OPTIONS, EpisodeOptions
 from bridge.runtime.ceiling import Ceiling, Ceilings
 from bridge.runtime.forecast import Forecast
 from bridge.runtime.memo import Memo
@@ -41,6 +43,7 @@ class PreparedEpisode:
     parts: EpisodeParts
     first_frame: bytes
     ceiling: Ceiling
+    appearance: Appearance | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,11 @@ class _Announced:
     options: EpisodeOptions
     preparing: asyncio.Task[PreparedEpisode]
     since: float
+
+
+def _appearance(options: EpisodeOptions, target: Target) -> Appearance | None:
+    choose = get_app(options.app).appearance if options.app else None
+    return choose(options, target.task.id) if choose else None
 
 
 class Preparer:
@@ -64,7 +72,10 @@ class Preparer:
     def _app(self, options: EpisodeOptions) -> str | None:
         if not SURFACES[options.surface].needs_app:
             return None
-        return self._pools[options.app or self._settings.default_app].app.name
+        app = self._pools[options.app or self._settings.default_app].app
+        if not app.appearance and (named := [name for name in APPEARANCE_OPTIONS if getattr(options, name)]):
+            raise InvalidInput(f"`{named[0]}` is an option of the app `editor`; {app.title} has one appearance")
+        return app.name
 
     def _canvas_options(self, options: EpisodeOptions) -> EpisodeOptions:
         """With the app named, and without the options that matter only once the episode has begun."""
@@ -111,8 +122,8 @@ class Preparer:
                     prepared.parts.close()
                     raise
                 return prepared
-        options, following = (options, None) if task else self._forecast.note(options)
-        target = target_for(options, task) if task else await self._targets.find(options, options.app)
+        drawn, following = (options, None) if task else self._forecast.note(options)
+        target = target_for(options, task) if task else await self._targets.find(drawn, options.app)
         if options.app and self._pools[options.app].full:  # a caller that is here comes before one that may come
             self._withdraw([entry for entry in self._announced if entry.options.app == options.app][-1:])
         prepared = await self._prepare(options, target, timeout_s)
@@ -166,7 +177,7 @@ class Preparer:
                 (materials, ceiling), (surface, judge, first_frame) = studying.result(), opening.result()
             goal = partial(self._ceilings.reachable_goal, target, app)
             parts = EpisodeParts(surface, judge, materials, goal, cleanup.pop_all().close)
-        return PreparedEpisode(app, parts, first_frame, ceiling)
+        return PreparedEpisode(app, parts, first_frame, ceiling, _appearance(options, target))
 
     async def _open(
         self, options: EpisodeOptions, target: Target, supplies: Supplies, timeout_s: float, cleanup: ExitStack
@@ -175,7 +186,7 @@ class Preparer:
         app, fonts = options.app, target.task.fonts
         opening = Opening(
             supplies.start, supplies.assets, supplies.names, supplies.files, fonts,
-            options, self._workers, self._provider,
+            options, self._workers, self._provider, appearance=_appearance(options, target),
         )  # fmt: skip
         for _ in range(_ATTEMPTS):
             with ExitStack() as attempt:

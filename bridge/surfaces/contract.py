@@ -12,6 +12,7 @@ from bridge.apps import App, Driver, Native
 from bridge.apps.driver import FrameKind
 from bridge.design import Design
 from bridge.design.fonts import FontSet
+from bridge.protocol.episodes import Appearance
 from bridge.protocol.options import EpisodeOptions
 from bridge.sandboxes import Provider
 from bridge.surfaces.jobs import JobRunner
@@ -109,6 +110,7 @@ class Opening:
     jobs: JobRunner
     provider: Provider
     driver: Driver | None = None  # a running app, for a surface that needs one
+    appearance: Appearance | None = None  # for an app that has several
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from bridge.canvas import recipe, tools
 from bridge.design import Design, Image, Run, Shape, Text, assets
-from bridge.surfaces.tools import recipe, tools
 
 
 def picture(color, width=60, height=40, seed=0):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bridge.canvas import TOOLS, Canvas, recipe, tools
 from bridge.design import Design, Line, Raster, Run, Text, assets
 from bridge.errors import InvalidAction
 from bridge.scoring import score
-from bridge.surfaces.tools import TOOLS, Canvas, recipe, tools
 from bridge.tasks import artwork, get_task, sample_ids
 from bridge.tasks.random_designs import random_design
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from bridge.canvas import Canvas, tools
 from bridge.design import Design, Line, Raster, Run, Shape, Text, layout
 from bridge.design.fonts import default_fonts
-from bridge.surfaces.tools import Canvas, tools
 from bridge.tasks import Catalog
 from bridge.tasks.grading import Target, grade
 from bridge.tasks.pictures import pictures_of

@@ -15,9 +15,9 @@ from playwright.async_api import Error as BrowserError
 
 from bridge.actions import waiting_s
 from bridge.actions.types import Input, Screen, Type
+from bridge.apps.browser_devices import Devices
 from bridge.apps.driver import App, Frame, FrameKind, Native
 from bridge.apps.penpot import unfinished
-from bridge.apps.penpot.devices import Devices
 from bridge.chromium import first_line
 from bridge.design import Design, assets
 from bridge.design.fonts import FontSet
@@ -124,7 +124,13 @@ class PenpotDriver:
             self.page.on("filechooser", self._offer_pictures)
             self.page.on("popup", _close_popup)
             self._cdp = await self.chromium.context.new_cdp_session(self.page)
-            self._devices = Devices(self.page, self._cdp, self.screen, lambda: workspace.settle(0, deadline_s=1))
+            self._devices = Devices(
+                self.page.mouse,
+                self.page.keyboard,
+                self._cdp.send,
+                self.screen,
+                lambda: workspace.settle(0, deadline_s=1),
+            )
             await workspace.load()
             self._opened = True
             self._devices.ctrl_as_command = "mac os" in (await self.page.evaluate("navigator.userAgent")).lower()

@@ -45,6 +45,7 @@ def created(request: Request, episode: ServedEpisode) -> replies.Created:
         episode.info,
         token=wire.access_of(request).token(Caller("agent", episode.info.id)),
         watch_url=wire.link_for(request, Caller("watcher", episode.info.id)),
+        editor_url=wire.link_for(request, Caller("agent", episode.info.id)),
         screenshot=episode.picture,
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from typing import Any
+from typing import Any, get_args
 
 from starlette.requests import HTTPConnection
 
@@ -18,32 +18,25 @@ from bridge.protocol.openenv import (
     ToolObservation,
     Transition,
 )
-from bridge.protocol.options import EpisodeOptions, options_from
+from bridge.protocol.options import EpisodeOptions, Skin, options_from
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Caller
 from bridge.server.tool_session import ToolAnswer, ToolSession, UnknownTool, image_blocks, text_block
 
-_NOT_OFFERED = {
-    "theme": "apps run in their own look",
-    "file_dialog": "apps use their own file dialogs",
-}
 _TOLD_AT_RESET = {
     "kind", "mode", "has_reference", "surface", "coordinates", "max_steps", "screen", "versions", "ceiling",
-    "ceiling_cause",
+    "ceiling_cause", "appearance",
 }  # fmt: skip
 
 
 def options_of(reset: ResetRequest, node: Node) -> EpisodeOptions:
     given = dict(reset.model_extra or {})
-    for option, why in _NOT_OFFERED.items():
-        if given.pop(option, None) is not None:
-            raise InvalidInput(f"the option `{option}` is not offered: {why}")
-    if (skin := given.pop("skin", None)) is not None:
+    if (skin := given.get("skin")) is not None and skin not in get_args(Skin):
         try:
-            given["app"] = node.pools[str(skin)].app.name
+            given["app"] = node.pools[str(given.pop("skin"))].app.name
         except InvalidInput as error:
-            raise InvalidInput(f"the skin {skin!r:.40} is not offered, as only real apps are: {error}") from None
+            raise InvalidInput(f"a skin is one of {', '.join(get_args(Skin))}, or an app: {error}") from None
     return options_from(given)
 
 

@@ -23,7 +23,7 @@ from bridge.tasks.kinds import Workplace
 _ADVICE = (
     "`write_html` replaces the page, and `read_html` gives it. The window is the canvas, and the body has no margin. "
     "Chromium lays it out, so all of CSS and inline SVG work; scripts, web fonts and other addresses do not. "
-    "Soft shadows, filters and form controls are kept as pixels, and words in them are not live text."
+    "Words that are skewed, blurred, hollow, on a path or in a form field are kept as pixels, and are not live text."
 )
 _TOOLS = [
     tool(

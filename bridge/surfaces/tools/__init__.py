@@ -1,7 +1,5 @@
 """The tools surface: a design that an agent edits by tool calls, with no app. docs/tools-surface.md lists the tools."""
 
-from bridge.surfaces.tools.canvas import Canvas, ToolResult
-from bridge.surfaces.tools.recipe import recipe
-from bridge.surfaces.tools.tools import TOOLS, Tool
+from bridge.canvas import TOOLS, Canvas, Tool, ToolResult, recipe
 
 __all__ = ["TOOLS", "Canvas", "Tool", "ToolResult", "recipe"]

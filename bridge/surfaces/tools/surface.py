@@ -9,12 +9,12 @@ from typing import Any, cast
 from bridge.actions.types import Screen
 from bridge.apps import Native
 from bridge.apps.driver import FrameKind
+from bridge.canvas import TOOLS, Canvas, recipe
 from bridge.design import Design
 from bridge.design.fidelity import export_size
 from bridge.errors import InvalidAction
 from bridge.surfaces.contract import Opening, Surface, SurfaceKind, SurfaceReply
 from bridge.surfaces.pictures import picture_of, redrawn
-from bridge.surfaces.tools import TOOLS, Canvas, recipe
 from bridge.tasks.kinds import Workplace
 from bridge.tasks.pictures import renamed
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ValidationError
 
 from bridge.actions.fields import unquoted
+from bridge.canvas import tools, views
+from bridge.canvas.layers import CanvasLayer
 from bridge.design import Design, Image, Raster, Run, Shape, Text
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.model import Crop, Model
 from bridge.errors import InvalidAction, describe_problems
-from bridge.surfaces.tools import tools, views
-from bridge.surfaces.tools.layers import CanvasLayer
 
 # The axis, and how far along it.
 _EDGES = {"left": (0, 0), "center": (0, 0.5), "right": (0, 1), "top": (1, 0), "middle": (1, 0.5), "bottom": (1, 1)}
@@ -66,6 +67,31 @@ class Canvas:
         }
         width, height = self._size
         return Design(width=width, height=height, background=state.background, assets=used, elements=elements)
+
+    @property
+    def layers(self) -> tuple[CanvasLayer, ...]:
+        return self._state.layers
+
+    @property
+    def history(self) -> tuple[int, int]:
+        """How many steps can be undone, and how many redone."""
+        return len(self._past), len(self._undone)
+
+    @contextmanager
+    def one_step(self, joining: bool = False) -> Iterator[None]:
+        """The changes within are one undo step, or are part of the last if `joining`. If one fails, none is made."""
+        state, depth, undone = self._state, len(self._past), list(self._undone)
+        try:
+            yield
+        except InvalidAction:
+            self._state, self._undone = state, undone
+            del self._past[depth:]
+            raise
+        step = depth - (joining and depth > 0)
+        del self._past[step + 1 :]
+        if self._past[step:] == [self._state]:  # the step has come to nothing
+            del self._past[step]
+            self._undone = undone
 
     def is_quick(self, name: str, arguments: Mapping[str, Any]) -> bool:
         """Whether the call is too small to be worth a thread: it decodes no picture, and meets no long text or path."""

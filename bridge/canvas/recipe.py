@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from bridge.canvas import tools
+from bridge.canvas.layers import fitted
 from bridge.design import Design, Image, Raster, Text, geometry, layout
 from bridge.design.fonts import FontSet, default_fonts
 from bridge.design.itemize import runs_of, styles_of
-from bridge.surfaces.tools import tools
-from bridge.surfaces.tools.layers import fitted
 
 
 def recipe(

@@ -6,9 +6,8 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Literal
+from typing import Any, Literal, Protocol
 
-from playwright.async_api import CDPSession, Page
 from Xlib.keysymdef import miscellany, xkb
 
 from bridge.actions import types
@@ -22,7 +21,6 @@ _WHEEL = {
     types.WHEEL[name]: way for name, way in {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}.items()
 }
 _WHEEL_PX = 120
-_DRAG_STEPS = 6
 _KEY_NAMES = {
     "BackSpace": "Backspace", "Tab": "Tab", "Return": "Enter", "Escape": "Escape", "Delete": "Delete",
     "Insert": "Insert", "Home": "Home", "End": "End", "Page_Up": "PageUp", "Page_Down": "PageDown", "Pause": "Pause",
@@ -42,8 +40,8 @@ _KEY_NAMES = {
 _KEYS = {getattr(miscellany, f"XK_{name}"): key for name, key in _KEY_NAMES.items()} | {xkb.XK_ISO_Left_Tab: "Tab"}
 _NEVER_REPEATED = ("Shift", "Control", "Alt", "Meta", "CapsLock", "NumLock", "ScrollLock")
 _REPEAT_DELAY_MS, _REPEAT_INTERVAL_MS = 500, 40
-_UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./", strict=True))
-_CODES = dict(
+UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./", strict=True))
+KEY_CODES = dict(
     zip(
         "`-=[]\\;',./ ",
         "Backquote Minus Equal BracketLeft BracketRight Backslash Semicolon Quote Comma Period Slash Space".split(),  # noqa: SIM905
@@ -62,16 +60,36 @@ def keys_for(keysym: int) -> list[str]:
     char = chr(keysym % _UNICODE_KEYSYMS)
     if not char.isascii():
         return [char]
-    base = _UNSHIFTED.get(char, char.lower())
-    code = _CODES.get(base) or (f"Digit{base}" if base.isdigit() else f"Key{base.upper()}")
+    base = UNSHIFTED.get(char, char.lower())
+    code = KEY_CODES.get(base) or (f"Digit{base}" if base.isdigit() else f"Key{base.upper()}")
     return [code] if base == char else ["ShiftLeft", code]
 
 
-class Devices:
-    """`catch_up` returns once the page has handled the input so far."""
+class Mouse(Protocol):
+    """As Playwright's, like `Keyboard`."""
 
-    def __init__(self, page: Page, cdp: CDPSession, screen: Screen, catch_up: Callable[[], Awaitable[object]]) -> None:
-        self._page, self._cdp, self._screen, self._catch_up = page, cdp, screen, catch_up
+    async def move(self, x: float, y: float) -> None: ...
+    async def down(self, *, button: MouseButton, click_count: int) -> None: ...
+    async def up(self, *, button: MouseButton, click_count: int) -> None: ...
+    async def wheel(self, delta_x: float, delta_y: float) -> None: ...
+
+
+class Keyboard(Protocol):
+    async def down(self, key: str) -> None: ...
+    async def up(self, key: str) -> None: ...
+    async def insert_text(self, text: str) -> None: ...
+
+
+class Devices:
+    """`send` gives the tab a DevTools command. `catch_up` returns once the page has handled the input so far."""
+
+    drag_steps = 6  # Penpot starts a drag on one motion and follows it on the next
+
+    def __init__(
+        self, mouse: Mouse, keyboard: Keyboard, send: Callable[[str, dict[str, Any]], Awaitable[object]],
+        screen: Screen, catch_up: Callable[[], Awaitable[object]],
+    ) -> None:  # fmt: skip
+        self._mouse, self._keyboard, self._send, self._screen, self._catch_up = mouse, keyboard, send, screen, catch_up
         self.position: Point = (screen.width // 2, screen.height // 2)
         self._buttons: set[MouseButton] = set()
         self._keys: list[str] = []
@@ -112,7 +130,7 @@ class Devices:
         if isinstance(action, types.Scroll):
             across, down = _WHEEL[action.button]
             for _ in range(action.wheel_clicks):
-                await self._page.mouse.wheel(across * _WHEEL_PX, down * _WHEEL_PX)
+                await self._mouse.wheel(across * _WHEEL_PX, down * _WHEEL_PX)
             return
         for count in range(1, 1 + (action.count if isinstance(action, types.Click) else 1)):
             await self._button(action.button, True, count)
@@ -121,11 +139,10 @@ class Devices:
             await self._button(action.button, False, count)
 
     async def _move(self, to: Point | None) -> None:
-        """Penpot starts a drag on one motion and follows it on the next, and picks what the pointer hovers over."""
         (x0, y0), (x1, y1) = self.position, to or self.position
-        steps = _DRAG_STEPS if self._buttons and to else 1
+        steps = self.drag_steps if self._buttons and to else 1
         for step in range(1, steps + 1):
-            await self._page.mouse.move(round(x0 + (x1 - x0) * step / steps), round(y0 + (y1 - y0) * step / steps))
+            await self._mouse.move(round(x0 + (x1 - x0) * step / steps), round(y0 + (y1 - y0) * step / steps))
         self.position = x1, y1
         await self._catch_up()
 
@@ -134,7 +151,7 @@ class Devices:
         if button is None or down == (button in self._buttons):
             return
         self._buttons ^= {button}
-        await (self._page.mouse.down if down else self._page.mouse.up)(button=button, click_count=count)
+        await (self._mouse.down if down else self._mouse.up)(button=button, click_count=count)
 
     def _keys_of(self, chord: Chord) -> list[str]:
         keys = [key for keysym in chord for key in keys_for(keysym)]
@@ -145,19 +162,19 @@ class Devices:
         pressed = []
         for key in self._keys_of(chord):
             if not key.isascii():
-                await self._cdp.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "text": key})
-                await self._cdp.send("Input.dispatchKeyEvent", {"type": "keyUp", "key": key})
+                await self._send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "text": key})
+                await self._send("Input.dispatchKeyEvent", {"type": "keyUp", "key": key})
             elif key not in self._keys:
                 self._keys.append(key)
                 pressed.append(key)
-                await self._page.keyboard.down(key)
+                await self._keyboard.down(key)
         return pressed
 
     async def _lift(self, keys: list[str]) -> None:
         for key in reversed(keys):
             if key in self._keys:
                 self._keys.remove(key)
-                await self._page.keyboard.up(key)
+                await self._keyboard.up(key)
 
     @asynccontextmanager
     async def _holding(self, chord: Chord) -> AsyncIterator[None]:
@@ -172,16 +189,17 @@ class Devices:
             if self._keys and not self._keys[-1].startswith(_NEVER_REPEATED):
                 for due_ms in range(_REPEAT_DELAY_MS, round(duration_s * 1000), _REPEAT_INTERVAL_MS):
                     await asyncio.sleep(began + due_ms / 1000 - time.monotonic())
-                    await self._page.keyboard.down(self._keys[-1])
+                    await self._keyboard.down(self._keys[-1])
             await asyncio.sleep(began + duration_s - time.monotonic())
 
     async def _type(self, text: str) -> None:
         for char in text.replace("\r\n", "\n"):
             if special := {"\n": "Enter", "\r": "Enter", "\t": "Tab"}.get(char):
-                await self._page.keyboard.press(special)
+                await self._keyboard.down(special)
+                await self._keyboard.up(special)
                 await self._catch_up()
             elif ord(char) > 0xFFFF:  # no key event can hold it
-                await self._page.keyboard.insert_text(char)
+                await self._keyboard.insert_text(char)
             elif char >= " " and char != "\x7f":
                 async with self._holding((ord(char) + _UNICODE_KEYSYMS,)):
                     pass

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bridge import limits
+from bridge.canvas import tools
+from bridge.canvas.lines import with_lines_like
 from bridge.design import Image, Raster, Run, Shape, Text, geometry, layout, paths, render
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidAction
-from bridge.surfaces.tools import tools
-from bridge.surfaces.tools.lines import with_lines_like
 
 _FIELDS: dict[str, type[tools.BoxFields]] = {
     "image": tools.ImageFields,

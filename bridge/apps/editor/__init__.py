@@ -1,0 +1,1 @@
+"""The built-in editor: a page in headless Chromium that edits a `Canvas`. docs/editor.md describes it."""

@@ -1,0 +1,100 @@
+"""An episode's document. It lives on the host: the page asks for edits, and is told what to draw."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any
+
+import PIL.Image
+from pydantic import BaseModel
+
+from bridge.apps.editor.scene import Describer, Json
+from bridge.canvas import Canvas
+from bridge.canvas.layers import CanvasLayer
+from bridge.design import Design, Image, Raster, assets
+from bridge.design.fonts import FontSet
+from bridge.errors import InvalidAction
+
+_TRAVEL = ("undo", "redo")
+# Chromium honours these, and the renderer does not.
+_COLOUR_AND_MOTION = {"icc_profile", "gamma", "chromaticity", "loop"}
+
+
+class Edit(BaseModel):
+    calls: list[tuple[str, dict[str, Any]]]
+    step: str
+    """Edits in a row that name the same step are undone together."""
+
+
+class Document:
+    def __init__(self, design: Design, files: Mapping[str, bytes], fonts: FontSet) -> None:
+        self._fonts, self._describer = fonts, Describer(fonts)
+        design = _with_file_names(design, files)
+        self._offered = list(files)
+        self._uris = {name: assets.to_uri(data) for name, data in files.items()} | design.assets
+        self._canvas = Canvas(design, self._uris, fonts)
+        self._shown: dict[str, CanvasLayer] = {}
+        self._step, self._depth_before_step = "", 0
+
+    @property
+    def design(self) -> Design:
+        return self._canvas.design
+
+    def picture(self, name: str) -> bytes:
+        data = assets.portable(self._uris[name])[0]
+        plain = _COLOUR_AND_MOTION.isdisjoint(PIL.Image.open(io.BytesIO(data)).info)
+        return data if plain else assets.encode_png(assets.decode(data))
+
+    def opening(self) -> Json:
+        """All that a page needs to begin."""
+        pictures = {}
+        for name, uri in self._uris.items():
+            data = assets.portable(uri)[0]
+            width, height = PIL.Image.open(io.BytesIO(data)).size
+            pictures[name] = {"width": width, "height": height, "bytes": len(data)}
+        return {"pictures": pictures, "files": self._offered, "fonts": self._fonts.families, "news": self._news()}
+
+    def apply(self, edit: Edit) -> Json:
+        canvas = self._canvas
+        travels, depth = any(name in _TRAVEL for name, _ in edit.calls), canvas.history[0]
+        if travels or edit.step != self._step:
+            self._step, self._depth_before_step = "" if travels else edit.step, depth
+        try:
+            with nullcontext() if travels else canvas.one_step(joining=depth > self._depth_before_step):
+                for name, arguments in edit.calls:
+                    canvas.call(name, arguments)
+        except InvalidAction as error:
+            return self._news() | {"refusal": str(error).partition(": ")[2]}
+        return self._news()
+
+    def _news(self) -> Json:
+        """The canvas, with only those elements that the page does not have as they are."""
+        canvas, design = self._canvas, self._canvas.design
+        changed = [self._describer.item(layer) for layer in canvas.layers if self._shown.get(layer.id) is not layer]
+        self._shown = {layer.id: layer for layer in canvas.layers}
+        undos, redos = canvas.history
+        return {
+            "page": design.model_dump(include={"width", "height", "background"}),
+            "order": list(self._shown),
+            "changed": changed,
+            "glyphs": self._describer.new_glyphs(),
+            "undos": undos,
+            "redos": redos,
+        }
+
+
+def _with_file_names(design: Design, files: Mapping[str, bytes]) -> Design:
+    """Each picture under the name that it has in the assets folder."""
+    by_content = {data: name for name, data in reversed(list(files.items()))}
+    names = {
+        asset: asset if asset in files else by_content.get(assets.portable(uri)[0], asset)
+        for asset, uri in design.assets.items()
+    }
+    return design.but(
+        assets={names[asset]: uri for asset, uri in design.assets.items()},
+        elements=tuple(
+            one.but(asset=names[one.asset]) if isinstance(one, Image | Raster) else one for one in design.elements
+        ),
+    )

@@ -1,0 +1,141 @@
+"""The editor's page in a tab of its own. It has no network: each of its requests is answered here."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import json
+import mimetypes
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from bridge.actions.types import Screen
+from bridge.apps.driver import FrameKind
+from bridge.apps.editor.browser import Browser, Json
+from bridge.errors import SandboxLost
+from bridge.sandboxes.background import BackgroundTasks
+
+Answer = Callable[[str, bytes], tuple[bytes, str]]
+"""From a request's path and body to the reply's content and media type. It runs in a thread."""
+
+_ADDRESS = "http://editor.invalid/index.html"
+_POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'"
+_FORMATS: dict[FrameKind, Json] = {"png": {"format": "png"}, "jpg": {"format": "jpeg", "quality": 80}}
+_STALLED_S = 0.05
+_CLOSE_S = 5
+
+
+@cache
+def _page_files() -> dict[str, tuple[bytes, str]]:
+    return {
+        f"/{file.name}": (file.read_bytes(), mimetypes.types_map[suffix])
+        for file in files(__package__).joinpath("page").iterdir()
+        if (suffix := file.name[file.name.rfind(".") :]) in (".html", ".css", ".js")
+    }
+
+
+class Tab:
+    def __init__(self, browser: Browser, answer: Answer) -> None:
+        self._browser, self._answer = browser, answer
+        self._target = self._session = ""
+        self._tasks = BackgroundTasks()
+        self._drawing = asyncio.Lock()
+        self._unhandled: list[asyncio.Future[Json]] = []
+        self._failure: BaseException | None = None
+
+    async def load(self, screen: Screen) -> None:
+        browser, size = self._browser, {"width": screen.width, "height": screen.height}
+        window = {"url": "about:blank", "newWindow": True, "enableBeginFrameControl": browser.frames_on_request}
+        self._target = (await browser.send("", "Target.createTarget", window | size))["targetId"]
+        attached = await browser.send("", "Target.attachToTarget", {"targetId": self._target, "flatten": True})
+        self._session = attached["sessionId"]
+        browser.listen(self._session, self._hear)
+        await asyncio.gather(
+            self.send("Inspector.enable"),
+            self.send("Fetch.enable"),
+            self.send("Emulation.setDeviceMetricsOverride", size | {"deviceScaleFactor": 1, "mobile": False}),
+            self.send("Emulation.setFocusEmulationEnabled", {"enabled": True}),
+        )
+        await self.send("Page.navigate", {"url": _ADDRESS})
+        await self._evaluate("import('/main.js').then((main) => void (window.editor = main))")
+
+    def send(self, method: str, parameters: Json | None = None) -> asyncio.Future[Json]:
+        return self._browser.send(self._session, method, parameters or {})
+
+    async def give_input(self, method: str, parameters: Json) -> None:
+        """It does not wait: the page takes input in order, and `catch_up` waits for all of it."""
+        self._unhandled.append(self.send(method, parameters))
+
+    async def catch_up(self) -> None:
+        sent, self._unhandled = self._unhandled, []
+        handled = asyncio.gather(*sent)
+        # Chromium holds some input back for the next frame, such as a drag of a scroll bar.
+        while self._browser.frames_on_request and (await asyncio.wait([handled], timeout=_STALLED_S))[1]:
+            async with self._drawing:
+                await self.send("HeadlessExperimental.beginFrame", {"noDisplayUpdates": True})
+        await handled
+
+    async def call(self, function: str, *arguments: object) -> Any:
+        """One that main.js exports, once the input so far has been handled."""
+        if self._unhandled:
+            await self.catch_up()
+        return await self._evaluate(f"editor.{function}(...JSON.parse({json.dumps(json.dumps(arguments))}))")
+
+    async def _evaluate(self, expression: str) -> Any:
+        reply = await self.send(
+            "Runtime.evaluate", {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        )
+        if self._failure:
+            raise SandboxLost(f"the editor's page could not be answered: {self._failure!r:.200}")
+        if thrown := reply.get("exceptionDetails"):
+            raise SandboxLost(f"the editor's page failed: {thrown.get('exception', {}).get('description', ''):.400}")
+        return reply["result"].get("value")
+
+    async def picture(self, kind: FrameKind) -> bytes:
+        options, data = _FORMATS[kind] | {"optimizeForSpeed": True}, None
+        async with self._drawing:
+            while not data:  # the first frames after a load have no picture yet
+                if self._browser.frames_on_request:
+                    frame = await self.send("HeadlessExperimental.beginFrame", {"screenshot": options})
+                    data = frame.get("screenshotData")
+                else:
+                    data = (await self.send("Page.captureScreenshot", options))["data"]
+        return base64.b64decode(data)
+
+    def _hear(self, method: str, event: Json) -> None:
+        if method != "Fetch.requestPaused":
+            return
+        path = unquote(urlsplit(event["request"]["url"]).path)
+        if file := _page_files().get(path):
+            self._fulfil(event["requestId"], 200, *file)
+        else:
+            parts = event["request"].get("postDataEntries", ())
+            body = b"".join(base64.b64decode(part["bytes"]) for part in parts)
+            self._tasks.start(self._pass_on(event["requestId"], path, body))
+
+    async def _pass_on(self, request: str, path: str, body: bytes) -> None:
+        try:
+            self._fulfil(request, 200, *await asyncio.to_thread(self._answer, path, body))
+        except Exception as error:  # the page and the document may now disagree, so the episode cannot be scored
+            self._failure = error
+            self._fulfil(request, 500, b"", "text/plain")
+
+    def _fulfil(self, request: str, status: int, content: bytes, media_type: str) -> None:
+        headers = {"Content-Type": f"{media_type}; charset=utf-8", "Content-Security-Policy": _POLICY}
+        reply = {
+            "requestId": request,
+            "responseCode": status,
+            "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+            "body": base64.b64encode(content).decode(),
+        }
+        self.send("Fetch.fulfillRequest", reply)
+
+    async def close(self) -> None:
+        self._browser.forget(self._session or "none")
+        await self._tasks.cancel()
+        with suppress(SandboxLost, TimeoutError):
+            await asyncio.wait_for(self._browser.send("", "Target.closeTarget", {"targetId": self._target}), _CLOSE_S)
