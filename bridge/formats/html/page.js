@@ -1,7 +1,20 @@
 // What bridge asks of a page that runs no script of its own. Each element gets a number, by which rules reach it.
 ({
+  /** The node as the DOM defines it. Named elements shadow the document's properties, and a form's fields the form's. */
+  plain(node) {
+    const defined = Object.getPrototypeOf(node);
+    return new Proxy(defined, {
+      get(_, name) {
+        const value = Reflect.get(defined, name, node);
+        return typeof value === "function" ? value.bind(node) : value;
+      },
+      set: (_, name, value) => Reflect.set(defined, name, value, node),
+    });
+  },
+
   /** Stills the page. Returns its depth, its number of elements and its lists of fonts. */
   prepare() {
+    const page = this.plain(document);
     const removeFonts = (holder) => {
       for (let index = holder.cssRules.length - 1; index >= 0; index--) {
         const rule = holder.cssRules[index];
@@ -9,45 +22,48 @@
         else if (rule.cssRules && !(rule instanceof CSSKeyframesRule)) removeFonts(rule);
       }
     };
-    for (const sheet of document.styleSheets) {
+    for (const sheet of page.styleSheets) {
       try {
         removeFonts(sheet);
       } catch {} // a sheet that was not loaded
     }
-    const [depths, families] = [new Map([[document, 0]]), {}];
-    const all = [...Document.prototype.querySelectorAll.call(document, "*")];
-    const parentOf = Object.getOwnPropertyDescriptor(Node.prototype, "parentNode").get; // a form's fields shadow it
+    const [depths, families] = [new Map([[document, 0]]), new Map()];
+    const all = [...page.querySelectorAll("*")];
     all.forEach((element, number) => {
-      depths.set(element, depths.get(parentOf.call(element)) + 1);
-      Element.prototype.setAttribute.call(element, "data-bridge", number);
+      depths.set(element, depths.get(this.plain(element).parentNode) + 1);
+      this.plain(element).setAttribute("data-bridge", number);
       for (const pseudo of ["", "::before", "::after"]) {
         const style = getComputedStyle(element, pseudo);
-        if (!pseudo || style.content !== "none") (families[style.fontFamily] ??= []).push(`[data-bridge="${number}"]${pseudo}`);
+        if (pseudo && style.content === "none") continue;
+        if (!families.has(style.fontFamily)) families.set(style.fontFamily, []);
+        families.get(style.fontFamily).push(`[data-bridge="${number}"]${pseudo}`);
       }
       if (element instanceof SVGSVGElement) element.pauseAnimations(), element.setCurrentTime(0);
     });
-    for (const animation of document.getAnimations()) {
+    for (const animation of page.getAnimations()) {
       animation.effect.getComputedTiming().endTime === Infinity ? animation.cancel() : animation.finish();
     }
-    return { depth: Math.max(...depths.values()), count: all.length, families };
+    return { depth: Math.max(...depths.values()), count: all.length, families: [...families] };
   },
 
   /** Replaces one of bridge's own style sheets. An important rule in a layer outranks the page's. */
   restyle([slot, rules]) {
-    const sheets = [0, 1].map((index) => document.adoptedStyleSheets[index] ?? new CSSStyleSheet());
+    const page = this.plain(document);
+    const sheets = [0, 1].map((index) => page.adoptedStyleSheets[index] ?? new CSSStyleSheet());
     sheets[slot].replaceSync(`@layer bridge { ${rules} }`);
-    document.adoptedStyleSheets = sheets;
+    page.adoptedStyleSheets = sheets;
   },
 
   /** The boxes that may be the canvas, and how far the page reaches down. */
   frames() {
-    const shown = [...document.body.children].filter((one) => getComputedStyle(one).display !== "none");
-    const candidates = [document.getElementById("canvas"), document.body, shown.length === 1 ? shown[0] : null];
+    const page = this.plain(document);
+    const shown = [...page.body.children].filter((one) => getComputedStyle(one).display !== "none");
+    const candidates = [page.getElementById("canvas"), page.body, shown.length === 1 ? shown[0] : null];
     const boxes = candidates.map((one) => {
-      const box = one?.getBoundingClientRect();
+      const box = one && this.plain(one).getBoundingClientRect();
       return box?.width && box.height ? [box.x + scrollX, box.y + scrollY, box.width, box.height] : null;
     });
-    return { boxes, height: document.documentElement.scrollHeight };
+    return { boxes, height: page.documentElement.scrollHeight };
   },
 
   /** Each outermost SVG as a file of its own, by its number: the page's styles are written into it. */
@@ -68,13 +84,13 @@
       }
       return copy;
     };
-    const found = {};
-    for (const svg of document.querySelectorAll("svg:not(svg svg)")) {
-      const [copy, borrowed] = [copyOf(svg, null), document.createElementNS(svg.namespaceURI, "defs")];
+    const [page, found] = [this.plain(document), {}];
+    for (const svg of page.querySelectorAll("svg:not(svg svg)")) {
+      const [copy, borrowed] = [copyOf(svg, null), page.createElementNS(svg.namespaceURI, "defs")];
       copy.append(borrowed);
       for (let pass = 0; pass < 3; pass++) {
         for (const [, id] of copy.outerHTML.matchAll(/(?:href="|url\((?:&quot;)?)#([^"&)]+)/g)) {
-          const source = document.getElementById(id);
+          const source = page.getElementById(id);
           if (source instanceof SVGElement && !copy.getElementById(id)) {
             borrowed.append(copyOf(source, getComputedStyle(source.parentElement)));
           }

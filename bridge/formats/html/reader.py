@@ -93,7 +93,7 @@ class _Reading:
             raise TooLarge(f"the page's elements are nested {found['depth']} deep; the limit is {limits.HTML_DEPTH}")
         if found["count"] > 2 * limits.HTML_ELEMENTS:  # the parser copies elements that were left open
             raise TooLarge(f"the page has {found['count']} elements; the limit is {limits.HTML_ELEMENTS}")
-        for listed, selectors in found["families"].items():
+        for listed, selectors in found["families"]:
             if not (family := text.family_of(listed, self._context.fonts)):
                 missing[listed] = set(selectors)
             name = serialize_string_value(family or DEFAULT_FAMILY)

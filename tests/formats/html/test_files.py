@@ -1,7 +1,9 @@
 """HTML files: what is written reads back, and what a page may not do."""
 
+import re
 import select
 import socket
+from importlib.resources import files
 
 import pytest
 from hypothesis import given, settings
@@ -48,6 +50,23 @@ def test_what_is_out_of_sight_is_left_out(style):
 def test_spaces_are_as_wide_as_chromium_made_them(style):
     design = read_html(f'{BOX}<p style="font: 20px Lato; {style}">One\ttwo three</p>'.encode())
     assert (words(design), design.warnings) == (["One two three"], ())
+
+
+def test_an_element_may_have_the_name_of_any_property_of_the_dom():
+    script = files("bridge.formats.html").joinpath("page.js").read_text()
+    names = sorted(set(re.findall(r"[A-Za-z]\w+", script)) - {"canvas"})
+    named = "".join(f'<img hidden name="{name}"><input type=hidden name="{name}">' for name in names)
+    drawing = '<svg width=40 height=40><use href="#dot"/></svg><svg width=0><circle id=dot r=20 /></svg>'
+    page = f'<form id=canvas style="width:300px;height:200px"><p>Seen</p>{drawing}NAMED</form>'
+    design = read_html(page.replace("NAMED", named).encode())
+    assert design == read_html(page.replace("NAMED", "").encode())
+    assert (design.width, words(design), len(design.elements)) == (300, ["Seen"], 2)
+
+
+@pytest.mark.parametrize("name", ["constructor", "__proto__"])
+def test_a_font_may_have_the_name_of_a_property_of_every_object(name):
+    design = read_html(f'{BOX}<p style="font-family: {name}">Seen</p>'.encode())
+    assert (words(design), design.warnings) == (["Seen"], (f"there is no font {name}; Lato is drawn",))
 
 
 def test_text_stays_text():
