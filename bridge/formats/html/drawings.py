@@ -25,8 +25,8 @@ class _InPage(Reader):
     refused: str | None = None
 
 
-def read_drawing(markup: str, box: Bounds, resources: Resources, context: ReadContext) -> Design:
-    """In the page's own frame, and not clipped."""
+def read_drawing(markup: str, box: Bounds, resources: Resources, context: ReadContext) -> tuple[Design, str | None]:
+    """In the page's own frame, and not clipped; and something in it that a design cannot express, if there is any."""
     inner = xml.parse(markup.encode(errors="replace"), "an inline SVG")
     if next(inner.iter("{*}foreignObject"), None) is not None:
         raise NeedsPixels("HTML inside an SVG")
@@ -41,7 +41,4 @@ def read_drawing(markup: str, box: Bounds, resources: Resources, context: ReadCo
     page.append(inner)
     reader = _InPage(page, ReadContext(context.fonts, context.assets))
     reader.document.as_browser = True
-    design = reader.read()
-    if reader.refused:
-        raise NeedsPixels(reader.refused)
-    return design
+    return reader.read(), reader.refused

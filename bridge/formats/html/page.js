@@ -66,6 +66,13 @@
     return { boxes, height: page.documentElement.scrollHeight };
   },
 
+  /** The zoom of each element that has one, by its number. A snapshot gives no style for one that has no box. */
+  zooms() {
+    const all = [...this.plain(document).querySelectorAll("[data-bridge]")];
+    const found = all.map((one) => [this.plain(one).getAttribute("data-bridge"), Number(getComputedStyle(one).zoom)]);
+    return Object.fromEntries(found.filter(([, zoom]) => zoom && zoom !== 1));
+  },
+
   /** Each outermost SVG as a file of its own, by its number: the page's styles are written into it. */
   drawings() {
     const inherited = `color fill fill-opacity fill-rule clip-rule stroke stroke-width stroke-opacity stroke-linecap

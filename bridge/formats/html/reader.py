@@ -5,27 +5,25 @@ from __future__ import annotations
 import base64
 from dataclasses import dataclass
 
-import numpy as np
-from scipy import ndimage
 from tinycss2.serializer import serialize_string_value
 
 from bridge import limits
-from bridge.design import Design, Element, Shape, color, fidelity
+from bridge.design import Design, Element, Shape, assets, color, fidelity
 from bridge.design.fonts import DEFAULT_FAMILY, FALLBACKS
 from bridge.design.paths import Bounds
 from bridge.errors import InvalidDesign, TooLarge
 from bridge.formats.context import Builder, PendingRaster, ReadContext
-from bridge.formats.html import outlines, snapshot, text
+from bridge.formats.html import isolation, outlines, patches, snapshot, text
 from bridge.formats.html.browser import Tab, with_tab
-from bridge.formats.html.painting import Painter, Wanted
+from bridge.formats.html.painting import Item, Painter, Wanted
+from bridge.formats.html.patches import Words
 from bridge.formats.html.resources import Resources
 
 _WINDOW, _OTHER_WINDOW = (1280, 800), (1391, 903)
-_MOST_DRAWN, _MOST_PATCHES, _PATCH_REACH = 40, 20, 4
+_MOST_DRAWN = 40
 _FONTS, _PASSING = 0, 1  # bridge's two style sheets
-_ALL = "*, *::before, *::after, *::marker"
 # Otherwise Chromium rounds each letter's advance to a pixel, and lines drift from ours.
-_STEADY = f"{_ALL} {{ transition: none !important; text-rendering: geometricPrecision !important }}"
+_STEADY = f"{isolation.ALL} {{ transition: none !important; text-rendering: geometricPrecision !important }}"
 # They are named, since a font that Chromium falls back to by itself is never bold.
 _FALLBACKS = f":root {{ --bridge-fonts: {', '.join(map(repr, FALLBACKS))} }}"
 
@@ -69,7 +67,9 @@ class _Reading:
         items = Painter(built, self._resources, drawings, self._frame).paint(document)
         if items and (background := _as_background(items[0], built)):
             built.background, items = background, items[1:]
-        drawn = self._draw_wanted(items, built)
+        live = {selector for item in items if isinstance(item, Words) for selector in item.selectors}
+        wordless = isolation.wordless(document, live)
+        drawn = self._draw_wanted(items, built, live, wordless)
         used = {
             node.selector or node.parent.selector
             for node in document.walk()
@@ -80,7 +80,7 @@ class _Reading:
         ]
         for warning in (*self._resources.warnings, *fonts):
             built.warn(warning)
-        return Page(_patched(built, drawn, screenshot), screenshot)
+        return Page(patches.finished(built, drawn, screenshot, lambda: self._screenshot_with(wordless)), screenshot)
 
     def _resize(self, width: float, height: float) -> None:
         _check_size(width, height)
@@ -129,42 +129,41 @@ class _Reading:
         taken = self._tab.send("Page.captureScreenshot", clip=clip, captureBeyondViewport=beyond, optimizeForSpeed=True)
         return base64.b64decode(taken["data"])
 
+    def _screenshot_with(self, rules: str) -> bytes:
+        self._tab.ask("restyle", [_PASSING, rules])
+        return self._screenshot()
+
     def _untransformed(self) -> snapshot.Node:
         """Chromium gives only the bounds of a turned box, so it is measured again with transforms that do nothing."""
         document = snapshot.take(self._tab)
         turned = [
-            node for node in document.walk() if node.selector and outlines.is_transformed(node) and not _is_in_svg(node)
+            node for node in document.walk() if node.selector and outlines.is_transformed(node) and not node.is_in_svg
         ]
         if not turned:
             return document
-        undone = _important("transform: scale(1)", "translate: none", "rotate: none", "scale: none")
+        undone = isolation.important("transform: scale(1)", "translate: none", "rotate: none", "scale: none")
         self._tab.ask("restyle", [_PASSING, "\n".join(f"{node.selector} {{ {undone} }}" for node in turned)])
         level, own = snapshot.take(self._tab), {node.selector: node.style for node in turned}
         for node in level.walk():
             node.style = own.get(node.selector, node.style)
         return level
 
-    def _draw_wanted(self, items: list[Element | Wanted], built: Builder) -> dict[str, bytes]:
+    def _draw_wanted(self, items: list[Item], built: Builder, live: set[str], wordless: str) -> list[Element | Words]:
         """Each alone on a clear page. Any beyond the first few are left to the comparison at the end."""
-        drawn: dict[str, bytes] = {}
+        drawn, left = list[Element | Words](), _MOST_DRAWN
         self._tab.send("Emulation.setDefaultBackgroundColorOverride", color={"r": 0, "g": 0, "b": 0, "a": 0})
         try:
             for item in items:
                 if not isinstance(item, Wanted):
-                    built.add(item)
-                elif len(drawn) < _MOST_DRAWN:
-                    self._tab.ask("restyle", [_PASSING, _alone(item)])
-                    drawn[key := str(len(drawn))] = self._screenshot()
-                    built.add(
-                        PendingRaster(key, item.reason, item.node.text if item.with_content else "", blend=item.blend)
-                    )
+                    drawn.append(item)
+                elif (left := left - 1) >= 0:
+                    rules = f"{isolation.alone(item)}\n{wordless}" if item.with_content else isolation.alone(item)
+                    kept = [one.text for one in item.node.walk() if one.has_words and one.holder.selector not in live]
+                    pending = PendingRaster("", item.reason, " ".join(kept) * item.with_content, blend=item.blend)
+                    drawn += filter(None, [built.raster(pending, assets.decode(self._screenshot_with(rules)))])
         finally:
             self._tab.send("Emulation.setDefaultBackgroundColorOverride")
         return drawn
-
-
-def _important(*declarations: str) -> str:
-    return "; ".join(f"{one} !important" for one in declarations)
 
 
 def _check_size(width: float, height: float) -> None:
@@ -172,47 +171,9 @@ def _check_size(width: float, height: float) -> None:
         raise TooLarge(f"the page is {width:.0f} x {height:.0f} px; the limit is {fidelity.MOST_PIXELS} pixels")
 
 
-def _is_in_svg(node: snapshot.Node) -> bool:
-    return any(one.tag == "svg" for one in node.ancestors)
-
-
-def _alone(wanted: Wanted) -> str:
-    own, is_page = wanted.node.selector, wanted.node.tag in ("html", "body")
-    rules = [
-        f"{_ALL} {{ visibility: hidden !important }}",
-        *["html, body { background: none !important }"] * (not is_page),
-    ]
-    if not wanted.with_content:
-        wordless = "-webkit-text-fill-color: transparent", "text-shadow: none", "text-decoration: none"
-        return "\n".join([*rules, f"{own} {{ {_important('visibility: visible', 'box-shadow: none', *wordless)} }}"])
-    shown = [node.selector for node in wanted.node.walk() if node.selector and node.style.get("visibility") != "hidden"]
-    rules += [f"{selector} {{ visibility: visible !important }}" for selector in shown]
-    return "\n".join(
-        [
-            *rules,
-            f"{own} {{ mix-blend-mode: normal !important }}",
-            "defs *, symbol, symbol * { visibility: inherit !important }",
-        ]
-    )
-
-
-def _as_background(first: Element | Wanted, built: Builder) -> str | None:
+def _as_background(first: Item, built: Builder) -> str | None:
     if not (isinstance(first, Shape) and isinstance(first.fill, str) and color.alpha_of(first.fill) == 1):
         return None
     plain = Shape(x=first.x, y=first.y, width=first.width, height=first.height, fill=first.fill)
     covers = max(first.x, first.y, built.width - first.x - first.width, built.height - first.y - first.height) < 0.5
     return first.fill if covers and first == plain else None
-
-
-def _patched(built: Builder, drawn: dict[str, bytes], screenshot: bytes) -> Design:
-    design = built.finish(drawn)
-    likeness, blame = fidelity.measure(design, screenshot, built.context.fonts)
-    if likeness >= fidelity.TRUSTED:
-        return design
-    pixels, wrong = fidelity.on_white(screenshot), ndimage.binary_dilation(blame > 0.2, iterations=_PATCH_REACH)
-    parts, count = ndimage.label(wrong)
-    for number in range(1, count + 1) if count <= _MOST_PATCHES else [0]:
-        shown = parts == number if number else wrong
-        patch = np.dstack([pixels[..., :3], np.where(shown, 255, 0).astype(np.uint8)])
-        built.add(built.raster(PendingRaster("", "what Chromium draws differently"), patch))
-    return built.finish(drawn)

@@ -21,10 +21,12 @@ _PROPERTIES = (
     "object-view-box", "-webkit-text-fill-color", "-webkit-text-stroke-width", "color", "font-family", "font-size",
     "font-weight", "font-style", "letter-spacing", "text-align", "direction", "writing-mode", "text-shadow",
     "text-decoration-line", "white-space-collapse", "list-style-type", "z-index", "word-spacing", "text-align-last",
+    "zoom", "text-overflow", "-webkit-line-clamp", "text-transform", "text-orientation",
     *(f"border-{side}-{part}" for side in SIDES for part in ("width", "style", "color")),
     *(f"padding-{side}" for side in SIDES),
     *(f"border-{corner}-radius" for corner in CORNERS),
 )  # fmt: skip
+_CASES = {"uppercase": str.upper, "lowercase": str.lower}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ class Fragment:
 
 @dataclass(eq=False)
 class Node:
-    """An element, a pseudo-element or a text node. One that has no box of its own has no `style`."""
+    """An element, a pseudo-element or a text node. One that has no box of its own has no `style`.
+
+    Boxes are divided by `zoom`, so that they are in the units of the style.
+    """
 
     tag: str
     parent: Node | None
@@ -46,7 +51,9 @@ class Node:
     style: dict[str, str] = field(default_factory=dict)
     box: Bounds = (0, 0, 0, 0)
     paint_order: int = 0
+    zoom: float = 1  # its own, times that of all around it
     source: str = ""  # of an image
+    has_more: bool = False  # words after its last fragment, which were given no line
     fragments: list[Fragment] = field(default_factory=list)
     children: list[Node] = field(default_factory=list)
 
@@ -62,6 +69,20 @@ class Node:
             yield (node := node.parent)
 
     @property
+    def holder(self) -> Node:
+        """What a rule must select to style its letters."""
+        return self if self.selector or not self.parent else self.parent
+
+    @property
+    def is_in_svg(self) -> bool:
+        return any(one.tag == "svg" for one in self.ancestors)
+
+    @property
+    def has_words(self) -> bool:
+        """Of its own, and not in its children."""
+        return any(fragment.text.strip() for fragment in self.fragments)
+
+    @property
     def text(self) -> str:
         return " ".join(" ".join(part.text for node in self.walk() for part in node.fragments).split())
 
@@ -70,13 +91,14 @@ def take(tab: Tab) -> Node:
     taken = tab.send("DOMSnapshot.captureSnapshot", computedStyles=_PROPERTIES, includePaintOrder=True)
     strings, document = [*taken["strings"], ""], taken["documents"][0]  # -1 stands for no string
     given, layout, nodes = document["nodes"], document["layout"], list[Node]()
+    zooms = tab.ask("zooms")
     sources = dict(zip(*(given["currentSourceURL"][part] for part in ("index", "value")), strict=True))
     for index, parent_index in enumerate(given["parentIndex"]):
         parent = nodes[parent_index] if parent_index >= 0 else None
         node = Node(strings[given["nodeName"][index]].lower(), parent, source=strings[sources.get(index, -1)])
         attributes = [strings[at] for at in given["attributes"][index]]
         if number := dict(zip(attributes[::2], attributes[1::2], strict=True)).get("data-bridge"):
-            node.selector = f'[data-bridge="{number}"]'
+            node.selector, node.zoom = f'[data-bridge="{number}"]', zooms.get(number, 1)
         elif parent and node.tag.startswith("::"):
             node.selector = parent.selector + node.tag
         nodes.append(node)
@@ -90,8 +112,18 @@ def take(tab: Tab) -> Node:
             node.box, node.paint_order = tuple(layout["bounds"][at]), layout["paintOrders"][at]
             if node.selector and node.style["position"] not in ("absolute", "fixed"):
                 node.box = _on_pixels(node.box)
+    for node in nodes:
+        if node.tag.startswith("::") and node.style:
+            node.zoom = float(node.style["zoom"])
+        node.zoom *= node.parent.zoom if node.parent else 1
+        node.box = _unzoomed(node.box, node)
     _add_fragments(document, strings, nodes)
     return nodes[0]
+
+
+def _unzoomed(box: Bounds, node: Node) -> Bounds:
+    x, y, width, height = (side / node.zoom for side in box)
+    return x, y, width, height
 
 
 def _on_pixels(box: Bounds) -> Bounds:
@@ -104,7 +136,22 @@ def _add_fragments(document: dict[str, Any], strings: list[str], nodes: list[Nod
     layout, boxes, ends = document["layout"], document["textBoxes"], dict[int, int]()
     found = zip(boxes["layoutIndex"], boxes["start"], boxes["length"], boxes["bounds"], strict=True)
     for at, start, length, box in sorted(found):
-        units = strings[layout["text"][at]].encode("utf-16-le", errors="replace")
-        text = units[2 * start : 2 * (start + length)].decode("utf-16-le", errors="replace")
-        nodes[layout["nodeIndex"][at]].fragments.append(Fragment(text, tuple(box), start > ends.get(at, 0)))
+        index = layout["nodeIndex"][at]
+        node, units = nodes[index], _units(strings[layout["text"][at]])
+        # The start counts letters as they were written, though a change of case may add some, as from ß to SS.
+        written = _units(strings[document["nodes"]["nodeValue"][index]])
+        if len(units) > len(written) > 0 and (recase := _CASES.get(node.style["text-transform"])):
+            start = len(_units(recase(_letters(written[: 2 * start])))) // 2
+        text = _letters(units[2 * start : 2 * (start + length)])
+        node.fragments.append(Fragment(text, _unzoomed(tuple(box), node), start > ends.get(at, 0)))
         ends[at] = start + length
+    for at, index in enumerate(layout["nodeIndex"]):
+        nodes[index].has_more = bool(_letters(_units(strings[layout["text"][at]])[2 * ends.get(at, 0) :]).strip())
+
+
+def _units(text: str) -> bytes:
+    return text.encode("utf-16-le", errors="replace")
+
+
+def _letters(units: bytes) -> str:
+    return units.decode("utf-16-le", errors="replace")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fontTools.misc.transform import Transform
 
-from bridge.design import Run, Text, layout
+from bridge.design import Run, Text, layout, paths
 from bridge.design.fonts import DEFAULT_FAMILY, FontSet
 from bridge.design.model import UNPRINTABLE, Align, Line
+from bridge.formats.context import NeedsPixels
 from bridge.formats.html import values
 from bridge.formats.html.snapshot import Fragment, Node
 from bridge.formats.penpot.flow import rounded_extents
@@ -47,10 +49,15 @@ def run_of(node: Node, text: str, fonts: FontSet) -> Run:
     )
 
 
-def _advance(run: Run, fonts: FontSet, start: int = 0) -> float:
+def advance(run: Run, fonts: FontSet, start: int = 0) -> float:
     """Of its letters from `start` on, with the spacing after the last."""
     paragraph = layout.lay_out(Text(x=0, y=0, width=1e6, height=0, runs=(run,)), fonts)[0].paragraph
     return paragraph.shape(start, len(run.text)).width + run.letter_spacing if run.text[start:] else 0
+
+
+def ascent(run: Run, node: Node, fonts: FontSet) -> float:
+    """Chromium rounds it after zooming."""
+    return rounded_extents(run.but(size=run.size * node.zoom), fonts)[0] / node.zoom
 
 
 @dataclass
@@ -65,7 +72,7 @@ class _Piece:
         run = self.run
         if not (self.may_be_spread and " " in run.text):
             return [run]
-        extra = self.fragment.box[2] - _advance(run, fonts)
+        extra = self.fragment.box[2] - advance(run, fonts)
         if abs(extra) < 1:
             return [run]
         space = run.but(letter_spacing=round(run.letter_spacing + extra / run.text.count(" "), 3))
@@ -108,6 +115,26 @@ class _Line:
         return [_Line([piece for piece in self.pieces if any(piece is one for one in group)]) for group in groups]
 
 
+def laid_flat(nodes: Sequence[Node], block: Node) -> tuple[list[Node], Transform]:
+    """Lines that run down or up as level ones, and the turn that puts them back."""
+    mode = (block.style or nodes[0].style)["writing-mode"]
+    if mode == "horizontal-tb":
+        return list(nodes), Transform()
+    if mode.startswith("vertical") and any(_stands_upright(node) for node in nodes):
+        raise NeedsPixels("upright letters that run down")
+    turn = Transform(0, -1, 1, 0, 0, 0) if mode == "sideways-lr" else Transform(0, 1, -1, 0, 0, 0)
+
+    def level(fragment: Fragment) -> Fragment:
+        return replace(fragment, box=paths.bounds(paths.transformed(paths.rect(*fragment.box), turn.inverse())))
+
+    return [replace(node, fragments=[level(one) for one in node.fragments]) for node in nodes], turn
+
+
+def _stands_upright(node: Node) -> bool:
+    is_wide = any(unicodedata.east_asian_width(char) in "WF" for char in node.text)
+    return {"upright": True, "sideways": False}.get(node.style["text-orientation"], is_wide)
+
+
 def texts_of(nodes: Sequence[Node], block: Node, fonts: FontSet) -> Iterator[Text]:
     """One for all the lines, unless a gap in a line keeps them from being one."""
     lines, broken = list[_Line](), False
@@ -118,7 +145,7 @@ def texts_of(nodes: Sequence[Node], block: Node, fonts: FontSet) -> Iterator[Tex
             elif values.length(node.style["font-size"]) > 0 and (run := run_of(node, fragment.text, fonts)).text:
                 spread = node.style["word-spacing"] != "0px" or any(node.style[name] == "justify" for name in _ALIGNS)
                 piece = _Piece(
-                    run, fragment, fragment.box[1] + rounded_extents(run, fonts)[0], spread or "\t" in fragment.text
+                    run, fragment, fragment.box[1] + ascent(run, node, fonts), spread or "\t" in fragment.text
                 )
                 if broken or not (lines and lines[-1].takes(piece)):
                     lines.append(_Line(after_break=broken))
@@ -153,7 +180,7 @@ def _text(lines: list[_Line], block: Node, fonts: FontSet) -> Text | None:
         start = min(line.x or 0 for line in placed)
         ends = (max(line.pieces, key=lambda piece: piece.right) for line in lines)
         # With `pre-wrap`, the space at a wrap hangs past the edge.
-        justified_to = max(end.right - _advance(end.run, fonts, len(end.run.text.rstrip())) for end in ends) - start
+        justified_to = max(end.right - advance(end.run, fonts, len(end.run.text.rstrip())) for end in ends) - start
         placed = [line.but(x=(line.x or 0) - start) for line in placed]
     frame = Transform().translate(start, 0)
     direction = "rtl" if is_rtl else "ltr"

@@ -15,7 +15,6 @@ from bridge.formats.html.resources import Resources
 
 PAGES = sorted(Path(__file__).with_name("pages").glob("*.html"))
 SIZES = {"business-card": (1050, 600), "certificate": (1100, 780), "menu": (700, 900), "banner": (728, 90)}
-KEPT_AS_PIXELS = {"launch": {"Fridays"}}  # words that a design cannot express
 
 
 def photo():
@@ -43,5 +42,5 @@ def test_a_page_reads_back_as_chromium_shows_it_with_its_words_live(path):
         for part in html.fromstring(path.read_text()).xpath("//text()[not(parent::style)]")
         for word in part.split()
     }
-    assert {word for word in written if word.lower() not in live} == KEPT_AS_PIXELS.get(path.stem, set())
+    assert not {word for word in written if word.lower() not in live}
     assert bool(design.warnings) or not any(isinstance(one, Raster) for one in design.elements)
