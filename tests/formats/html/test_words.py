@@ -46,7 +46,7 @@ def test_words_on_a_translucent_box_earn_the_whole_reward(opacity, size):
     elements = backing, words.but(runs=(words.runs[0].but(color=seen),))
     target = Design(width=400, height=200, background="#f0c040", elements=elements)
     shown = page(box(f"{style}; opacity: {opacity}"), "background: #f0c040")
-    assert Scorer(target).grade(shown.design, shown.screenshot).reward >= 0.995
+    assert min(Scorer(target).grade(shown.design, export).reward for export in (shown.screenshot, None)) >= 0.995
 
 
 @pytest.mark.parametrize(
