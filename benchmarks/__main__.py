@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from benchmarks import cpu, crowds, episodes, floor, frames, gateway, grades, plot, steps, tools
+from benchmarks import cpu, crowds, editor, episodes, floor, frames, gateway, grades, plot, steps, tools
 from benchmarks.common import Row
 from bridge.apps import desktop_apps
 from bridge.errors import SetupError
@@ -31,6 +31,7 @@ SECTIONS: dict[str, Callable[[list[str]], Coroutine[Any, Any, list[Row]]]] = {
     "interference": episodes.interference,
     "memory": episodes.memory,
     "crowd": crowds.desktops,
+    "editor": lambda _: editor.run(),
     "gateway": gateway.added,
     "sessions": gateway.sessions,
     "nodes": gateway.scaling,

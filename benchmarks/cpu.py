@@ -65,13 +65,14 @@ class _Meter:
         return used
 
 
-async def _empty_episode(bridge: Service, app: str) -> dict[str, float]:
+async def empty_episode(bridge: Service, app: str, submits: bool = True) -> dict[str, float]:
     await bridge.at_rest()
     meter = _Meter(bridge.process)
     watching = asyncio.create_task(meter.watch())
     async with bridge.client.episode(app, TASK) as episode:
-        result = await episode.submit()
-    assert result.trusted, f"{app}'s empty page was not checked against its export: {result.warnings}"
+        if submits:
+            result = await episode.submit()
+            assert result.trusted, f"{app}'s empty page was not checked against its export: {result.warnings}"
     await bridge.at_rest()
     await asyncio.sleep(_AFTERMATH_S)
     await stop([watching])
@@ -90,8 +91,8 @@ async def run(apps: list[str]) -> list[Row]:
         ours, theirs = list[dict[str, float]](), list[dict[str, float]]()
         async with service(apps=app, warm=1) as bridge, released_service(apps=app, warm=1) as released:
             for _ in range(1 + _ROUNDS):
-                ours.append(await _empty_episode(bridge, app))
-                theirs.append(await _empty_episode(released, app))
+                ours.append(await empty_episode(bridge, app))
+                theirs.append(await empty_episode(released, app))
         del ours[0], theirs[0]  # the first fills the task's caches
         now, then = ([sum(used.values()) for used in rounds] for rounds in (ours, theirs))
         rows.append(at_most(f"{app}: CPU of an empty episode; {COMMIT}", now, then, 0.5))

@@ -1,4 +1,4 @@
-"""Plays a seeded random policy in the desktop apps. Whatever it does, each episode must end with a trusted score.
+"""Plays a seeded random policy in the desktop apps and the editor. Whatever it does, each episode must end with a trusted score.
 
     python -m benchmarks.random_policy [--app A] [--episodes 100] [--steps 60] [--first-seed N] [--jobs N]
     python -m benchmarks.random_policy --evalset SET [--steps 60]
@@ -59,6 +59,14 @@ class Layout:
 
 
 LAYOUTS = {
+    "editor": Layout(  # for all six of its layouts, one of which the episode's seed picks
+        menus_end=520,
+        canvas=(360, 190, 920, 700),
+        panels=((0, 32, 1279, 170), (0, 70, 340, 500), (940, 70, 1279, 700), (400, 745, 880, 790)),
+        drawing_tools=[*map(_key, ("r", "u", "e", "o", "l", "p", "b", "c")), _click(364, 72), _click(428, 72)],
+        text_tool=_key("t"),
+        open_pictures=[_key("ctrl+/"), {"action": "type", "text": "picture\n"}],
+    ),
     "gimp": Layout(
         menus_end=560,
         canvas=(270, 130, 1030, 680),
@@ -251,8 +259,9 @@ def main() -> int:
         frozen = enumerate(Evalset.load(given.evalset).episodes, given.first_seed)
         episodes = [(seed, one.options()) for seed, one in frozen if one.app in apps]
     else:
+        common: dict[str, Any] = {"task": TASK, "max_steps": given.steps + 1}
         seeds = range(given.first_seed, given.first_seed + given.episodes)
-        episodes = [(seed, {"app": app, "task": TASK, "max_steps": given.steps + 1}) for seed in seeds for app in apps]
+        episodes = [(seed, common | {"app": app, "seed": seed}) for seed in seeds for app in apps]
     return int(not asyncio.run(run(episodes, given.steps, given.jobs, given.out)))
 
 

@@ -37,6 +37,11 @@ def _round(app: str, shift: int) -> list[Action]:
         edits = [_drag(x + 50, y + 40, 60, 20), _key("ctrl+d"), _key("shift+Right"), _key("ctrl+z"), escape]
         text = [_key("t"), _click(x + 300, y + 150 + 15 * shift), words, escape, _click(16, 125)]
         return [*shape, *edits, *text, _click(190, 13), escape, *scrolls, _key("ctrl+i"), escape]
+    if app == "editor":  # Inkscape's round, in the layout Vector
+        shape = [_click(20, 176), _drag(x, y, 160, 90), _click(300 + 16 * shift, 758), _click(20, 131)]
+        edits = [_drag(x + 50, y + 40, 60, 20), _key("ctrl+d"), _key("shift+Right"), _key("ctrl+z"), escape]
+        text = [_key("t"), _click(x + 300, y + 150 + 40 * shift), words, escape, _click(20, 131)]
+        return [*shape, *edits, *text, _click(250, 14), escape, *scrolls, _key("ctrl+i"), escape]
     if app == "impress":
         shape = [_click(224, 83), _drag(x, y, 160, 90), _drag(x + 50, y + 40, 60, 20), _key("Right")]
         edits = [_key("ctrl+z"), _key("F4"), escape, escape]

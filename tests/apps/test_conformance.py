@@ -59,6 +59,13 @@ class TestPenpot(AppSuite):
             yield variables
 
 
+class TestEditor(AppSuite):
+    app, process = "editor", "chrom"
+    # The suite's task gets the layout Present, where Alt+Q searches the commands.
+    start_typing = (key("alt+q"), {"action": "type", "text": "Text Box\n"}, click(500, 400))
+    open_dialog = (key("ctrl+t"),)
+
+
 def test_every_app_of_ours_runs_the_suite():
     ours = {name for name in APPS.names() if get_app(name).guest is None}
     assert {suite.app for name, suite in globals().items() if name.startswith("Test")} == ours
