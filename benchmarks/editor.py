@@ -76,7 +76,9 @@ async def _cpu() -> list[Row]:
             used.append([sum(one.values()) for one in rounds[1:]])  # the first fills the task's caches
         ratio = median(used[0]) / median(used[1])
         goal, holds = ("", None) if submits else ("at most 0.2x", ratio <= 0.2)
-        rows.append(Row(f"editor: CPU {what}; Inkscape", spread(used[0]), spread(used[1]), f"{ratio:.2f}x", goal, holds))
+        rows.append(
+            Row(f"editor: CPU {what}; Inkscape", spread(used[0]), spread(used[1]), f"{ratio:.2f}x", goal, holds)
+        )
     return rows
 
 

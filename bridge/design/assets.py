@@ -106,6 +106,12 @@ def encode_opaque_png(pixels: Pixels) -> bytes:
     return _png(PIL.Image.fromarray(pixels).convert("RGB"))
 
 
+def as_jpeg(png: bytes) -> bytes:
+    buffer = io.BytesIO()
+    PIL.Image.open(io.BytesIO(png)).convert("RGB").save(buffer, "JPEG", quality=80)
+    return buffer.getvalue()
+
+
 def _png(picture: PIL.Image.Image) -> bytes:
     buffer = io.BytesIO()
     picture.save(buffer, "PNG", compress_level=3)

@@ -33,10 +33,14 @@ _FLAGS = (
     "--disable-extensions", "--disable-breakpad", "--password-store=basic", "--use-mock-keychain",
     # Equal input gives equal pixels.
     "--disable-gpu", "--force-color-profile=srgb", "--font-render-hinting=none", "--disable-lcd-text",
-    "--disable-partial-raster", "--disable-checker-imaging", "--disable-smooth-scrolling",
+    "--disable-checker-imaging", "--disable-smooth-scrolling",
+    # Fewer processes and one tile make a frame quicker.
+    "--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--max-untiled-layer-width=2048",
+    "--max-untiled-layer-height=2048",
     # An episode that waits for its agent is no background tab, and shares its process with no other.
     "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows", "--renderer-process-limit=10000",
     "--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-dev-shm-usage",
+    "--js-flags=--max-old-space-size=512",
 )  # fmt: skip
 _FRAMES_ON_REQUEST = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
 _PIPE_ON_STDIN = 'exec "$@" 3<&0 4>&0 </dev/null'

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -33,13 +33,15 @@ class EditorDriver:
     version = VERSION
     _document: Document
 
-    def __init__(self, app: App, browser: Browser, fonts: FontSet, screen: Screen) -> None:
-        self.app, self.screen, self._fonts = app, screen, fonts
+    def __init__(
+        self, app: App, browser: Browser, fonts: FontSet, screen: Screen, give_back: Callable[[], Awaitable[None]]
+    ) -> None:
+        self.app, self.screen, self._fonts, self._give_back = app, screen, fonts, give_back
         self.tab = Tab(browser, self._answer)
         self._devices = EditorDevices(self.tab, screen)
         self._appearance = Appearance(skin="figma", theme="light", file_dialog="mac")
         self._files: Mapping[str, bytes] = {}
-        self._png: bytes | None = None  # while the screen cannot have changed since it was taken
+        self._png = b""
 
     @asynccontextmanager
     async def _in_time(self, more_s: float = 0) -> AsyncIterator[None]:
@@ -91,7 +93,7 @@ class EditorDriver:
 
     async def _frame(self) -> Frame:
         await self.tab.call("settle")
-        self._png = await self.tab.picture("png")
+        self._png = await self.tab.picture()
         return Frame(self._png, True, self._devices.position)
 
     async def release(self) -> None:
@@ -101,9 +103,8 @@ class EditorDriver:
 
     async def screenshot(self, kind: FrameKind) -> bytes:
         """Nothing on the page moves by itself, so the last step's picture still holds."""
-        async with self._in_time():
-            await self.check()
-            return self._png if self._png and kind == "png" else await self.tab.picture(kind)
+        await self.check()
+        return self._png if kind == "png" else await asyncio.to_thread(assets.as_jpeg, self._png)
 
     async def read(self) -> Native:
         await self.check()
@@ -123,7 +124,8 @@ class EditorDriver:
 
     async def check(self) -> None:
         async with self._in_time():
-            await self.tab.call("check")
+            await self.tab.check()
 
     async def destroy(self) -> None:
         await self.tab.close()
+        await self._give_back()

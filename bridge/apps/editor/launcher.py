@@ -1,9 +1,10 @@
-"""Starts the editor's episodes, as tabs of one Chromium."""
+"""Starts the editor's episodes, as tabs of shared browsers."""
 
 from __future__ import annotations
 
 import asyncio
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from bridge.design.fonts import FontSet, default_fonts
 from bridge.sandboxes.provider import Check, require
 from bridge.settings import Settings
 
+_TABS = 32  # of one browser, which encodes all their frames on one thread, and takes them along if it dies
 _FIX = "install Chromium (apt-get install chromium-headless-shell, or playwright install chromium)"
 
 
@@ -39,7 +41,7 @@ class EditorLauncher:
 
     def __init__(self, app: App, settings: Settings) -> None:
         self._app, self._settings, self._program = app, settings, ""
-        self._browser: Browser | None = None
+        self._places: dict[Browser, set[object]] = {}
         self._launching = asyncio.Lock()
 
     async def check(self) -> list[Check]:
@@ -50,18 +52,32 @@ class EditorLauncher:
         require(checks := await self.check(), "the editor")
         self._program = checks[0].detail
 
-    async def _running_browser(self) -> Browser:
+    async def _take_place(self, place: object) -> Browser:
         async with self._launching:
-            if not (self._browser and self._browser.alive):
-                await self.close()
+            browser = next((one for one, used in self._places.items() if one.alive and len(used) < _TABS), None)
+            if not browser:
                 # Only the editor's own labels use these. A design's letters come to the page as outlines.
                 folder = self._settings.make_home() / "browser-fonts"
                 config = await asyncio.to_thread(lambda: font_config(default_fonts(), folder))
-                self._browser = await Browser.launch(self._program, config)
-            return self._browser
+                browser = await Browser.launch(self._program, config)
+            self._places.setdefault(browser, set()).add(place)
+            return browser
+
+    async def _give_back(self, browser: Browser, place: object) -> None:
+        """Browsers with no tab left are ended, but for one."""
+        self._places.get(browser, set()).discard(place)
+        empty = [one for one, used in self._places.items() if not used]
+        kept = next((one for one in empty if one.alive), None)
+        await self._end([one for one in empty if one is not kept])
+
+    async def _end(self, browsers: list[Browser]) -> None:
+        for browser in browsers:
+            del self._places[browser]
+        await asyncio.gather(*(browser.close() for browser in browsers))
 
     async def start(self, fonts: FontSet, screen: Screen) -> EditorDriver:
-        driver = EditorDriver(self._app, await self._running_browser(), fonts, screen)
+        browser = await self._take_place(place := object())
+        driver = EditorDriver(self._app, browser, fonts, screen, partial(self._give_back, browser, place))
         try:
             await driver.prepare()
         except BaseException:
@@ -73,6 +89,4 @@ class EditorLauncher:
         return {}
 
     async def close(self) -> None:
-        browser, self._browser = self._browser, None
-        if browser:
-            await browser.close()
+        await self._end(list(self._places))

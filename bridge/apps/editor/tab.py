@@ -14,7 +14,6 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bridge.actions.types import Screen
-from bridge.apps.driver import FrameKind
 from bridge.apps.editor.browser import Browser, Json
 from bridge.errors import SandboxLost
 from bridge.sandboxes.background import BackgroundTasks
@@ -24,7 +23,7 @@ Answer = Callable[[str, bytes], tuple[bytes, str]]
 
 _ADDRESS = "http://editor.invalid/index.html"
 _POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'"
-_FORMATS: dict[FrameKind, Json] = {"png": {"format": "png"}, "jpg": {"format": "jpeg", "quality": 80}}
+_PNG = {"format": "png", "optimizeForSpeed": True}
 _STALLED_S = 0.05
 _CLOSE_S = 5
 
@@ -43,8 +42,8 @@ class Tab:
         self._browser, self._answer = browser, answer
         self._target = self._session = ""
         self._tasks = BackgroundTasks()
-        self._drawing = asyncio.Lock()
         self._unhandled: list[asyncio.Future[Json]] = []
+        self._ends_with_move = False
         self._failure: BaseException | None = None
 
     async def load(self, screen: Screen) -> None:
@@ -69,21 +68,27 @@ class Tab:
     async def give_input(self, method: str, parameters: Json) -> None:
         """It does not wait: the page takes input in order, and `catch_up` waits for all of it."""
         self._unhandled.append(self.send(method, parameters))
+        self._ends_with_move = parameters.get("type") == "mouseMoved"
 
     async def catch_up(self) -> None:
-        sent, self._unhandled = self._unhandled, []
-        handled = asyncio.gather(*sent)
+        if self._ends_with_move:  # a move waits for the next frame, unless other input follows it
+            await self.give_input("Input.dispatchKeyEvent", {"type": "keyUp", "key": "Unidentified"})
+        handled = asyncio.gather(*self._unhandled)
         # Chromium holds some input back for the next frame, such as a drag of a scroll bar.
         while self._browser.frames_on_request and (await asyncio.wait([handled], timeout=_STALLED_S))[1]:
-            async with self._drawing:
-                await self.send("HeadlessExperimental.beginFrame", {"noDisplayUpdates": True})
+            await self.send("HeadlessExperimental.beginFrame", {"noDisplayUpdates": True})
         await handled
+        self._unhandled.clear()
 
     async def call(self, function: str, *arguments: object) -> Any:
         """One that main.js exports, once the input so far has been handled."""
         if self._unhandled:
             await self.catch_up()
         return await self._evaluate(f"editor.{function}(...JSON.parse({json.dumps(json.dumps(arguments))}))")
+
+    async def check(self) -> None:
+        """Unlike all else here, it may be called during a step."""
+        await self._evaluate("editor.check()")
 
     async def _evaluate(self, expression: str) -> Any:
         reply = await self.send(
@@ -95,15 +100,13 @@ class Tab:
             raise SandboxLost(f"the editor's page failed: {thrown.get('exception', {}).get('description', ''):.400}")
         return reply["result"].get("value")
 
-    async def picture(self, kind: FrameKind) -> bytes:
-        options, data = _FORMATS[kind] | {"optimizeForSpeed": True}, None
-        async with self._drawing:
-            while not data:  # the first frames after a load have no picture yet
-                if self._browser.frames_on_request:
-                    frame = await self.send("HeadlessExperimental.beginFrame", {"screenshot": options})
-                    data = frame.get("screenshotData")
-                else:
-                    data = (await self.send("Page.captureScreenshot", options))["data"]
+    async def picture(self) -> bytes:
+        data = None
+        while not data:  # the first frames after a load have no picture yet
+            if self._browser.frames_on_request:
+                data = (await self.send("HeadlessExperimental.beginFrame", {"screenshot": _PNG})).get("screenshotData")
+            else:
+                data = (await self.send("Page.captureScreenshot", _PNG))["data"]
         return base64.b64decode(data)
 
     def _hear(self, method: str, event: Json) -> None:

@@ -195,7 +195,7 @@ class PenpotDriver:
             async with self._guarded(_ANSWER_S):
                 return await self._capture(kind)
         except AppFailed:  # the step that ends the episode still needs a picture
-            return self._last_png if kind == "png" else await asyncio.to_thread(_as_jpeg, self._last_png)
+            return self._last_png if kind == "png" else await asyncio.to_thread(assets.as_jpeg, self._last_png)
 
     async def _saved(self) -> tuple[PenpotFile, bool]:
         """The file, and whether it has every edit."""
@@ -266,12 +266,6 @@ def _unsaved(save: Save | None, error: ReadFailed) -> AppFailed | SandboxLost:
     if save and save.status == 400:
         return AppFailed("crashed", "Penpot's editor made an edit that its backend refuses")
     return SandboxLost(str(error))
-
-
-def _as_jpeg(png: bytes) -> bytes:
-    buffer = io.BytesIO()
-    PIL.Image.open(io.BytesIO(png)).convert("RGB").save(buffer, "JPEG", quality=80)
-    return buffer.getvalue()
 
 
 async def _close_popup(popup: Page) -> None:
