@@ -1,4 +1,4 @@
-"""Plays a seeded random policy in the desktop apps and the editor. Whatever it does, each episode must end with a trusted score.
+"""Plays a seeded random policy in the apps. Whatever it does, each episode must end with a trusted score.
 
     python -m benchmarks.random_policy [--app A] [--episodes 100] [--steps 60] [--first-seed N] [--jobs N]
     python -m benchmarks.random_policy --evalset SET [--steps 60]

@@ -56,6 +56,7 @@ class Browser:
     ) -> None:  # fmt: skip
         self._process, self._writer, self._profile = process, writer, profile
         self.frames_on_request = frames_on_request
+        self.drawing = asyncio.Lock()  # Chromium crashes if two of its tabs are asked for a frame at once
         self._ids = count(1)
         self._waiting: dict[int, tuple[str, asyncio.Future[Json]]] = {}
         self._listeners: dict[str, Listener] = {}

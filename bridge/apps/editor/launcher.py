@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import shutil
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,8 @@ from bridge.design.fonts import FontSet, default_fonts
 from bridge.sandboxes.provider import Check, require
 from bridge.settings import Settings
 
-_TABS = 32  # of one browser, which encodes all their frames on one thread, and takes them along if it dies
+# A browser draws one frame at a time, and takes its tabs along if it dies.
+_TABS_WITH_CORES_TO_SPARE, _MOST_TABS = 8, 32
 _FIX = "install Chromium (apt-get install chromium-headless-shell, or playwright install chromium)"
 
 
@@ -54,8 +56,10 @@ class EditorLauncher:
 
     async def _take_place(self, place: object) -> Browser:
         async with self._launching:
-            browser = next((one for one, used in self._places.items() if one.alive and len(used) < _TABS), None)
-            if not browser:
+            alive = [one for one in self._places if one.alive]
+            browser = min(alive, key=lambda one: len(self._places[one]), default=None)
+            room = _TABS_WITH_CORES_TO_SPARE if len(alive) < (os.cpu_count() or 1) // 2 else _MOST_TABS
+            if not browser or len(self._places[browser]) >= room:
                 # Only the editor's own labels use these. A design's letters come to the page as outlines.
                 folder = self._settings.make_home() / "browser-fonts"
                 config = await asyncio.to_thread(lambda: font_config(default_fonts(), folder))

@@ -24,7 +24,7 @@ Answer = Callable[[str, bytes], tuple[bytes, str]]
 _ADDRESS = "http://editor.invalid/index.html"
 _POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'"
 _PNG = {"format": "png", "optimizeForSpeed": True}
-_STALLED_S = 0.05
+_FRAME_S = 30
 _CLOSE_S = 5
 
 
@@ -73,11 +73,7 @@ class Tab:
     async def catch_up(self) -> None:
         if self._ends_with_move:  # a move waits for the next frame, unless other input follows it
             await self.give_input("Input.dispatchKeyEvent", {"type": "keyUp", "key": "Unidentified"})
-        handled = asyncio.gather(*self._unhandled)
-        # Chromium holds some input back for the next frame, such as a drag of a scroll bar.
-        while self._browser.frames_on_request and (await asyncio.wait([handled], timeout=_STALLED_S))[1]:
-            await self.send("HeadlessExperimental.beginFrame", {"noDisplayUpdates": True})
-        await handled
+        await asyncio.gather(*self._unhandled)
         self._unhandled.clear()
 
     async def call(self, function: str, *arguments: object) -> Any:
@@ -104,10 +100,20 @@ class Tab:
         data = None
         while not data:  # the first frames after a load have no picture yet
             if self._browser.frames_on_request:
-                data = (await self.send("HeadlessExperimental.beginFrame", {"screenshot": _PNG})).get("screenshotData")
+                data = (await self._tasks.do(self._draw_frame())).get("screenshotData")
             else:
                 data = (await self.send("Page.captureScreenshot", _PNG))["data"]
         return base64.b64decode(data)
+
+    async def _draw_frame(self) -> Json:
+        async with self._browser.drawing:
+            try:
+                return await asyncio.wait_for(
+                    self.send("HeadlessExperimental.beginFrame", {"screenshot": _PNG}), _FRAME_S
+                )
+            except TimeoutError:  # the other tabs wait for this one
+                await self._end()
+                raise SandboxLost(f"the editor's page drew no frame in {_FRAME_S} s") from None
 
     def _hear(self, method: str, event: Json) -> None:
         if method != "Fetch.requestPaused":
@@ -137,8 +143,13 @@ class Tab:
         }
         self.send("Fetch.fulfillRequest", reply)
 
-    async def close(self) -> None:
-        self._browser.forget(self._session or "none")
-        await self._tasks.cancel()
+    async def _end(self) -> None:
+        if self._session:
+            self._browser.forget(self._session)
         with suppress(SandboxLost, TimeoutError):
             await asyncio.wait_for(self._browser.send("", "Target.closeTarget", {"targetId": self._target}), _CLOSE_S)
+
+    async def close(self) -> None:
+        async with self._browser.drawing:  # not in the middle of a frame
+            await self._end()
+        await self._tasks.cancel()
