@@ -13,11 +13,14 @@ from pydantic import BaseModel
 from bridge.apps.editor.scene import Describer, Json
 from bridge.canvas import Canvas
 from bridge.canvas.layers import CanvasLayer
-from bridge.design import Design, Image, Raster, assets
+from bridge.design import Design, Element, Image, Raster, Shape, Text, assets
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidAction
 
 _TRAVEL = ("undo", "redo")
+_PLACEHOLDER = "\u200b"  # as in page/text.js
+# Beyond what the document opened with. Duplicating everything doubles it, and every letter is drawn as an outline.
+_MORE_LETTERS, _MORE_PATH_DATA = 20_000, 1_000_000
 # Chromium honours these, and the renderer does not.
 _COLOUR_AND_MOTION = {"icc_profile", "gamma", "chromaticity", "loop"}
 
@@ -35,12 +38,19 @@ class Document:
         self._offered = list(files)
         self._uris = {name: assets.to_uri(data) for name, data in files.items()} | design.assets
         self._canvas = Canvas(design, self._uris, fonts)
+        self._blank_at_start = {layer.id for layer in self._canvas.layers if _is_blank(layer.element)}
+        self._bulk_at_start = self._bulk()
         self._shown: dict[str, CanvasLayer] = {}
         self._step, self._depth_before_step = "", 0
 
     @property
     def design(self) -> Design:
-        return self._canvas.design
+        layers = self._canvas.layers
+        return self._canvas.design.but(elements=tuple(one.element for one in layers if not self._is_vacant(one)))
+
+    def _is_vacant(self, layer: CanvasLayer) -> bool:
+        """Whether it is a text that is there only to hold the caret."""
+        return _is_blank(layer.element) and layer.id not in self._blank_at_start
 
     def picture(self, name: str) -> bytes:
         data = assets.portable(self._uris[name])[0]
@@ -65,9 +75,24 @@ class Document:
             with nullcontext() if travels else canvas.one_step(joining=depth > self._depth_before_step):
                 for name, arguments in edit.calls:
                     canvas.call(name, arguments)
+                    self._check_bulk()
         except InvalidAction as error:
-            return self._news() | {"refusal": str(error).partition(": ")[2]}
+            reason = str(error).partition(": ")[2].replace("`", "")
+            return self._news() | {"refusal": reason[:1].upper() + reason[1:]}
         return self._news()
+
+    def _bulk(self) -> tuple[int, int]:
+        """How many letters it holds, and how many characters of path data."""
+        elements = [layer.element for layer in self._canvas.layers]
+        outlines = [one.clip for one in elements] + [one.path for one in elements if isinstance(one, Shape)]
+        return sum(len(one.text) for one in elements if isinstance(one, Text)), sum(map(len, filter(None, outlines)))
+
+    def _check_bulk(self) -> None:
+        letters, path_data = (now - then for now, then in zip(self._bulk(), self._bulk_at_start, strict=True))
+        if letters > _MORE_LETTERS:
+            raise InvalidAction(f"edit: at most {_MORE_LETTERS:,} letters can be added to a design")
+        if path_data > _MORE_PATH_DATA:
+            raise InvalidAction("edit: the design has no room for more paths as detailed as these")
 
     def _news(self) -> Json:
         """The canvas, with only those elements that the page does not have as they are."""
@@ -79,10 +104,15 @@ class Document:
             "page": design.model_dump(include={"width", "height", "background"}),
             "order": list(self._shown),
             "changed": changed,
+            "vacant": [layer.id for layer in canvas.layers if self._is_vacant(layer)],
             "glyphs": self._describer.new_glyphs(),
             "undos": undos,
             "redos": redos,
         }
+
+
+def _is_blank(element: Element) -> bool:
+    return isinstance(element, Text) and element.text.lstrip() == _PLACEHOLDER
 
 
 def _with_file_names(design: Design, files: Mapping[str, bytes]) -> Design:

@@ -68,6 +68,7 @@ class Describer:
         return {
             "start": line.start,
             "wrapped": line.wrapped,
+            "rtl": line.paragraph.rtl,
             "x": line.x * text.stretch,
             "top": line.baseline - above,
             "bottom": line.baseline + below,

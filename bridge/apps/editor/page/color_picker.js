@@ -1,11 +1,13 @@
 // Colours to click on: a picker that opens from a field, and swatches in a panel or a bar.
 
 import { field, focus, refreshControls, setField } from "./controls.js";
-import { all, html } from "./dom.js";
+import { modal } from "./dialog.js";
+import { all, html, set } from "./dom.js";
 import { shownValue } from "./fields.js";
 import { clamped } from "./geometry.js";
+import { hold } from "./pointer.js";
 import { closePopups, openPopup } from "./popups.js";
-import { isShape, isText, state } from "./state.js";
+import { inStep, isShape, isText, newStep, state } from "./state.js";
 
 const HUES = [0, 24, 48, 100, 160, 190, 215, 260, 290, 330];
 const SHADES = [
@@ -26,10 +28,13 @@ function hex(hue, saturation, value) {
   return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
-/** @param {string} color */
-function hueOf(color) {
-  const [red, green, blue] = [1, 3, 5].map((at) => Number.parseInt(color.slice(at, at + 2), 16) || 0);
-  return (360 + (Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI) % 360;
+/** Its hue, saturation and value. @param {string} color */
+function mixOf(color) {
+  const [red, green, blue] = [1, 3, 5].map((at) => Number.parseInt(color.slice(at, at + 2), 16) / 255);
+  const value = Math.max(red, green, blue);
+  const range = value - Math.min(red, green, blue);
+  const [start, rise] = value === red ? [6, green - blue] : value === green ? [2, blue - red] : [4, red - green];
+  return { hue: range ? 60 * ((start + rise / range) % 6) : 0, saturation: value && range / value, value };
 }
 
 const PALETTE = [
@@ -57,10 +62,12 @@ export const swatches = () =>
   grid(PALETTE, (color, event) => {
     const names = event.shiftKey
       ? ["stroke"]
-      : state.selection.length && !state.dialogStep
+      : state.selection.length && !modal.open
         ? ["fill", "color"]
         : ["background"];
-    for (const name of names) setField(name === "fill" && shownValue(name) === null ? "stroke" : name, color);
+    inStep(newStep(), () => {
+      for (const name of names) setField(name === "fill" && shownValue(name) === null ? "stroke" : name, color);
+    });
   });
 
 function colorsInUse() {
@@ -79,22 +86,41 @@ function shares(area, event) {
   return [clamped((event.clientX - left) / (width - 1), 0, 1), clamped((event.clientY - top) / (height - 1), 0, 1)];
 }
 
+/** Brings the open picker's marks up to date. */
+export let refreshPicker = () => {};
+
 /** @param {HTMLElement} holder @param {string} name Of the field. */
 export function openColorPicker(holder, name) {
   closePopups();
-  let [hue, saturation, value] = [hueOf(shownValue(name) ?? ""), 1, 1];
-  const [shades, hues] = [html("div", { class: "shades" }), html("div", { class: "hues" })];
-  const mix = () => setField(name, hex(hue, saturation, value));
-  const tint = () => shades.style.setProperty("--hue", hex(hue, 1, 1));
-  shades.onmouseup = (event) => {
-    const [across, down] = shares(shades, event);
-    [saturation, value] = [across, 1 - down];
-    mix();
+  let mix = { hue: 0, saturation: 1, value: 1 };
+  const mixed = () => hex(mix.hue, mix.saturation, mix.value);
+  const shownColor = () => /^#\w{6}(\w*)/.exec(shownValue(name)?.toLowerCase() ?? "");
+  /** @param {string} kind @param {(across: number, down: number) => Partial<typeof mix>} change */
+  const area = (kind, change) => {
+    const node = html("div", { class: kind }, html("i"));
+    node.onmousedown = (press) => {
+      if (press.button) return;
+      const step = newStep();
+      /** @param {MouseEvent} event */
+      const follow = (event) => {
+        const [across, down] = shares(node, event);
+        Object.assign(mix, change(across, down));
+        inStep(step, () => setField(name, mixed() + (shownColor()?.[1] ?? "")));
+      };
+      hold(press, { follow: (_, event) => follow(event) });
+      follow(press);
+    };
+    return node;
   };
-  hues.onmouseup = (event) => {
-    hue = 360 * shares(hues, event)[0];
-    tint();
-    mix();
+  const shades = area("shades", (across, down) => ({ saturation: across, value: 1 - down }));
+  const hues = area("hues", (across) => ({ hue: 360 * across }));
+  refreshPicker = () => {
+    if (!picker.isConnected) return;
+    const color = shownColor()?.[0];
+    if (color && !color.startsWith(mixed())) mix = mixOf(color);
+    const pure = `--hue: ${hex(mix.hue, 1, 1)}`;
+    set(shades, { style: `${pure}; --across: ${mix.saturation}; --down: ${1 - mix.value}` });
+    set(hues, { style: `${pure}; --across: ${mix.hue / 360}; --down: 0.5` });
   };
   /** @param {string} color */
   const choose = (color) => {
@@ -112,8 +138,10 @@ export function openColorPicker(holder, name) {
     grid(colorsInUse(), choose),
   ];
   const picker = html("div", { class: "picker" }, ...parts, ...(name === "fill" || name === "stroke" ? [none] : []));
-  tint();
-  openPopup(picker, holder, holder.getBoundingClientRect());
+  const { left, right, top, bottom } = holder.getBoundingClientRect();
+  const panel = holder.closest(".scrolls")?.getBoundingClientRect(); // it stays in view, beside the picker
+  openPopup(picker, holder, { left: panel?.left ?? left, right: panel?.right ?? right, top, bottom }, Boolean(panel));
   refreshControls();
+  refreshPicker();
   focus(all("input", picker)[0]);
 }

@@ -2,9 +2,10 @@
 
 import { chooseFile } from "./file_dialog.js";
 import { clamped, rounded } from "./geometry.js";
+import { redo, undo } from "./history.js";
 import * as operations from "./operations.js";
 import { canShow, show } from "./panels.js";
-import { finishPath } from "./pen.js";
+import { finishPath, pen } from "./pen.js";
 import { openSearch } from "./popups.js";
 import { edit, editable, isShape, isText, onlyPicture, selected, state, update } from "./state.js";
 import { addText, beginEditing, restyle, selectAllWords, selectedStyles, selectedWords, type } from "./text.js";
@@ -18,6 +19,7 @@ import { fit, view, zoomTo } from "./view.js";
  * @property {() => unknown} [enabled]
  * @property {() => boolean} [active]
  * @property {boolean} [keepsCaret] Otherwise the editing of a text ends before it runs.
+ * @property {boolean} [keepsPath] Otherwise the pen's path ends before it runs.
  */
 
 const ZOOM_STEP = 1.25;
@@ -77,18 +79,24 @@ function copy() {
   Object.assign(clipboard, state.caret ? { items: [], words: selectedWords() } : { items: selected(), words: "" });
 }
 
-const hasCopyable = () => (state.caret ? selectedWords() : some());
+/** @param {() => void} run @returns {Command} */
+const viewing = (run) => ({ keepsCaret: true, keepsPath: true, run });
+
+function canMask() {
+  const top = editable().at(-1);
+  return some() > 1 && top && isShape(top) && top.shape !== "line";
+}
 
 /** @param {string[]} names @param {(name: string) => [string, Command]} make */
 const family = (names, make) => Object.fromEntries(names.map(make));
 
 /** @type {Record<string, Command>} */
 export const COMMANDS = {
-  undo: { enabled: () => state.undos, run: () => state.undos && edit([["undo", {}]]) },
-  redo: { enabled: () => state.redos, run: () => state.redos && edit([["redo", {}]]) },
-  copy: { enabled: () => hasCopyable() || (!state.caret && selected().length), keepsCaret: true, run: copy },
+  undo: { enabled: () => state.undos || pen.anchors.length, keepsCaret: true, keepsPath: true, run: undo },
+  redo: { enabled: () => state.redos, keepsCaret: true, run: redo },
+  copy: { enabled: () => (state.caret ? selectedWords() : selected().length), keepsCaret: true, run: copy },
   cut: {
-    enabled: hasCopyable,
+    enabled: () => (state.caret ? selectedWords() : some()),
     keepsCaret: true,
     run() {
       copy();
@@ -111,7 +119,10 @@ export const COMMANDS = {
     keepsCaret: true,
     run() {
       if (state.caret) selectAllWords();
-      else operations.select(state.items.map((item) => item.id).filter((id) => !state.locked.has(id)));
+      else {
+        state.tool = "select";
+        operations.select(state.items.map((item) => item.id).filter((id) => !state.locked.has(id)));
+      }
     },
   },
   deselect: { enabled: () => selected().length, run: () => operations.select([]) },
@@ -148,7 +159,7 @@ export const COMMANDS = {
     run: () => operations.toggleLock(),
   },
   "unlock-all": { enabled: () => state.locked.size, run: () => state.locked.clear() },
-  mask: { enabled: () => some() > 1 && isShape(editable()[some() - 1]), run: operations.mask },
+  mask: { enabled: canMask, run: operations.mask },
   unmask: {
     enabled: () => editable().some((item) => item.clip),
     run: () => update(editable(), () => ({ clip: null })),
@@ -181,10 +192,10 @@ export const COMMANDS = {
       run: () => update(texts(), () => ({ align })),
     },
   ]),
-  "zoom-in": { keepsCaret: true, run: () => zoomTo(view.zoom * ZOOM_STEP) },
-  "zoom-out": { keepsCaret: true, run: () => zoomTo(view.zoom / ZOOM_STEP) },
-  "zoom-100": { keepsCaret: true, run: () => zoomTo(1) },
-  "zoom-fit": { keepsCaret: true, run: fit },
+  "zoom-in": viewing(() => zoomTo(view.zoom * ZOOM_STEP)),
+  "zoom-out": viewing(() => zoomTo(view.zoom / ZOOM_STEP)),
+  "zoom-100": viewing(() => zoomTo(1)),
+  "zoom-fit": viewing(fit),
   snap: { keepsCaret: true, active: () => state.snaps, run: () => Object.assign(state, { snaps: !state.snaps }) },
   search: { keepsCaret: true, run: openSearch },
   ...family(["geometry", "appearance", "fill", "stroke", "type", "paragraph", "crop", "page", "layers"], (section) => [
@@ -199,7 +210,8 @@ export const isEnabled = (name) => Boolean(COMMANDS[name].enabled?.() ?? !COMMAN
 /** @param {string} name */
 export function run(name) {
   if (!isEnabled(name)) return;
-  if (!name.startsWith("zoom")) finishPath();
+  state.message = "";
+  if (!COMMANDS[name].keepsPath) finishPath();
   if (state.caret && !COMMANDS[name].keepsCaret) operations.select(state.selection);
   if (isEnabled(name)) COMMANDS[name].run();
 }

@@ -3,11 +3,12 @@
 import { openColorPicker } from "./color_picker.js";
 import { COMMANDS, isEnabled } from "./commands.js";
 import { all, html, set } from "./dom.js";
-import { BadValue, FIELDS, numberIn, shownValue } from "./fields.js";
+import { FIELDS, shownValue } from "./fields.js";
 import { rounded } from "./geometry.js";
 import { icon } from "./icons.js";
 import { openChoices } from "./popups.js";
-import { label, state } from "./state.js";
+import { editable, isText, label, state } from "./state.js";
+import { BadValue } from "./values.js";
 
 /** Has the focus whenever no field does, and takes what is typed into a text. */
 export const keySink = html("textarea", { class: "key-sink", "aria-label": "Canvas", spellcheck: "false" });
@@ -80,17 +81,19 @@ export function confirmField() {
 /** The arrow keys count a number up and down. @param {HTMLInputElement} input @param {number} by */
 export function countField(input, by) {
   const name = input.dataset.field ?? "";
-  if (FIELDS[name].isColor || !/^-?[\d.]+\D?$/.test(input.value) || Number.isNaN(Number.parseFloat(input.value)))
-    return;
+  const [, digits, unit] = /^(-?\d+\.?\d*)(\D*)$/.exec(input.value) ?? [];
+  if (FIELDS[name].isColor || !digits) return;
   set(input, { "data-typed": false });
-  setField(
-    name,
-    String(rounded(numberIn(String(Number.parseFloat(input.value))) + by * (name === "line-height" ? 0.1 : 1), 3)),
-  );
+  setField(name, rounded(Number(digits) + by * (name === "line-height" && !unit ? 0.1 : 1), 3) + unit);
 }
 
-/** A first press selects the field's value, and opens its list or its colours. @param {HTMLElement} holder @param {MouseEvent} event */
-export function pressField(holder, event) {
+/**
+ * A first press selects the field's value, and opens its list or its colours.
+ * @param {HTMLElement} holder
+ * @param {MouseEvent} event
+ * @param {boolean} wasOpen Whether they were open, so that this press closes them.
+ */
+export function pressField(holder, event, wasOpen) {
   const [name, input] = [holder.dataset.holds ?? "", all("input", holder)[0]];
   if (shownValue(name) === null) return event.preventDefault();
   const isInValue = event.target === input && document.activeElement === input;
@@ -100,8 +103,15 @@ export function pressField(holder, event) {
   }
   const onSwatch = event.target instanceof Element && event.target.closest(".swatch");
   const isBare = FIELDS[name].isColor && !input.checkVisibility();
+  if (wasOpen && event.detail === 1) return;
   if (FIELDS[name].choices) openChoices(holder, name);
   else if ((onSwatch || isBare) && !holder.closest(".popup")) openColorPicker(holder, name);
+}
+
+/** A bar has room for the fields of one kind of thing: text, or else shapes, or else the page. @param {HTMLElement} holder */
+function givesWay(holder) {
+  if (holder.matches(".bar .field-background")) return state.selection.length > 0;
+  return holder.matches(".bar :is(.field-fill, .field-stroke, .field-stroke-width)") && editable().some(isText);
 }
 
 export function refreshControls() {
@@ -115,8 +125,10 @@ export function refreshControls() {
     const value = shownValue(holder.dataset.holds ?? "");
     const input = /** @type {HTMLInputElement} */ (holder.querySelector("input"));
     const isOptional = holder.hasAttribute("data-optional");
-    const givesWay = isOptional && holder.matches(".bar .field-background") && state.selection.length > 0;
-    set(holder, { hidden: (value === null && isOptional) || givesWay, "aria-disabled": value === null && "true" });
+    set(holder, {
+      hidden: isOptional && (value === null || givesWay(holder)),
+      "aria-disabled": value === null && "true",
+    });
     set(input, {
       disabled: value === null,
       "data-typed": input.hasAttribute("data-typed") && input === document.activeElement,

@@ -25,15 +25,18 @@ import {
   select,
   usualSide,
 } from "./operations.js";
-import { pull, snapped } from "./snapping.js";
+import { guides, pull, snapped } from "./snapping.js";
 import { edit, editable, isShape, isText, newStep, state, update } from "./state.js";
-import { addText } from "./text.js";
+import { addText, holdInPlace } from "./text.js";
 
 /** @import {Box, Fields, Item, Picture, Point, Rect} from "./types.js" */
 
 /**
- * Points are on the page. `click` is for a press that was never dragged.
- * @typedef {{follow: (point: Point, event: MouseEvent) => void, drop?: () => void, click?: () => void}} Drag
+ * @typedef {object} Drag
+ * @property {(point: Point, event: MouseEvent) => void} follow The point is on the page.
+ * @property {() => void} [drop]
+ * @property {() => void} [click] In place of `drop`, for a press that was never dragged.
+ * @property {() => void} [end] After either, and when the drag is cancelled.
  */
 
 const ANGLE_STEP = 15;
@@ -60,7 +63,8 @@ export function moving(start, click) {
       const [px, py] = pull({ ...bounds, x: bounds.x + dx, y: bounds.y + dy }, items, event);
       /** @type {Point} */
       const by = [px === null ? Math.round(dx) : dx + px, py === null ? Math.round(dy) : dy + py];
-      if (event.shiftKey) by[Math.abs(dx) > Math.abs(dy) ? 1 : 0] = 0;
+      const still = Math.abs(dx) > Math.abs(dy) ? 1 : 0;
+      if (event.shiftKey) [by[still], guides[still]] = [0, null];
       move(items, by, step);
     },
   };
@@ -111,10 +115,12 @@ export function resizing(shares, start) {
     follow(point, event) {
       const free = carried(pointOf(frame, shares), start, point);
       const to = inOwnFrame(frame, frame.rotation ? free : snapped(free, items, event));
+      if (!isCorner) guides[shares.indexOf(0.5)] = null;
       const inProportion = isWords ? isCorner : (isCorner && !items.every(isShape)) !== event.shiftKey;
       const box = reframed(frame, stretched(frame, shares, to, inProportion, event.altKey));
       if (items.length > 1) scaleTogether(items, box, step);
       else update(items, (item) => resized(item, box, isCorner), step);
+      if (isWords) holdInPlace({ ...frame, ...box }, items[0].id, step);
     },
   };
 }

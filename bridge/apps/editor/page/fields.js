@@ -2,105 +2,27 @@
 
 import { uncropped } from "./drawing.js";
 import { clamped, rounded, turn } from "./geometry.js";
-import { cropTo, frameOf, move, NEW_FILL, NEW_STROKE, resized, scaleTogether } from "./operations.js";
+import { cropTo, frameOf, move, resized, scaleTogether } from "./operations.js";
+import { PAINT_FIELDS } from "./paint_fields.js";
 import { edit, editable, isPicture, isShape, isText, onlyPicture, state, update } from "./state.js";
 import { restyle, selectedStyles } from "./text.js";
+import { BadValue, capitalised, choice, color, number, numberIn, percent } from "./values.js";
 import { view, zoomTo } from "./view.js";
 
-/** @import {Gradient, Paint, Point, Shape, Stroke} from "./types.js" */
-
-/**
- * @typedef {object} Field
- * @property {() => (string | number)[]} values One for each thing that it applies to; with none it is not offered.
- * @property {(text: string) => void} set It may throw `BadValue`.
- * @property {() => string[]} [choices]
- * @property {boolean} [isColor]
- * @property {string} [unit]
- */
-
-export class BadValue extends Error {}
+/** @import {Field} from "./values.js" */
 
 const BLENDS =
   "Normal Multiply Screen Overlay Darken Lighten Color-dodge Color-burn Hard-light Soft-light Difference Exclusion Hue Saturation Color Luminosity";
 const WEIGHTS = ["Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black"];
 const DIRECTIONS = { Automatic: "auto", "Left to right": "ltr", "Right to left": "rtl" };
-const MOST_STOPS = 16;
-
-/** @param {string} text */
-export function numberIn(text) {
-  const found = /^([+-]?(?:\d+[.,]?\d*|[.,]\d+))\s*(?:px|%|°|deg|x)?$/i.exec(text.trim().replace("−", "-"));
-  if (!found) throw new BadValue(`“${text.slice(0, 30)}” is not a number of pixels, degrees or per cent`);
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(found[1]))
-    throw new BadValue(`“${found[1]}” may be thousands or a fraction; write it without the comma`);
-  return Number(found[1].replace(",", "."));
-}
-
-/** The choice that is the text, or else the first that begins with it or holds it. @param {string} text @param {string[]} choices */
-export function bestChoice(text, choices) {
-  const plain = (/** @type {string} */ name) => name.toLowerCase().replace(/[\s-]/g, "");
-  const wanted = plain(text);
-  return (
-    choices.find((one) => plain(one) === wanted) ??
-    choices.find((one) => plain(one).startsWith(wanted)) ??
-    choices.find((one) => plain(one).includes(wanted))
-  );
-}
-
-/** @param {string} text @returns {string | null} */
-function colorIn(text) {
-  const given = text.trim();
-  if (/^(none|no .*|)$/i.test(given)) return null;
-  const color = /^[0-9a-f]+$/i.test(given) ? `#${given}` : given;
-  if (!CSS.supports("color", color)) throw new BadValue(`“${given.slice(0, 30)}” is not a color; try six hex digits`);
-  return color;
-}
-
-/** @param {string} word */
-const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
-
-/** @param {Paint | null | undefined} paint */
-const paintName = (paint) => (!paint ? "None" : typeof paint === "string" ? paint.toUpperCase() : "Gradient");
-
-/** @param {() => number[]} values @param {(value: number) => void} set @returns {Field} */
-const number = (values, set, unit = "") => ({
-  values: () => values().map((value) => rounded(value)),
-  set: (text) => set(numberIn(text)),
-  unit,
-});
-
-/** @param {() => number[]} values @param {(value: number) => void} set */
-const percent = (values, set) =>
-  number(
-    () => values().map((value) => 100 * value),
-    (value) => set(rounded(value / 100, 6)),
-    "%",
-  );
-
-/** @param {() => string[]} choices @param {() => string[]} values @param {(value: string) => void} set @returns {Field} */
-const choice = (choices, values, set) => ({
-  choices,
-  values,
-  set(text) {
-    const found = text.trim() && bestChoice(text, choices());
-    if (!found) throw new BadValue(`“${text.slice(0, 30)}” is not in the list`);
-    set(found);
-  },
-});
-
-/** @param {() => (Paint | null | undefined)[]} values @param {(color: string | null) => void} set @returns {Field} */
-const color = (values, set) => ({
-  isColor: true,
-  values: () => values().map(paintName),
-  set: (text) => set(colorIn(text)),
-});
 
 const frames = () => (editable().length ? [frameOf(editable())] : []);
-const shapes = () => editable().filter(isShape);
-const areas = () => shapes().filter((shape) => shape.shape !== "line");
-const rects = () => shapes().filter((shape) => shape.shape === "rect");
+const rects = () =>
+  editable()
+    .filter(isShape)
+    .filter((shape) => shape.shape === "rect");
 const texts = () => editable().filter(isText);
 const pictures = () => editable().filter(isPicture);
-const gradients = () => areas().flatMap(({ fill }) => (fill && typeof fill !== "string" ? [fill] : []));
 
 /** @param {"width" | "height"} side */
 function sizeField(side) {
@@ -128,60 +50,6 @@ const placeField = (axis) =>
     },
   );
 
-/** @param {(gradient: Gradient) => Partial<Gradient>} change */
-function changeGradients(change) {
-  const graded = areas().filter(({ fill }) => fill && typeof fill !== "string");
-  update(graded, (shape) => {
-    const gradient = /** @type {Gradient} */ (shape.fill);
-    return { fill: { ...gradient, ...change(gradient) } };
-  });
-}
-
-/** @param {"start" | "end"} end @param {number} axis */
-const gradientPoint = (end, axis) =>
-  percent(
-    () => gradients().map((gradient) => gradient[end][axis]),
-    (value) => changeGradients((gradient) => ({ [end]: /** @type {Point} */ (gradient[end].with(axis, value)) })),
-  );
-
-/** @param {Gradient} gradient */
-const shownStop = (gradient) => Math.min(state.stop, gradient.stops.length - 1);
-
-/** A stop that is moved past its neighbours takes them along. @param {{offset?: number, color?: string}} change */
-const changeStop = (change) =>
-  changeGradients((gradient) => {
-    const at = shownStop(gradient);
-    const { offset } = { ...gradient.stops[at], ...change };
-    const stops = gradient.stops.map((stop, other) =>
-      other === at
-        ? { ...stop, ...change }
-        : { ...stop, offset: Math[other < at ? "min" : "max"](stop.offset, offset) },
-    );
-    return { stops };
-  });
-
-/** @param {Shape} shape @param {string} kind @returns {Paint | null} */
-function fillOfKind({ fill }, kind) {
-  const first = (typeof fill === "string" ? fill : fill?.stops[0].color) ?? NEW_FILL;
-  if (kind === "none" || kind === "solid") return kind === "none" ? null : first;
-  if (fill && typeof fill !== "string" && fill.type === kind) return fill;
-  const stops =
-    fill && typeof fill !== "string" ? fill.stops : [first, "#ffffff"].map((one, offset) => ({ offset, color: one }));
-  return { type: kind, start: [kind === "radial" ? 0.5 : 0, 0.5], end: [1, 0.5], aspect: 1, stops };
-}
-
-/** @param {Partial<Stroke>} change */
-const changeStrokes = (change) =>
-  update(shapes(), ({ stroke }) => ({ stroke: { ...(stroke ?? NEW_STROKE), ...change } }));
-
-/** @param {"cap" | "join"} name @param {string[]} choices */
-const strokeChoice = (name, choices) =>
-  choice(
-    () => choices,
-    () => shapes().flatMap(({ stroke }) => (stroke ? [capitalised(stroke[name])] : [])),
-    (value) => changeStrokes({ [name]: value.toLowerCase() }),
-  );
-
 /** @param {"size" | "letter_spacing" | "rise"} name */
 const styleNumber = (name) =>
   number(
@@ -206,9 +74,6 @@ function cropField(axis, isFar) {
     },
   );
 }
-
-/** @param {string | null} value */
-const orClear = (value) => value ?? "#00000000";
 
 const weights = choice(
   () => WEIGHTS,
@@ -240,72 +105,7 @@ export const FIELDS = {
     () => pictures().map(({ blend }) => capitalised(blend ?? "normal")),
     (name) => update(pictures(), () => ({ blend: name.toLowerCase() })),
   ),
-  fill: color(
-    () => areas().map((shape) => shape.fill),
-    (fill) => update(areas(), (shape) => ({ fill, ...(fill || shape.stroke ? {} : { stroke: NEW_STROKE }) })),
-  ),
-  "fill-type": choice(
-    () => ["Solid", "Linear", "Radial", "None"],
-    () => areas().map(({ fill }) => (!fill ? "None" : typeof fill === "string" ? "Solid" : capitalised(fill.type))),
-    (name) =>
-      name === "None"
-        ? FIELDS.fill.set(name)
-        : update(areas(), (shape) => ({ fill: fillOfKind(shape, name.toLowerCase()) })),
-  ),
-  "from-x": gradientPoint("start", 0),
-  "from-y": gradientPoint("start", 1),
-  "to-x": gradientPoint("end", 0),
-  "to-y": gradientPoint("end", 1),
-  aspect: percent(
-    () => gradients().map((one) => one.aspect),
-    (aspect) => changeGradients(() => ({ aspect })),
-  ),
-  stops: number(
-    () => gradients().map((one) => one.stops.length),
-    (value) => {
-      const length = clamped(Math.round(value), 2, MOST_STOPS);
-      changeGradients(({ stops }) => ({
-        stops: Array.from({ length }, (_, at) => ({
-          offset: at / (length - 1),
-          color: (stops[at] ?? stops.at(-1)).color,
-        })),
-      }));
-    },
-  ),
-  stop: number(
-    () => gradients().map((one) => 1 + shownStop(one)),
-    (value) => Object.assign(state, { stop: Math.max(0, Math.round(value) - 1) }),
-  ),
-  "stop-offset": percent(
-    () => gradients().map((one) => one.stops[shownStop(one)].offset),
-    (value) => changeStop({ offset: clamped(value, 0, 1) }),
-  ),
-  "stop-color": color(
-    () => gradients().map((one) => one.stops[shownStop(one)].color),
-    (value) => changeStop({ color: orClear(value) }),
-  ),
-  stroke: color(
-    () => shapes().map(({ stroke }) => stroke?.color),
-    (value) => (value ? changeStrokes({ color: value }) : update(shapes(), () => ({ stroke: null }))),
-  ),
-  "stroke-width": number(
-    () => shapes().map(({ stroke }) => stroke?.width ?? 0),
-    (width) => changeStrokes({ width }),
-  ),
-  dash: {
-    values: () => shapes().map(({ stroke }) => stroke?.dash.map((length) => rounded(length)).join(" ") || "None"),
-    set: (text) =>
-      changeStrokes({
-        dash: /^\s*(none|0|)\s*$/i.test(text)
-          ? []
-          : text
-              .trim()
-              .split(/[\s,]+/)
-              .map(numberIn),
-      }),
-  },
-  cap: strokeChoice("cap", ["Butt", "Round", "Square"]),
-  join: strokeChoice("join", ["Miter", "Round", "Bevel"]),
+  ...PAINT_FIELDS,
   font: choice(
     () => state.fonts,
     () => selectedStyles().map((style) => style.font),
@@ -318,7 +118,10 @@ export const FIELDS = {
   size: styleNumber("size"),
   color: color(
     () => selectedStyles().map((style) => style.color),
-    (value) => restyle(() => ({ color: orClear(value) })),
+    (value) => {
+      if (!value) throw new BadValue("Text needs a color");
+      restyle(() => ({ color: value }));
+    },
   ),
   spacing: styleNumber("letter_spacing"),
   rise: styleNumber("rise"),
@@ -349,7 +152,10 @@ export const FIELDS = {
   ),
   zoom: number(
     () => [Math.round(100 * view.zoom)],
-    (value) => zoomTo(value / 100),
+    (value) => {
+      if (value <= 0) throw new BadValue("The zoom must be above 0%");
+      zoomTo(value / 100);
+    },
     "%",
   ),
 };

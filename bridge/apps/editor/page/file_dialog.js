@@ -7,6 +7,7 @@ import { icon } from "./icons.js";
 import { state } from "./state.js";
 
 const ASSETS = "assets";
+const NAMES_FOLDER = /(^|[/\\])assets[/\\]?$/;
 const GRID_COLUMNS = 4;
 
 /** @type {Record<string, {places: string[], path: (place: string) => string, prompt: string}>} */
@@ -78,9 +79,10 @@ export function chooseFile(use) {
     pick("");
   };
   const accept = () => {
+    if (NAMES_FOLDER.test(input.value) && !fileNamed(input.value, files)) return go(ASSETS);
     const file = fileNamed(input.value, /[/\\]/.test(input.value) ? state.files : files);
     if (!file)
-      return setText(problem, input.value ? `“${input.value.slice(0, 40)}” names no one file here.` : "Choose a file.");
+      return setText(problem, input.value ? `No one file is called “${input.value.slice(0, 24)}”.` : "Choose a file.");
     closeDialog();
     use(file);
   };
@@ -138,6 +140,7 @@ export function chooseFile(use) {
   };
   input.oninput = mark;
   list.onmousedown = (event) => {
+    if (event.target === list && event.offsetX >= list.clientWidth) return; // the scroll bar
     pick(around(event, ".file")?.ariaLabel ?? "");
     if (event.detail === 2 && input.value) accept();
   };

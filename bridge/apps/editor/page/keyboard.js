@@ -7,8 +7,8 @@ import { all, set } from "./dom.js";
 import { FIELDS } from "./fields.js";
 import { move, select } from "./operations.js";
 import { refreshPanels } from "./panels.js";
-import { finishPath, pen } from "./pen.js";
-import { pointer, release } from "./pointer.js";
+import { finishPath, pen, removeAnchor } from "./pen.js";
+import { cancelDrag, pointer, release } from "./pointer.js";
 import { closePopups, menuKey, openChoices, openMenu, popups, stepThroughMenus } from "./popups.js";
 import { editable, onlyPicture, state } from "./state.js";
 import { editingKey } from "./text.js";
@@ -73,6 +73,7 @@ function keyInField(input, event) {
   const [chord, name] = [chordOf(event), input.dataset.field];
   if (writes(event) || FIELD_KEYS.test(chord)) return true;
   if (["ctrl+c", "ctrl+x", "ctrl+v"].includes(chord)) useClipboard(input, chord);
+  else if (chord === "ctrl+z" && input.hasAttribute("data-typed")) set(input, { "data-typed": false });
   else if (event.key === "Tab") focusNextField(input, event.shiftKey ? -1 : 1);
   else if (event.key === "Enter" && (name || modal.open)) {
     const inPopup = input.closest(".popup");
@@ -118,7 +119,8 @@ function keyOnCanvas(event) {
   const [chord, { key, shiftKey }] = [chordOf(event), event];
   if (state.caret && (writes(event) || editingKey(event))) return writes(event);
   const title = all(".menu-title").find((node) => chord === `alt+${node.ariaLabel?.[0].toLowerCase()}`);
-  if (Object.hasOwn(state.layout.keys, chord)) run(state.layout.keys[chord]);
+  if (pen.anchors.length && state.layout.keys[chord] === "delete") removeAnchor();
+  else if (Object.hasOwn(state.layout.keys, chord)) run(state.layout.keys[chord]);
   else if (title || chord === "f10") title ? title.click() : stepThroughMenus(1);
   else if (chord === "contextmenu" || chord === "shift+f10") {
     const { left, top, width, height } = stage.getBoundingClientRect();
@@ -138,8 +140,11 @@ function keyOnCanvas(event) {
 /** Returns whether the browser is to act on the key as well, which it does only to type. @param {KeyboardEvent} event */
 export function pressKey(event) {
   if (MODIFIERS.includes(event.key)) return false;
-  release();
+  const cancels = event.key === "Escape" && pointer.press?.moved && !pen.anchors.length;
+  if (cancels) cancelDrag();
+  else if (event.key !== " " || !pointer.spaceHeld) release();
   const input = document.activeElement;
+  if (cancels) return false;
   if (event.key === "Escape") stepBack();
   else if (menuKey(event.key) || modal.open?.key?.(event)) return false;
   else if (input instanceof HTMLInputElement) return keyInField(input, event);
@@ -149,7 +154,7 @@ export function pressKey(event) {
 }
 
 /** Whether letters would now be typed, and not taken as shortcuts. */
-export function takesText() {
+export function isTyping() {
   if (pointer.press || popups.at(-1)?.node.matches(".menu:not(.choices, .search)")) return false;
   return document.activeElement === keySink
     ? Boolean(state.caret && !modal.open)

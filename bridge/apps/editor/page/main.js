@@ -1,35 +1,39 @@
 // Routes the window's events, and exports what the host calls.
 
-import { run } from "./commands.js";
+import { refreshPicker } from "./color_picker.js";
+import { clipboard, run } from "./commands.js";
 import { confirmField, focus, focusedField, keySink, pressField, refreshControls } from "./controls.js";
-import { modal } from "./dialog.js";
+import { closeDialog, modal } from "./dialog.js";
 import { all, around, picturesLoaded, set } from "./dom.js";
 import { FIELDS } from "./fields.js";
-import { pressKey, takesText } from "./keyboard.js";
+import { isTyping, pressKey } from "./keyboard.js";
 import { drawStage } from "./overlay.js";
 import { refreshPanels } from "./panels.js";
 import { finishPath, pen } from "./pen.js";
 import { catchUp, dragTo, pointer, press, release, scrollStage, selectForMenu } from "./pointer.js";
-import { chooseRow, closePopups, hoverRow, openChoices, openMenu, popups } from "./popups.js";
+import { chooseRow, closePopups, hoverRow, hoverTitle, openChoices, openMenu, popups } from "./popups.js";
 import { load, state } from "./state.js";
 import { type } from "./text.js";
-import { onStage, view } from "./view.js";
+import { fit, onStage, view } from "./view.js";
 import { buildWindow, refreshWindow } from "./window.js";
 
 export { exportPng } from "./drawing.js";
-export { takesText };
 
 /** @import {Layout, Opening, Point} from "./types.js" */
 
 /** What the pointer rests on, if it has a tooltip. @type {HTMLElement | null} */
 let hovered = null;
-/** The menu's button whose menu the current press has closed, so that its click does not open it again. @type {Element | null} */
+/** The control whose menu the current press has closed, so that the press does not open it again. @type {Element | null} */
 let justClosed = null;
 /** @type {unknown} */
 let failure = null;
+/** Whether anything has happened since the last `refresh`. */
+let stale = true;
 
-/** Brings up to date all that the next event may depend on. The stage is drawn only when it is to be seen. */
+/** Brings up to date the controls and the focus, on which the next key depends. */
 function refresh() {
+  if (!stale) return;
+  stale = false;
   refreshControls();
   refreshPanels();
   const active = document.activeElement;
@@ -48,39 +52,42 @@ function on(kind, handle, capture = false) {
     kind,
     (event) => {
       handle(event);
-      if (!capture) refresh();
+      stale = true;
     },
     capture,
   );
 }
 
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 /** Before any control hears of it. @param {MouseEvent} event */
 function beforePress(event) {
+  if (pointer.press) return swallow(event);
   const active = document.activeElement;
   const inOwnField = around(event, "[data-holds], input")?.contains(active);
   hovered = null;
   state.message = "";
   if (!around(event, ".choices") && !inOwnField) confirmField();
   if (!around(event, "[data-holds], input, .dialog, .choices, .search, .picker")) focus(undefined);
-  justClosed = popups[0]?.opener ?? null;
+  justClosed = popups[0]?.byHover ? null : (popups[0]?.opener ?? null);
   if (popups.length && !around(event, ".popup")) {
     const wasMenu = popups[0].node.matches(".menu:not(.choices)");
     closePopups();
-    if (wasMenu && event.button === 0 && around(event, ".stage > .picture")) {
-      event.preventDefault();
-      event.stopPropagation();
-      refresh();
-    }
+    if (wasMenu && event.button === 0 && around(event, ".stage > .picture")) swallow(event);
   }
 }
 
 /** @param {MouseEvent} event */
 function afterPress(event) {
   const holder = around(event, "[data-holds]");
-  if (holder && event.button === 0) return pressField(holder, event);
+  if (holder && event.button === 0) return pressField(holder, event, holder === justClosed);
   if (!around(event, "input") || event.button) event.preventDefault();
   const onPicture = around(event, ".stage > .picture");
-  if (event.button === 2 && (onPicture || around(event, ".layer")) && !pointer.press) {
+  if (event.button === 2 && (onPicture || around(event, ".layer"))) {
     if (pen.anchors.length) return finishPath();
     if (onPicture) selectForMenu(event);
     const { clientX: x, clientY: y } = event;
@@ -104,13 +111,14 @@ function pointerMoved(event) {
   dragTo(event);
   const row = around(event, ".row");
   if (row) hoverRow(row);
+  else if (popups[0]?.opener?.matches(".menu-title")) hoverTitle(around(event, ".menu-title"));
 }
 
 /** @param {Event} event */
 function typed(event) {
   const input = focusedField();
   if (event.target === keySink) {
-    if (takesText()) type(keySink.value);
+    if (isTyping()) type(keySink.value);
     keySink.value = "";
   } else if (input && event.target === input) {
     set(input, { "data-typed": true });
@@ -125,11 +133,13 @@ export function build(layout) {
   buildWindow(layout);
   on("mousedown", beforePress, true);
   on("mousedown", afterPress);
-  on("mouseup", release);
+  on("mouseup", (event) => event.button === pointer.press?.button && release());
+  on("click", (event) => pointer.press && swallow(event), true);
   on("click", click);
   on("input", typed);
   on("keydown", (event) => {
     hovered = null;
+    refresh();
     if (!pressKey(event)) event.preventDefault();
   });
   addEventListener("mousemove", pointerMoved);
@@ -145,14 +155,12 @@ export function build(layout) {
 
 /** Shows a document in place of the one that is open. @param {Opening} opening */
 export function open(opening) {
-  state.dialogStep = "";
-  modal.open?.node.parentElement?.remove();
-  modal.open = null;
-  closePopups();
-  focus(undefined);
+  closeDialog();
+  hovered = null;
+  Object.assign(clipboard, { items: [], words: "" });
   Object.assign(pen, { anchors: [], id: "" });
   load(opening);
-  view.fitted = true;
+  view.fitted = stale = true;
 }
 
 /** After a fault of the page, what it shows may not be the document. */
@@ -162,13 +170,20 @@ export function check() {
 
 /** Returns when the next frame will show the effect of all input so far. */
 export async function settle() {
+  stale ||= Boolean(pointer.press);
   catchUp();
+  if (view.fitted) fit();
   refresh();
   drawStage();
-  refreshControls();
+  refreshPicker();
   refreshWindow(hovered);
   await picturesLoaded();
   check();
+}
+
+export function takesText() {
+  refresh();
+  return isTyping();
 }
 
 export const hasUnconfirmedField = () => Boolean(focusedField()?.hasAttribute("data-typed"));
@@ -177,7 +192,11 @@ export const hasUnconfirmedField = () => Boolean(focusedField()?.hasAttribute("d
 export function turnWheel([clientX, clientY], by, held) {
   const under = document.elementFromPoint(clientX, clientY);
   hovered = null;
+  stale = true;
   if (under?.closest(".stage > .picture")) {
     if (!popups.length) scrollStage(onStage({ clientX, clientY }), by, held);
-  } else under?.closest(".scrolls, .menu, .files")?.scrollBy(0, by[1] / 2);
+    return;
+  }
+  if (!under?.closest(".popup") && popups[0]?.opener?.closest(".scrolls")) closePopups();
+  under?.closest(".scrolls, .popup, .files")?.scrollBy(0, by[1] / 2);
 }

@@ -152,7 +152,7 @@ export function distribute(axis) {
 export function restack(to) {
   const fromEnd = to === "forward" || to === "backward" ? state.items.slice() : [];
   if (to === "forward") fromEnd.reverse();
-  const free = fromEnd.findIndex((item) => !editable().includes(item));
+  const free = fromEnd.findIndex((item) => !state.selection.includes(item.id) || state.locked.has(item.id));
   const stuck = free < 0 ? fromEnd : fromEnd.slice(0, free);
   const items = editable().filter((item) => !stuck.includes(item));
   if (to === "forward" || to === "back") items.reverse();
@@ -169,11 +169,7 @@ export function duplicate(items, offset = COPY_OFFSET_PX, step = newStep()) {
   );
 }
 
-export function remove() {
-  const items = editable();
-  state.caret = null;
-  edit(items.map(({ id }) => ["delete_element", { id }]));
-}
+export const remove = () => edit(editable().map(({ id }) => ["delete_element", { id }]));
 
 /** @param {Item} item @returns {Call} */
 function callThatMakes(item) {
@@ -191,6 +187,7 @@ function callThatMakes(item) {
 
 /** Puts copies on top, where the elements were when they were copied. @param {Item[]} items */
 export function paste(items) {
+  select([]);
   const step = newStep();
   const made = items.flatMap((item) => {
     if (!state.items.includes(item)) return edit([callThatMakes(item)], step) ?? [];
@@ -217,6 +214,13 @@ export function centred(width, height) {
 /** The side of a shape that is added without a drag. */
 export const usualSide = () => Math.max(1, Math.round(Math.min(state.page.width, state.page.height) / 5));
 
+/** Moves the selection so that its middle is at the point. @param {Point} point */
+export function centreOn([x, y]) {
+  if (!editable().length) return;
+  const [x0, y0] = centre(frameOf(editable()));
+  move(editable(), [Math.round(x - x0), Math.round(y - y0)]);
+}
+
 /** In the middle, at its own size or as large as the page has room for. @param {string} file */
 export function addPicture(file) {
   const { width, height } = state.pictures[file];
@@ -232,7 +236,8 @@ export function replacePicture(file) {
   update(editable().filter(isPicture), (old) => {
     const wider = (old.width * height) / (old.height * width);
     const [across, down] = [Math.min(1, wider), Math.min(1, 1 / wider)];
-    const fits = !(Math.min(across, down) > 0 && Math.min(across, down) < 0.995);
+    const blends = (old.blend ?? "normal") !== "normal"; // such a picture cannot be cropped
+    const fits = blends || !(Math.min(across, down) > 0 && Math.min(across, down) < 0.995);
     return { file, crop: fits ? null : { x: (1 - across) / 2, y: (1 - down) / 2, width: across, height: down } };
   });
 }

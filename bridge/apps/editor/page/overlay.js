@@ -11,7 +11,7 @@ import { pointer } from "./pointer.js";
 import { guides } from "./snapping.js";
 import { editable, itemOf, onlyPicture, selected, state } from "./state.js";
 import { marks } from "./text.js";
-import { fit, stage, toPage, toStage, view } from "./view.js";
+import { stage, toPage, toStage, view } from "./view.js";
 
 /** @import {Box, Picture, Point} from "./types.js" */
 
@@ -92,7 +92,6 @@ function dragMarks() {
 }
 
 export function drawStage() {
-  if (view.fitted) fit();
   drawDesign();
   set(viewed, { transform: String(toStage()) });
   const { width, height } = state.page;

@@ -4,13 +4,15 @@ import { swatches } from "./color_picker.js";
 import { addSampleText, isEnabled } from "./commands.js";
 import { button, field, focus, refreshControls } from "./controls.js";
 import { closeDialog, dialogButton, openDialog } from "./dialog.js";
-import { all, html, set, svg, thumbnail } from "./dom.js";
+import { all, around, html, set, setText, svg, thumbnail } from "./dom.js";
 import { shownValue } from "./fields.js";
 import { icon } from "./icons.js";
 import { layerList, refreshLayers } from "./layers.js";
-import { addPicture, SHAPES, select } from "./operations.js";
+import { addPicture, centreOn, SHAPES, select } from "./operations.js";
 import { finishPath } from "./pen.js";
-import { edit, label, newStep, state } from "./state.js";
+import { hold, pointer } from "./pointer.js";
+import { cancelSince, editable, inStep, label, newStep, state } from "./state.js";
+import { toPage } from "./view.js";
 
 /** @import {Dock, Tab} from "./types.js" */
 
@@ -41,6 +43,21 @@ const adder = (add, content, kind) =>
     },
     kind,
   );
+
+/** What a click on a tile adds, a drag from it adds where it ends. @param {MouseEvent} event */
+function pressTile(event) {
+  const tile = around(event, ".gallery button, .tiles button, .sample");
+  if (!tile || event.button) return;
+  const drop = () => {
+    const at = pointer.at;
+    if (!at) return;
+    inStep(newStep(), () => {
+      tile.click();
+      centreOn(toPage(at));
+    });
+  };
+  hold(event, { follow() {}, drop });
+}
 
 /** @type {Record<string, () => Node[]>} */
 const OTHER_SECTIONS = {
@@ -85,12 +102,7 @@ export function canShow(name) {
 /** @param {Dock} dock */
 export function buildDock(dock) {
   const pages = dock.tabs.map((tab) =>
-    html(
-      "div",
-      { class: "tab-page scrolls" },
-      ...tab.sections.map(section),
-      html("p", { class: "note" }, "Select an object to see its options."),
-    ),
+    html("div", { class: "tab-page scrolls" }, ...tab.sections.map(section), html("p", { class: "note" })),
   );
   /** @param {number} chosen */
   const open = (chosen) => {
@@ -124,6 +136,7 @@ export function buildDock(dock) {
     ...(dock.closable ? [close] : []),
   );
   const node = html("div", { class: `dock${dock.rail ? " rail" : ""}${dock.narrow ? " narrow" : ""}` }, head, ...pages);
+  node.onmousedown = pressTile;
   open(0);
   return set(node, { hidden: dock.closable });
 }
@@ -132,11 +145,11 @@ export function buildDock(dock) {
 function openSectionDialog(tab) {
   const undos = state.undos;
   const accept = () => {
-    state.dialogStep = "";
+    state.sharedStep = "";
     closeDialog();
   };
   const cancel = () => {
-    if (state.undos > undos) edit([["undo", {}]]);
+    cancelSince(undos);
     accept();
   };
   const node = html(
@@ -147,7 +160,7 @@ function openSectionDialog(tab) {
     html("footer", {}, dialogButton("Cancel", cancel), dialogButton("OK", accept, "primary")),
   );
   openDialog({ node, accept, cancel });
-  state.dialogStep = newStep();
+  state.sharedStep = newStep();
   return node;
 }
 
@@ -164,7 +177,9 @@ export function show(name) {
 
 export function refreshPanels() {
   for (const node of all("[data-section]")) set(node, { hidden: !canShow(node.dataset.section ?? "") });
+  const absence = editable().length ? "Nothing here applies to the selection." : "Select an object to see its options.";
   for (const note of all(".tab-page > .note")) {
+    setText(note, state.selection.length && !editable().length ? "The selection is locked." : absence);
     set(note, { hidden: Boolean(note.parentElement?.querySelector("section:not([hidden])")) });
   }
   set(slide, { viewBox: `0 0 ${state.page.width} ${state.page.height}` });

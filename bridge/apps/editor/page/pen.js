@@ -44,10 +44,21 @@ export function finishPath() {
   state.tool = "select";
 }
 
+export function removeAnchor() {
+  pen.anchors.pop();
+  store(false);
+  if (pen.anchors.length > 1 || !pen.id) return;
+  edit([["delete_element", { id: pen.id }]], pen.step);
+  pen.id = "";
+}
+
 /** Returns what a drag from there does, if a point was added. @param {Point} point @param {number} clicks */
 export function pressPen(point, clicks) {
   const [first, last] = [pen.anchors[0], pen.anchors.at(-1)];
-  if (!first) pen.step = newStep();
+  if (!first) {
+    select([]);
+    pen.step = newStep();
+  }
   const closes = pen.anchors.length > 2 && distance(first.at, point) * view.zoom <= CLOSES_WITHIN_PX;
   if (closes) store(true);
   if (closes || clicks > 1 || (last && distance(last.at, point) * view.zoom < 1)) {

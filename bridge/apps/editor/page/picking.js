@@ -3,7 +3,7 @@
 import { distance, holds, inOwnFrame, mapped, placement, pointOf, spanning } from "./geometry.js";
 import { frameOf } from "./operations.js";
 import { editable, isShape, isText, state } from "./state.js";
-import { toStage, view } from "./view.js";
+import { toPage, toStage, view } from "./view.js";
 
 /** @import {Item, Point, TextBox} from "./types.js" */
 
@@ -16,6 +16,7 @@ const REACH_PX = 4;
 const HANDLE_REACH_PX = 7;
 const ROTATION_HANDLE_PX = 24;
 const ROOM_FOR_SIDE_HANDLE_PX = 28;
+const ROOM_BETWEEN_HANDLES_PX = 16;
 const tester = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 
 /** The box, and any letters that reach out of it. @param {TextBox} text */
@@ -68,8 +69,15 @@ export function handles() {
   return [...found, { kind: "rotate", shares: [0.5, Number(frame.flip_y)], at }];
 }
 
+/** Whether the point is well within a selection so small that its handles would leave nothing to drag it by. @param {Point} point On the stage. */
+function isInSmallFrame(point) {
+  const frame = frameOf(editable());
+  const isSmall = Math.max(frame.width, frame.height) * view.zoom < ROOM_BETWEEN_HANDLES_PX;
+  return isSmall && holds({ ...frame, x: 0, y: 0 }, inOwnFrame(frame, toPage(point)), -1 / view.zoom);
+}
+
 /** @param {Point} point On the stage. */
 export function handleAt(point) {
-  const near = handles().filter(({ at }) => distance(at, point) <= HANDLE_REACH_PX);
+  const near = handles().filter(({ at }) => distance(at, point) <= HANDLE_REACH_PX && !isInSmallFrame(point));
   return near.sort((a, b) => distance(a.at, point) - distance(b.at, point))[0];
 }

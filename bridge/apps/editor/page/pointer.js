@@ -6,7 +6,7 @@ import { SHAPES, select } from "./operations.js";
 import { pressPen } from "./pen.js";
 import { handleAt, isOn, itemAt } from "./picking.js";
 import { guides, snapped } from "./snapping.js";
-import { editable, isPicture, isText, itemOf, onlyPicture, state } from "./state.js";
+import { cancelSince, editable, isPicture, isText, itemOf, onlyPicture, state } from "./state.js";
 import { beginEditing, pointAt } from "./text.js";
 import { onStage, panTo, toPage, view, zoomTo } from "./view.js";
 
@@ -19,7 +19,7 @@ export const pointer = {
   /** On the stage, or null while it is elsewhere. @type {Point | null} */
   at: null,
   spaceHeld: false,
-  /** @type {{drag: drags.Drag, from: Point, moved: boolean, latest: MouseEvent | null} | null} */
+  /** @type {{drag: drags.Drag, from: Point, button: number, undos: number, moved: boolean, latest: MouseEvent | null} | null} */
   press: null,
 };
 
@@ -96,12 +96,15 @@ function dragFrom(at, event) {
   return text && isOn(text, point) ? placingCaret(point, event) : selecting(point, event);
 }
 
+/** The drag has the pointer until its button is lifted. @param {MouseEvent} event @param {drags.Drag | null} drag */
+export function hold(event, drag) {
+  const { undos } = state;
+  pointer.press = drag && { drag, from: onStage(event), button: event.button, undos, moved: false, latest: null };
+}
+
 /** @param {MouseEvent} event */
 export function press(event) {
-  if (pointer.press || event.button > 1) return;
-  const from = onStage(event);
-  const drag = dragFrom(from, event);
-  pointer.press = drag && { drag, from, moved: false, latest: null };
+  if (event.button < 2) hold(event, dragFrom(onStage(event), event));
 }
 
 /** Only the last of many moves is followed, when the screen is next shown. @param {MouseEvent} event */
@@ -120,15 +123,25 @@ export function catchUp() {
   held.drag.follow(toPage(onStage(event)), event);
 }
 
-/** Ends the drag where it is. */
-export function release() {
-  catchUp();
+/** @param {(held: NonNullable<typeof pointer.press>) => void} conclude */
+function endDrag(conclude) {
   const held = pointer.press;
+  if (!held) return;
   pointer.press = null;
-  if (held) (held.moved ? held.drag.drop : held.drag.click)?.();
+  conclude(held);
+  held.drag.end?.();
   drags.band.rect = null;
   guides.fill(null);
 }
+
+/** Ends the drag where it is. */
+export function release() {
+  catchUp();
+  endDrag(({ drag, moved }) => (moved ? drag.drop : drag.click)?.());
+}
+
+/** Ends the drag as if it had not been made. */
+export const cancelDrag = () => endDrag(({ undos }) => cancelSince(undos));
 
 /** A right click is about what is under it, unless that is selected already. @param {MouseEvent} event */
 export function selectForMenu(event) {

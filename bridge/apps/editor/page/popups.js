@@ -6,7 +6,8 @@ import { all, html, set } from "./dom.js";
 import { FIELDS, shownValue } from "./fields.js";
 import { clamped } from "./geometry.js";
 import { icon } from "./icons.js";
-import { label } from "./state.js";
+import { label, state } from "./state.js";
+import { bestChoice } from "./values.js";
 
 /** @import {Entry} from "./types.js" */
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Place */
@@ -14,7 +15,7 @@ import { label } from "./state.js";
 const EDGE_PX = 4;
 const MOST_FOUND = 12;
 
-/** Outermost first. @type {{node: HTMLElement, opener: HTMLElement | null}[]} */
+/** Outermost first. @type {{node: HTMLElement, opener: HTMLElement | null, byHover?: boolean}[]} */
 export const popups = [];
 
 /** What each row does, and whether it opens another menu. @type {WeakMap<Element, {act: () => void, opens: boolean}>} */
@@ -87,9 +88,7 @@ export function openMenu(entries, opener, place, depth = 0) {
 /** @param {HTMLElement} holder @param {string} name Of the field. @param {string} [typed] Leaves only the choices that hold it. */
 export function openChoices(holder, name, typed = "") {
   closePopups();
-  const choices = (FIELDS[name].choices?.() ?? []).filter((one) =>
-    one.toLowerCase().includes(typed.trim().toLowerCase()),
-  );
+  const choices = (FIELDS[name].choices?.() ?? []).filter((one) => bestChoice(typed, [one]));
   const nodes = choices.map((choice) => {
     const act = () => {
       closePopups();
@@ -99,8 +98,11 @@ export function openChoices(holder, name, typed = "") {
     };
     return row(choice, act, { ticked: choice === shownValue(name) });
   });
-  if (nodes.length)
-    openPopup(html("div", { class: "menu choices", role: "menu" }, ...nodes), holder, holder.getBoundingClientRect());
+  if (!nodes.length) return;
+  const list = html("div", { class: "menu choices", role: "menu" }, ...nodes);
+  openPopup(list, holder, holder.getBoundingClientRect());
+  const marked = typed.trim() ? bestChoice(typed, choices) : shownValue(name);
+  highlight(nodes.find((node) => node.ariaLabel === marked));
 }
 
 export function openSearch() {
@@ -121,6 +123,7 @@ export function openSearch() {
         .slice(0, MOST_FOUND)
         .map(commandRow),
     );
+    if (!found.length) list.append(html("p", { class: "note" }, "No command has that name."));
     highlight(all(".row", list).find((one) => rows.has(one)));
   };
   const left = innerWidth / 2 - 200;
@@ -144,12 +147,19 @@ export function hoverRow(node) {
   if (rows.get(node)?.opens) rows.get(node)?.act();
 }
 
+/** While one of the menu bar's menus is open, the pointer opens whichever it rests on. @param {HTMLElement | null} title */
+export function hoverTitle(title) {
+  if (!title || title === popups[0].opener) return;
+  title.click();
+  popups[0].byHover = true;
+}
+
 /** @param {HTMLElement} node */
 export const chooseRow = (node) => rows.get(node)?.act();
 
 /** Opens the menu of the bar that is `by` after the open one, or the first. @param {number} by */
 export function stepThroughMenus(by) {
-  const titles = all("[data-menu]").filter((title) => title.checkVisibility());
+  const titles = all(state.layout.menus.length ? ".menu-title" : "[data-menu]").filter((one) => one.checkVisibility());
   const at = titles.indexOf(/** @type {HTMLElement} */ (popups[0]?.opener));
   if (popups.length && at < 0) return;
   closePopups();
@@ -164,8 +174,10 @@ export function menuKey(key) {
   const current = usable.find((node) => node.hasAttribute("aria-current"));
   const at = current ? usable.indexOf(current) : -1;
   const isTypedIn = menu.matches(".choices, .search");
-  if (key === "ArrowDown" || key === "ArrowUp")
+  if (key === "ArrowDown" || key === "ArrowUp") {
     highlight(usable.at(key === "ArrowDown" ? (at + 1) % usable.length : Math.max(at, 0) - 1));
+    set(menu, { "data-walked": true }); // until then, Enter is about what was typed
+  } else if (key === "Enter" && menu.matches(".choices") && !menu.hasAttribute("data-walked")) return false;
   else if (current && (key === "Enter" || (key === "ArrowRight" && rows.get(current)?.opens))) {
     const opens = rows.get(current)?.opens;
     chooseRow(current);

@@ -15,6 +15,8 @@ export const state = {
   /** @type {Item[]} Bottom first. */
   items: [],
   /** @type {string[]} */
+  vacant: [],
+  /** @type {string[]} */
   glyphs: [],
   /** @type {Record<string, PictureFile>} */
   pictures: {},
@@ -37,8 +39,8 @@ export const state = {
   /** The gradient's stop that the fields show. */
   stop: 0,
   message: "",
-  /** While a dialog is open, the undo step of all its edits. */
-  dialogStep: "",
+  /** The undo step of all edits, for as long as a dialog or the like gathers them. */
+  sharedStep: "",
 };
 
 /** @param {string} name */
@@ -70,17 +72,31 @@ export function onlyPicture() {
 export const addressOf = (picture) => pictureAddress(picture.asset);
 
 let steps = 0;
+/** How many of the host's steps to redo were cancelled, and so are not offered. */
+let cancelled = 0;
 
 /** A name for an undo step. */
-export const newStep = () => String(++steps);
+export const newStep = () => state.sharedStep || String(++steps);
+
+/** @param {string} step @param {() => void} act All its edits are of that step. */
+export function inStep(step, act) {
+  const outer = state.sharedStep;
+  state.sharedStep = step;
+  act();
+  state.sharedStep = outer;
+}
 
 /** @param {News} news */
 function take(news) {
   const known = new Map([...state.items, ...news.changed].map((item) => [item.id, item]));
   state.items = news.order.map((id) => /** @type {Item} */ (known.get(id)));
   state.glyphs.push(...news.glyphs);
-  Object.assign(state, { page: news.page, undos: news.undos, redos: news.redos, message: news.refusal ?? "" });
+  const { page, vacant, undos, redos, refusal = "" } = news;
+  cancelled = Math.min(cancelled, redos);
+  Object.assign(state, { page, vacant, undos, redos: redos - cancelled, message: refusal });
   state.selection = state.selection.filter((id) => news.order.includes(id));
+  if (state.caret && !itemOf(state.caret.id)) state.caret = null;
+  if (!onlyPicture()) state.cropping = false;
 }
 
 /** @param {Opening} opening */
@@ -92,7 +108,8 @@ export function load({ news, ...rest }) {
     locked: new Set(),
     tool: "select",
     caret: null,
-    cropping: false,
+    snaps: true,
+    sharedStep: "",
   };
   Object.assign(state, rest, fresh);
   take(news);
@@ -104,7 +121,7 @@ export function load({ news, ...rest }) {
  * @param {Call[]} calls
  * @param {string} [step] Edits in a row with the same step are undone together.
  */
-export function edit(calls, step = state.dialogStep || newStep()) {
+export function edit(calls, step = newStep()) {
   if (!calls.length) return [];
   const before = new Set(state.items.map((item) => item.id));
   const request = new XMLHttpRequest();
@@ -114,6 +131,14 @@ export function edit(calls, step = state.dialogStep || newStep()) {
   );
   take(JSON.parse(request.responseText));
   return state.message ? null : state.items.map((item) => item.id).filter((id) => !before.has(id));
+}
+
+/** Takes back, for good, what was done since there were so many steps to undo. @param {number} undos */
+export function cancelSince(undos) {
+  if (state.undos <= undos) return;
+  edit(Array.from({ length: state.undos - undos }, () => ["undo", {}]));
+  cancelled += state.redos;
+  state.redos = 0;
 }
 
 /**

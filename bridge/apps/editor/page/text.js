@@ -1,9 +1,9 @@
 // Edits a text in place: its caret, its words and the styles of its ranges.
 
-import { clamped, inOwnFrame } from "./geometry.js";
+import { clamped, inOwnFrame, pointOf, rounded } from "./geometry.js";
 import { edit, editable, isText, itemOf, newStep, state, update } from "./state.js";
 
-/** @import {Fields, Line, Point, Rect, Style, TextBox} from "./types.js" */
+/** @import {Box, Fields, Line, Point, Rect, Style, TextBox} from "./types.js" */
 /** @typedef {{char: string, style: Style}} Letter */
 
 // The tools allow no blank text, so one that is blank for the moment ends with this.
@@ -42,8 +42,8 @@ function current() {
   const caret = state.caret;
   const text = caret && itemOf(caret.id);
   if (!caret || !text || !isText(text)) return null;
-  const [from, to] = [Math.min(caret.anchor, caret.focus), Math.max(caret.anchor, caret.focus)];
   const letters = lettersOf(text);
+  const [from, to] = [caret.anchor, caret.focus].map((place) => Math.min(place, letters.length)).sort((a, b) => a - b);
   const { text: _, ...first } = text.runs[0];
   const style = caret.style ?? letters[from < to ? from : Math.max(0, from - 1)]?.style ?? first;
   return { caret, text, letters, from, to, style };
@@ -51,7 +51,7 @@ function current() {
 
 /** Puts the caret in a text, with all of it selected. @param {TextBox} text */
 export function beginEditing(text, step = newStep()) {
-  state.selection = [text.id];
+  Object.assign(state, { selection: [text.id], tool: "select" });
   state.caret = { id: text.id, anchor: 0, focus: lettersOf(text).length, style: null, step };
 }
 
@@ -70,6 +70,28 @@ export function addText(fields) {
   if (text && isText(text)) beginEditing(text, step);
 }
 
+/** A text's box follows its words, and turns about its middle. This keeps its first corner where it was. @param {Box} before @param {string} id @param {string} step */
+export function holdInPlace(before, id, step) {
+  const text = itemOf(id);
+  if (!text) return;
+  const [[x0, y0], [x1, y1]] = [pointOf(before, [0, 0]), pointOf(text, [0, 0])];
+  if (Math.hypot(x0 - x1, y0 - y1) < 0.01) return;
+  update([text], () => ({ x: rounded(text.x + x0 - x1, 4), y: rounded(text.y + y0 - y1, 4) }), step);
+}
+
+/** Leaves the caret at the end of the words that `change` alters. @param {() => void} change */
+export function followingChange(change) {
+  const before = current()?.letters ?? [];
+  change();
+  const after = current()?.letters;
+  if (!after || joined(after) === joined(before)) return;
+  const shortest = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && before[head].char === after[head].char) head++;
+  while (head + tail < shortest && before.at(-1 - tail)?.char === after.at(-1 - tail)?.char) tail++;
+  moveTo(after.length - tail, false);
+}
+
 /** Replaces the selected range. @param {string} words */
 export function type(words) {
   const now = current();
@@ -77,7 +99,9 @@ export function type(words) {
   const { caret, text, letters, from, to, style } = now;
   const typed = [...words].map((char) => ({ char, style }));
   const runs = runsOf([...letters.slice(0, from), ...typed, ...letters.slice(to)], style);
-  if (update([text], () => ({ runs }), caret.step)) caret.anchor = caret.focus = from + typed.length;
+  if (!update([text], () => ({ runs }), caret.step)) return;
+  caret.anchor = caret.focus = from + typed.length;
+  holdInPlace(text, text.id, caret.step);
 }
 
 export function selectedWords() {
@@ -136,18 +160,17 @@ function caretX(line, place) {
   return line.edges[at]?.[0] ?? line.edges.at(-1)?.[1] ?? line.x;
 }
 
-/** A wrapped line's last place is the next line's first, so its caret stops one short. @param {Line} line */
-const lastPlace = (line) => line.start + line.edges.length - Number(line.wrapped);
+/** A wrapped line's last place is the next line's first, so its caret stops one short. @param {Line} line @param {Letter[]} letters */
+function placesOn(line, letters) {
+  const last = line.start + line.edges.length - Number(line.wrapped);
+  const ends = segments(GRAPHEMES, letters).map(({ end }) => end);
+  return [Math.min(line.start, letters.length), ...ends.filter((place) => place > line.start && place <= last)];
+}
 
 /** @param {Line} line @param {number} x @param {Letter[]} letters */
 function nearestPlace(line, x, letters) {
-  const places = [0, ...segments(GRAPHEMES, letters).map(({ end }) => end)];
   const away = (/** @type {number} */ place) => Math.abs(caretX(line, place) - x);
-  const onLine = places.filter((place) => place >= line.start && place <= lastPlace(line));
-  return onLine.reduce(
-    (best, place) => (away(place) < away(best) ? place : best),
-    Math.min(line.start, letters.length),
-  );
+  return placesOn(line, letters).reduce((best, place) => (away(place) < away(best) ? place : best));
 }
 
 /** @param {number} place @param {boolean} extending */
@@ -204,18 +227,18 @@ export function editingKey({ key, shiftKey, ctrlKey, metaKey, altKey }) {
   const collapses = from < to && !shiftKey;
   /** @type {Record<string, () => number>} */
   const moves = {
-    ArrowLeft: () => (collapses ? from : before()),
-    ArrowRight: () => (collapses ? to : after()),
+    [line.rtl ? "ArrowRight" : "ArrowLeft"]: () => (collapses ? from : before()),
+    [line.rtl ? "ArrowLeft" : "ArrowRight"]: () => (collapses ? to : after()),
     ArrowUp: () => onNextLine(-1),
     ArrowDown: () => onNextLine(1),
     Home: () => (far ? 0 : line.start),
-    End: () => (far ? letters.length : lastPlace(line)),
+    End: () => (far ? letters.length : Math.max(...placesOn(line, letters))),
     PageUp: () => 0,
     PageDown: () => letters.length,
   };
   if (Object.hasOwn(moves, key)) moveTo(clamped(moves[key](), 0, letters.length), shiftKey);
   else if (key === "Backspace" || key === "Delete") {
-    if (from === to) caret.focus = key === "Delete" ? after() : before();
+    if (from === to) [caret.anchor, caret.focus] = [from, key === "Delete" ? after() : before()];
     if (caret.anchor !== caret.focus) type("");
   } else if (key === "Enter" || key === "Tab") type(key === "Enter" ? "\n" : "\t");
   else return false;

@@ -28,7 +28,8 @@
 
 /**
  * `edges` has, for each code point from `start`, where a caret stands before it and after it.
- * @typedef {{start: number, wrapped: boolean, x: number, top: number, bottom: number, edges: Point[]}} Line
+ * @typedef {{start: number, wrapped: boolean, rtl: boolean, x: number, top: number, bottom: number,
+ *   edges: Point[]}} Line
  */
 
 /**
@@ -41,8 +42,9 @@
 /** @typedef {[string, Fields]} Call A tool of the tools surface, and its arguments. */
 
 /**
+ * `vacant` names the texts that are there only to hold the caret.
  * @typedef {{page: {width: number, height: number, background: string}, order: string[], changed: Item[],
- *   glyphs: string[], undos: number, redos: number, refusal?: string}} News
+ *   vacant: string[], glyphs: string[], undos: number, redos: number, refusal?: string}} News
  */
 
 /** @typedef {{width: number, height: number, bytes: number}} PictureFile */
