@@ -90,7 +90,7 @@ function dragFrom(at, event) {
   const [handle, picture] = [event.detail > 1 ? undefined : handleAt(at), state.cropping ? onlyPicture() : undefined];
   if (handle && picture) return drags.trimming(picture, handle.shares, point);
   if (picture && holds({ ...picture, x: 0, y: 0 }, inOwnFrame(picture, point))) return drags.sliding(picture, point);
-  if (handle?.kind === "resize") return drags.resizing(handle.shares, point);
+  if (handle?.kind === "resize") return { ...drags.resizing(handle.shares, point), click: () => pointAt(point, 1) };
   if (handle) return handle.kind === "end" ? drags.draggingLineEnd(handle.shares) : drags.rotating(point);
   const text = itemOf(state.caret?.id ?? "");
   return text && isOn(text, point) ? placingCaret(point, event) : selecting(point, event);

@@ -126,6 +126,18 @@ function hint() {
   return count ? `${count} object${count > 1 ? "s" : ""} selected` : "Click an object, or drag around several.";
 }
 
+/** Where it covers none of the control's neighbours. @param {HTMLElement} control */
+function tipPlace(control) {
+  const { left, right, top, bottom } = control.getBoundingClientRect();
+  const { offsetWidth: width, offsetHeight: height } = tooltip;
+  if (control.closest(".strip"))
+    return [left < innerWidth / 2 ? right + TIP_GAP_PX : left - width - TIP_GAP_PX, (top + bottom - height) / 2];
+  return [
+    clamped((left + right - width) / 2, TIP_GAP_PX, innerWidth - width - TIP_GAP_PX),
+    bottom > innerHeight - 60 ? top - height - TIP_GAP_PX : bottom + TIP_GAP_PX,
+  ];
+}
+
 /** @param {HTMLElement | null} hovered What has a tip to show. */
 export function refreshWindow(hovered) {
   for (const node of all(".hint")) setText(node, hint());
@@ -137,12 +149,6 @@ export function refreshWindow(hovered) {
   set(tooltip, { hidden: !tip });
   if (!hovered || !tip) return;
   setText(tooltip, tip);
-  const { left, width, top, bottom } = hovered.getBoundingClientRect();
-  const x = clamped(
-    left + (width - tooltip.offsetWidth) / 2,
-    TIP_GAP_PX,
-    innerWidth - tooltip.offsetWidth - TIP_GAP_PX,
-  );
-  const y = bottom > innerHeight - 60 ? top - tooltip.offsetHeight - TIP_GAP_PX : bottom + TIP_GAP_PX;
-  set(tooltip, { style: `left: ${Math.round(x)}px; top: ${Math.round(y)}px` });
+  const [x, y] = tipPlace(hovered).map(Math.round);
+  set(tooltip, { style: `left: ${x}px; top: ${y}px` });
 }
