@@ -7,7 +7,7 @@ FROM ${BASE}
 COPY docker/packages.txt /tmp/packages.txt
 RUN apt-get update -q \
     && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends -o Dpkg::Use-Pty=0 \
-        bubblewrap ca-certificates chromium dbus-x11 libegl1 libgl1 python3-venv tini \
+        bubblewrap ca-certificates chromium chromium-headless-shell dbus-x11 libegl1 libgl1 python3-venv tini \
         $(grep -v '^#' /tmp/packages.txt) \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home bridge \

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, model_validator
 from typing_extensions import Self
@@ -106,8 +106,13 @@ class EpisodeOptions(RequestModel):
 
 
 def options_from(arguments: Mapping[str, Any]) -> EpisodeOptions:
-    """As MCP and OpenEnv give them. `task_id` names the task and outranks `split`. With neither, a sample is drawn."""
+    """As MCP and OpenEnv give them. `task_id` names the task and outranks `split`. With neither, a sample is drawn.
+
+    A `skin` that is no layout of the editor names an app.
+    """
     given = {name: value for name, value in arguments.items() if value is not None}
+    if "skin" in given and given["skin"] not in get_args(Skin):
+        given["app"] = given.pop("skin")
     if "task_id" in given:
         given = {name: value for name, value in given.items() if name not in _OF_A_SPLIT}
         given["task"] = given.pop("task_id")

@@ -98,7 +98,7 @@ def test_the_guide_to_rl_runs_as_it_is_written(follow):
     follow(programs_of(DOCS / "guides/train-with-rl.md"))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/client.md", "docs/tools-surface.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/client.md", "docs/editor.md", "docs/tools-surface.md"])
 def test_a_pages_python_runs(page, service, tmp_path):
     require_app("inkscape")
     programs = [(code, shown) for language, code, shown in programs_of(ROOT / page) if language == "python"]

@@ -142,9 +142,9 @@ def test_whichever_call_finds_the_episode_over_has_its_result_or_its_fault(servi
         assert ask("step", tool_call(tool)).get("code") == "episode_over"
 
 
-def test_what_is_not_offered_or_not_understood_is_named(service):
+def test_what_is_not_understood_is_named(service):
     with socket_to(service) as ask:
-        for option, value in (("file_dialog", "x"), ("surface", "paper"), ("skin", "figma"), ("colour", "red")):
+        for option, value in (("file_dialog", "x"), ("surface", "paper"), ("skin", "crayon"), ("colour", "red")):
             message = ask("reset", {option: value})["message"]
             assert option in message or value in message
         assert "reset" in ask("step", DRAW)["message"]

@@ -25,6 +25,30 @@ def started():
     return canvas
 
 
+def test_calls_within_one_step_are_undone_together():
+    canvas = started()
+    before = canvas.design
+    for joining in (False, True):
+        with canvas.one_step(joining):
+            canvas.call("duplicate_element", {"id": "e2"})
+            canvas.call("update_element", {"id": "e3", "x": 1 + joining})
+    assert (len(canvas.design.elements), canvas.history) == (5, (4, 0))
+    canvas.call("undo")
+    assert canvas.design == before
+
+
+def test_a_step_that_fails_or_changes_nothing_leaves_the_history_alone():
+    canvas = started()
+    canvas.call("undo")
+    before = canvas.design
+    with pytest.raises(InvalidAction), canvas.one_step():
+        canvas.call("delete_element", {"id": "e1"})
+        canvas.call("delete_element", {"id": "e1"})
+    with canvas.one_step():
+        canvas.call("update_element", {"id": "e2", "x": 50})
+    assert (canvas.design, canvas.history) == (before, (2, 1))
+
+
 def listed(canvas):
     return {element["id"]: element for element in json.loads(canvas.call("list_elements").text)["elements"]}
 

@@ -40,7 +40,7 @@ _FLAGS = (
     # An episode that waits for its agent is no background tab, and shares its process with no other.
     "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows", "--renderer-process-limit=10000",
     "--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-dev-shm-usage",
-    "--js-flags=--max-old-space-size=512",
+    "--js-flags=--max-old-space-size=512 --max-semi-space-size=1",
 )  # fmt: skip
 _FRAMES_ON_REQUEST = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
 _PIPE_ON_STDIN = 'exec "$@" 3<&0 4>&0 </dev/null'

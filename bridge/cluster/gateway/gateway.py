@@ -52,8 +52,7 @@ async def fields_of(body: bytes) -> dict[str, Any]:
 def options_in(given: Mapping[str, Any]) -> EpisodeOptions | None:
     """Of MCP's `start_task` or OpenEnv's reset. None if they are wrong: a node says why, and no episode ends for it."""
     with suppress(InvalidInput):
-        named = {name: value for name, value in given.items() if name not in ("skin", "episode_id")}
-        return options_from(named | {"app": given.get("skin") or given.get("app")})
+        return options_from({name: value for name, value in given.items() if name != "episode_id"})
     return None
 
 

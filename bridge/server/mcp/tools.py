@@ -18,7 +18,7 @@ from bridge import __version__
 from bridge.apps import APPS
 from bridge.errors import Forbidden, InvalidInput
 from bridge.protocol.mcp import EPISODE_HEADER, START_TASK, START_TIMEOUT_S
-from bridge.protocol.options import Difficulty, options_from
+from bridge.protocol.options import Difficulty, Skin, options_from
 from bridge.runtime.node import Node
 from bridge.server import wire
 from bridge.server.access import Caller
@@ -35,10 +35,11 @@ _START = tool(
     START_TASK,
     "Starts a design task, in place of any that runs. Gives the instructions, a link for watching and the screen.",
     app=field("string", "The design app.", enum=APPS.names()),
+    skin=field("string", "A layout of the app `editor`. By default, the seed picks one.", enum=list(get_args(Skin))),
     task_id=field("string", "By default, a task drawn from the split."),
     split=field("string", 'By default, "samples". "generated:train" has designs to rebuild, "edits:train" edits.'),
     index=field("integer", "The task's place in the split."),
-    seed=field("integer", "Fixes the draw."),
+    seed=field("integer", "Fixes the draw, and the editor's appearance."),
     difficulty=field("string", "Draws only such tasks.", enum=list(get_args(Difficulty))),
     tags=field("array", "Draws only tasks with all these tags.", items={"type": "string"}),
     kind=field("string", "By default, the task's own.", enum=KINDS.names()),

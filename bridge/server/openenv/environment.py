@@ -34,7 +34,7 @@ def options_of(reset: ResetRequest, node: Node) -> EpisodeOptions:
     given = dict(reset.model_extra or {})
     if (skin := given.get("skin")) is not None and skin not in get_args(Skin):
         try:
-            given["app"] = node.pools[str(given.pop("skin"))].app.name
+            given["skin"] = node.pools[str(skin)].app.name
         except InvalidInput as error:
             raise InvalidInput(f"a skin is one of {', '.join(get_args(Skin))}, or an app: {error}") from None
     return options_from(given)
