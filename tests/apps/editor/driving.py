@@ -6,7 +6,7 @@ import json
 import numpy as np
 
 from bridge.actions import keys, types
-from bridge.actions.types import Button, Click, Drag, Keys, KeyState, Move, Screen, Scroll, Type
+from bridge.actions.types import Button, Click, Drag, Keys, KeyState, Move, Screen, Scroll, Type, Wait
 from bridge.apps import get_app
 from bridge.apps.editor.appearance import arranged, layout_of
 from bridge.apps.editor.launcher import EditorLauncher
@@ -18,7 +18,7 @@ from bridge.settings import Settings
 from tests.support.needs import missing
 
 SCREEN = Screen(1280, 800)
-_ACTIONS = (Button, Click, Drag, Keys, KeyState, Move, Scroll, Type)
+_ACTIONS = (Button, Click, Drag, Keys, KeyState, Move, Scroll, Type, Wait)
 _MODULES = """Promise.all(["state", "view", "commands", "fields"].map((name) => import(`/${name}.js`)))
   .then((modules) => void Object.assign(window, ...modules))"""
 _MIDDLES = """[...document.querySelectorAll(%s)].filter((node) => node.checkVisibility()).map((node) => {

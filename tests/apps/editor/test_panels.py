@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from bridge.actions.types import RIGHT, Button, Click, Drag, Move, Type
+from bridge.actions.types import RIGHT, Button, Click, Drag, Move, Type, Wait
 from tests.apps.editor.driving import RECT, SCENE, box, chord, design, key, shape, wheel
 
 STACK = design(*(shape(100 * place, 100, 50, 50) for place in range(1, 5)))
@@ -137,3 +137,8 @@ def test_two_episodes_share_no_clipboard(editors, studio):
             other.load(selected=[2]).act("ctrl+v", "Return", "End", "ctrl+v", "shift+Insert", "Escape")
             other.act("Tab", *in_field, "ctrl+v", "shift+Insert", other.click(20, 20))
             assert other.design == SCENE
+
+
+def test_a_fields_caret_does_not_blink(studio):
+    typed = studio.load(selected=[0]).act(*studio.keys_for("show-geometry"), Type("1"))
+    assert [studio.act(Wait(0.3)) == typed for _ in range(3)] == [True] * 3

@@ -3,7 +3,8 @@
 import pytest
 
 from bridge.actions.types import Type
-from bridge.design import geometry
+from bridge.design import geometry, render
+from bridge.design.fonts import default_fonts
 from tests.apps.editor.driving import RECT, box, design, key, text
 
 WRAPPED = text("one two three four", width=170)  # "one two" and "three four" do not fit one line
@@ -103,3 +104,16 @@ def test_a_blank_text_is_never_in_the_document_and_undo_passes_over_it(studio):
     assert studio.count(".layer") == 0
     studio.act("ctrl+z")
     assert studio.design == start
+
+
+def test_where_letters_are_no_shortcuts_they_replace_a_selected_text_and_ctrl_enter_ends(editors):
+    editor = editors["powerpoint"].load(design(WRAPPED), [0])
+    editor.act(Type("New words"), "ctrl+Return", "Right")
+    assert (editor.elements[0].text, editor.elements[0].x) == ("New words", 101)
+
+
+def test_a_text_that_overruns_its_box_is_pasted_unbroken_in_its_place(studio):
+    studio.load(start := design(text("one two three", width=100, align="center", lines=[])), [0])
+    studio.act("ctrl+x", "ctrl+v")
+    ink = [render.canvas_ink(one.elements[0], default_fonts()) for one in (start, studio.design)]
+    assert ink[1] == pytest.approx(ink[0], abs=0.01)

@@ -117,6 +117,11 @@ function selectNext(by) {
 /** @param {KeyboardEvent} event */
 function keyOnCanvas(event) {
   const [chord, { key, shiftKey }] = [chordOf(event), event];
+  if (state.layout.types_over_text && !state.caret && writes(event) && key !== " ") run("edit-text");
+  if (state.caret && chord === "ctrl+enter") {
+    select(state.selection);
+    return false;
+  }
   if (state.caret && (writes(event) || editingKey(event))) return writes(event);
   const title = all(".menu-title").find((node) => chord === `alt+${node.ariaLabel?.[0].toLowerCase()}`);
   if (pen.anchors.length && state.layout.keys[chord] === "delete") removeAnchor();

@@ -182,7 +182,11 @@ function callThatMakes(item) {
   if (isPicture(item))
     return ["add_image", { ...box, width, height, file: item.asset, crop: item.crop, blend: item.blend }];
   const { runs, align, line_height, direction, stretch } = item;
-  return ["add_text", { ...box, width: item.wraps ? width : null, runs, align, line_height, direction, stretch }];
+  // A text of the start may overrun its box unbroken, and a new one of that width would wrap.
+  const xs = item.lines.flatMap((line) => line.edges.flat());
+  const overruns = !item.lines.some((line) => line.wrapped) && Math.max(...xs) - Math.min(...xs) > width;
+  const place = item.wraps && !overruns ? { width } : { x: x + Math.min(0, ...xs) };
+  return ["add_text", { ...box, ...place, runs, align, line_height, direction, stretch }];
 }
 
 /** Puts copies on top, where the elements were when they were copied. @param {Item[]} items */

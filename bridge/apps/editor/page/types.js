@@ -83,6 +83,7 @@
  * @property {Tab[]} dialogs
  * @property {boolean} palette Whether a row of colours lies along the bottom.
  * @property {boolean} inserts_at_once Whether a shape's or the text's tool adds one, with no drag.
+ * @property {boolean} types_over_text Whether a letter replaces the words of a text that is selected.
  */
 
 export {};
