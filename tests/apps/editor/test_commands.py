@@ -100,7 +100,7 @@ CASES = {
     "redo": Case(fields(0, "x"), [101], before=(*NUDGED, "ctrl+z")),
     "copy": Case(each("x"), [100, 350, 100, 550, 350], (1,), after=lambda _: ["ctrl+v"]),
     "cut": Case(each("x"), [100, 100, 550, 350], (1,), after=lambda _: ["ctrl+v"]),
-    "paste": Case(fields(4, "x", "fill"), [100, "#cc3344"], (0,), before=("ctrl+c", "Right")),
+    "paste": Case(each("x"), [101, 200, 300, 400, 100, 200], (0, 1), STACK, ("ctrl+c", "Escape", *NUDGED)),
     "duplicate": Case(lambda e: (box(e.elements[1]), e.selected), ((110, 110, 200, 100), [1]), (0,)),
     "delete": Case(each("type"), ["shape", "shape", "image"], (2,)),
     "select-all": Case(selection, [0, 1, 2, 3]),

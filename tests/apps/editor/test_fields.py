@@ -3,6 +3,7 @@
 import pytest
 
 from bridge.actions.types import Click, Drag, Type
+from bridge.design import fidelity
 from tests.apps.editor.driving import OVAL, PHOTO, RECT, SCENE, WORDS, box, design, hold, shape, text
 
 STOPS = [{"offset": 0, "color": "#ff0000"}, {"offset": 1, "color": "#0000ff"}]
@@ -178,3 +179,11 @@ def test_a_dialog_is_one_step_and_cancelling_leaves_nothing_to_redo(editors, end
     assert (editor.count(".dialog"), editor.elements[0].opacity) == (0, 0.5 if ending == "OK" else 1)
     editor.act("ctrl+z" if ending == "OK" else "ctrl+y")
     assert editor.elements[0] == SCENE.elements[0].but(x=101)
+
+
+@pytest.mark.parametrize("dash", ["0.002 0.002", "0.01", "0.3 0.1"])
+def test_dashes_too_fine_to_see_are_drawn_as_the_line_that_they_make(studio, dash):
+    ring = shape(100, 100, 600, 400, shape="ellipse", fill=None, stroke={"width": 150, "cap": "round"})
+    studio.load(solid := design(ring), [0]).enter("dash", dash)
+    assert studio.elements[0].stroke.dash == tuple(map(float, dash.split()))
+    assert fidelity.measure(solid, studio.export())[0] > 0.99

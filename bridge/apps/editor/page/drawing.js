@@ -4,7 +4,11 @@ import { awaited, set, svg } from "./dom.js";
 import { placement, transformed } from "./geometry.js";
 import { addressOf, isShape, isText, state } from "./state.js";
 
-/** @import {Item, Paint, Picture, Piece, Shape, TextBox} from "./types.js" */
+/** @import {Item, Paint, Picture, Piece, Shape, Stroke, TextBox} from "./types.js" */
+
+// Across a shape's diagonal. The renderer draws more than the first as a solid line.
+const [MOST_DASHES, MOST_DASHES_DRAWN] = [100_000, 5000];
+const MOST_CAPS_IN_A_WIDTH = 20;
 
 const paper = svg("rect", { fill: "#fff" });
 const background = svg("rect");
@@ -42,18 +46,26 @@ function paintOf(paint, shape, name, holder) {
   return `url(#${shared.id})`;
 }
 
+/** Dashes too fine to be told apart would take Chromium minutes, so coarser ones stand in. @param {Shape} shape @param {Stroke} stroke */
+function dashesOf(shape, { dash, cap, width }) {
+  const [period, diagonal] = [dash.reduce((sum, length) => sum + length, 0), Math.hypot(shape.width, shape.height)];
+  if (period <= diagonal / MOST_DASHES) return [];
+  const finest = Math.max(diagonal / MOST_DASHES_DRAWN, cap === "butt" ? 0 : width / MOST_CAPS_IN_A_WIDTH);
+  return dash.map((length) => length * Math.max(1, finest / period));
+}
+
 /** @param {Shape} shape @param {SVGElement} holder */
 function drawShape(shape, holder) {
   const fill = paintOf(shape.shape === "line" ? null : shape.fill, shape, "fill", holder);
   const path = svg("path", { d: shape.outline, fill, "fill-rule": shape.fill_rule });
   if (shape.stroke) {
-    const { color, width, cap, join, dash } = shape.stroke;
+    const { color, width, cap, join } = shape.stroke;
     set(path, {
       stroke: paintOf(color, shape, "stroke", holder),
       "stroke-width": width,
       "stroke-linecap": cap,
       "stroke-linejoin": join,
-      "stroke-dasharray": dash.join(" ") || null,
+      "stroke-dasharray": dashesOf(shape, shape.stroke).join(" ") || null,
     });
   }
   holder.append(path);

@@ -193,15 +193,16 @@ function callThatMakes(item) {
 export function paste(items) {
   select([]);
   const step = newStep();
-  const made = items.flatMap((item) => {
-    if (!state.items.includes(item)) return edit([callThatMakes(item)], step) ?? [];
-    const ids = edit([["duplicate_element", { id: item.id }]], step) ?? [];
-    edit(
-      ids.map((id) => ["reorder_element", { id, to: "front" }]),
-      step,
-    );
-    return ids;
-  });
+  /** @type {Call[]} */
+  const calls = items.map((item) =>
+    state.items.includes(item) ? ["duplicate_element", { id: item.id }] : callThatMakes(item),
+  );
+  const made = edit(calls, step)?.sort((a, b) => Number(a.slice(1)) - Number(b.slice(1))); // as they were made
+  if (!made) return;
+  edit(
+    made.map((id) => ["reorder_element", { id, to: "front" }]),
+    step,
+  );
   select(made);
 }
 
