@@ -17,7 +17,7 @@ from benchmarks.crowds import think_and_act
 from bridge.client import AsyncEpisode
 
 _APPS = {"editor": {"skin": "vector"}, "inkscape": {}}
-_ACTIONS, _THINK_S = 100, 0.2
+_ACTIONS, _THINK_S = 100, 1  # so that each app rests for 2 s, as in the section `steps`
 _IN_USE = 16
 _ROUNDS = 5
 _CROWD = 128

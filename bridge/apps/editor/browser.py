@@ -34,9 +34,9 @@ _FLAGS = (
     # Equal input gives equal pixels.
     "--disable-gpu", "--force-color-profile=srgb", "--font-render-hinting=none", "--disable-lcd-text",
     "--disable-checker-imaging", "--disable-smooth-scrolling",
-    # Fewer processes and one tile make a frame quicker.
-    "--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--max-untiled-layer-width=2048",
-    "--max-untiled-layer-height=2048",
+    # Fewer processes, and tiles as wide as the bars that change, make a frame quicker.
+    "--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--default-tile-width=1280",
+    "--default-tile-height=64", "--num-raster-threads=2",
     # An episode that waits for its agent is no background tab, and shares its process with no other.
     "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows", "--renderer-process-limit=10000",
     "--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-dev-shm-usage",

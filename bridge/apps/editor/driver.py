@@ -89,7 +89,9 @@ class EditorDriver:
                 if index:
                     await self.tab.call("settle")
                 await self._devices.perform(action)
-            return await self._frame()
+            if any(action.kind != "wait" for action in actions):
+                return await self._frame()
+        return Frame(await self.screenshot("png"), True, self._devices.position)
 
     async def _frame(self) -> Frame:
         await self.tab.call("settle")
