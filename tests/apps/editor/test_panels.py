@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from bridge.actions.types import RIGHT, Button, Click, Drag, Move, Type, Wait
-from tests.apps.editor.driving import RECT, SCENE, box, chord, design, key, shape, wheel
+from tests.apps.editor.driving import RECT, SCENE, WORDS, box, chord, design, key, shape, wheel
 
 STACK = design(*(shape(100 * place, 100, 50, 50) for place in range(1, 5)))
 
@@ -142,3 +142,28 @@ def test_two_episodes_share_no_clipboard(editors, studio):
 def test_a_fields_caret_does_not_blink(studio):
     typed = studio.load(selected=[0]).act(*studio.keys_for("show-geometry"), Type("1"))
     assert [studio.act(Wait(0.3)) == typed for _ in range(3)] == [True] * 3
+
+
+def test_a_dialog_is_dragged_by_its_header_and_stays_on_the_screen(editors):
+    editor = editors["powerpoint"].load(selected=[2])
+    editor.act(*editor.keys_for("show-type"))
+    x, y = editor.find(".dialog header")
+    editor.act(Drag((x, y), ((x - 200, y + 50),)))
+    assert editor.find(".dialog header") == (x - 200, y + 50)
+    editor.act(Drag((x - 200, y + 50), ((1279, 799),)))
+    assert editor.reachable(".dialog footer button") == 2
+
+
+def test_lists_are_scrolled_by_their_bars(studio):
+    def drag_bar(selector):
+        node = f"document.querySelector('{selector}')"
+        bounds = studio.ask(f"{node}.getBoundingClientRect().toJSON()")
+        x, y = round(bounds["right"]) - 4, round(bounds["top"]) + 60
+        studio.act(Drag((x, y), ((x, y + 80),)))
+        return studio.ask(f"{node}.scrollTop")
+
+    studio.load(design(*[RECT] * 60, WORDS)).act("shift+Tab")
+    assert drag_bar(".scrolls:has(.layers)") > 100
+    studio.press(".field-font")
+    assert drag_bar(".choices") > 100
+    assert (studio.selected, studio.value("font")) == ([60], "Lato")
