@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import io
+import math
 from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any
 
+import numpy as np
 import PIL.Image
 from pydantic import BaseModel
 
@@ -21,6 +23,8 @@ _TRAVEL = ("undo", "redo")
 _PLACEHOLDER = "\u200b"  # as in page/text.js
 # Beyond what the document opened with. Duplicating everything doubles it, and every letter is drawn as an outline.
 _MORE_LETTERS, _MORE_PATH_DATA = 20_000, 1_000_000
+# Of a picture as the page gets it. A message that overflowed the DevTools pipe would end every tab.
+_MOST_PIXELS, _MOST_BYTES = 16_000_000, 20_000_000
 # Chromium honours these, and the renderer does not.
 _COLOUR_AND_MOTION = {"icc_profile", "gamma", "chromaticity", "loop"}
 
@@ -54,8 +58,9 @@ class Document:
 
     def picture(self, name: str) -> bytes:
         data = assets.portable(self._uris[name])[0]
-        plain = _COLOUR_AND_MOTION.isdisjoint(PIL.Image.open(io.BytesIO(data)).info)
-        return data if plain else assets.encode_png(assets.decode(data))
+        head = PIL.Image.open(io.BytesIO(data))
+        is_light = head.width * head.height <= _MOST_PIXELS and len(data) <= _MOST_BYTES
+        return data if is_light and _COLOUR_AND_MOTION.isdisjoint(head.info) else _light_png(data)
 
     def opening(self) -> Json:
         """All that a page needs to begin."""
@@ -109,6 +114,18 @@ class Document:
             "undos": undos,
             "redos": redos,
         }
+
+
+def _light_png(data: bytes) -> bytes:
+    """Only its pixels, scaled down if they are too many. The page stretches a picture to its box in any case."""
+    whole = PIL.Image.fromarray(assets.decode(data))
+    scale = min(1, math.sqrt(_MOST_PIXELS / (whole.width * whole.height)))
+    while True:
+        size = max(1, int(whole.width * scale)), max(1, int(whole.height * scale))
+        png = assets.encode_png(np.asarray(whole.resize(size, PIL.Image.Resampling.BILINEAR)))
+        if len(png) <= _MOST_BYTES:
+            return png
+        scale *= 0.95 * math.sqrt(_MOST_BYTES / len(png))
 
 
 def _is_blank(element: Element) -> bool:

@@ -1,8 +1,10 @@
 """The host's side of the editor, with no browser."""
 
+import numpy as np
 import pytest
 
 from bridge.apps.editor.document import Document, Edit
+from bridge.design import assets
 from bridge.design.fonts import default_fonts
 from tests.apps.editor.driving import design, shape, text
 
@@ -29,3 +31,17 @@ def test_copies_cannot_pile_up_without_end(element, room, reason):
 def test_a_blank_text_of_the_start_is_kept():
     start = design(text("\u200b"))
     assert Document(start, {}, default_fonts()).design == start
+
+
+@pytest.mark.parametrize(("width", "height", "noisy"), [(6000, 3000, False), (3600, 1800, True)])
+def test_a_huge_picture_reaches_the_page_scaled_down_under_its_true_size(width, height, noisy):
+    pixels = np.full((height, width, 4), 255, np.uint8)
+    if noisy:
+        pixels = np.random.default_rng(0).integers(0, 256, pixels.shape, np.uint8)
+    document = Document(design(), {"huge.png": (data := assets.encode_png(pixels))}, default_fonts())
+    served = document.picture("huge.png")
+    down, across, _ = assets.decode(served).shape
+    assert len(served) <= 20_000_000
+    assert 4_000_000 < across * down <= min(16_000_000, width * height - 1)
+    assert across / down == pytest.approx(2, abs=0.01)
+    assert document.opening()["pictures"]["huge.png"] == {"width": width, "height": height, "bytes": len(data)}
