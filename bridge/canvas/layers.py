@@ -37,7 +37,8 @@ class CanvasLayer:
         if isinstance(self.element, Text):
             text = _text(self.element, dict(changes), fonts)
             if self.opened:
-                return replace(self, element=with_lines_like(self.element, text, "width" in changes, fonts))
+                text = with_lines_like(self.element, text, "width" in changes, fonts)
+                return replace(self, element=_grown_like_its_lines(self.element, text, fonts))
             wraps = self.wraps or "width" in changes
             return CanvasLayer(self.id, fitted(text, wraps, fonts), wraps)
         if isinstance(self.element, Image | Raster):
@@ -107,6 +108,16 @@ def _text(text: Text, changes: dict[str, Any], fonts: FontSet) -> Text:
     if reworded and len(words) > limits.TYPED_CHARS:
         raise InvalidAction(f"the text has {len(words)} characters; the limit is {limits.TYPED_CHARS}")
     return Text.model_validate(dict(text) | changes | {"runs": [Run(**run) for run in runs], "lines": None})
+
+
+def _grown_like_its_lines(old: Text, new: Text, fonts: FontSet) -> Text:
+    """Only where the box's height does not decide where the letters lie."""
+    if new.rotation or new.flip_y:
+        return new
+    before, after = (
+        sum(line.tallest.size for line in layout.lay_out(one, fonts)) * one.line_height for one in (old, new)
+    )
+    return new if before == after else new.but(height=round(max(after, new.height + after - before), 4))
 
 
 def fitted(text: Text, wraps: bool, fonts: FontSet) -> Text:

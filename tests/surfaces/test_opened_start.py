@@ -97,3 +97,9 @@ def test_the_tools_make_a_generated_edit(index, tmp_path):
     for call in calls_for(task.edit.start, task.design, {name: name for name in files}):
         canvas.call(*call)
     assert grade(target, canvas.design).reward >= 0.99
+
+
+def test_an_upright_texts_box_grows_with_its_lines_and_a_turned_ones_stays():
+    assert changed(text(), text="One\nTwo\nThree").height == 200 + 2 * 20 * 1.2
+    assert changed(text(height=24), size=10).height == 12
+    assert changed(text(), color="red").height == changed(text(rotation=30), text="One\nTwo").height == 200

@@ -37,6 +37,7 @@ _FLAGS = (
     # Fewer processes, and tiles as wide as the bars that change, make a frame quicker.
     "--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--default-tile-width=1280",
     "--default-tile-height=64", "--num-raster-threads=2",
+    "--disable-features=DeferRendererTasksAfterInput",  # it would hold a picture back for 50 ms
     # An episode that waits for its agent is no background tab, and shares its process with no other.
     "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows", "--renderer-process-limit=10000",
     "--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-dev-shm-usage",
