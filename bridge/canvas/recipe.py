@@ -21,7 +21,7 @@ def recipe(
         if isinstance(element, Text):
             if not element.text.strip():
                 continue
-            name, element = "add_text", _reframed(element, fonts or default_fonts())
+            name, element = "add_text", reframed(element, fonts or default_fonts())
         elif isinstance(element, Image | Raster):
             name = "add_image"
         elif element.stroke or (element.fill and element.shape != "line"):
@@ -35,7 +35,7 @@ def recipe(
     return calls
 
 
-def _reframed(text: Text, fonts: FontSet) -> Text:
+def reframed(text: Text, fonts: FontSet) -> Text:
     """The same look with no recorded lines, no unknown font and a height that fits, which is all the tools can make."""
     lines = layout.lay_out(text, fonts)
     runs = [run if fonts.has(run.font) else run.but(font=fonts.face(run.font).family) for run in text.runs]

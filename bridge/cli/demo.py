@@ -10,17 +10,22 @@ import typer
 from bridge.cli.common import FELL_SHORT, AsJson, ProviderName, console, make_folder, print_json, show_log
 from bridge.errors import SandboxLost
 
-_APP, _TASK, _LEAST_REWARD = "inkscape", "postcard", 0.95
+_TASK, _LEAST_REWARD = "postcard", 0.95
 
 
 def demo(
+    app: Annotated[
+        str, typer.Option(help="inkscape, impress, gimp, or editor, which needs only Chromium.")
+    ] = "inkscape",
     out: Annotated[Path, typer.Option(help="A folder for the pictures.")] = Path("bridge-demo"),
     provider: ProviderName = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rebuild a sample in real Inkscape by mouse and keyboard, and score it."""
+    """Rebuild a sample in an app by mouse and keyboard, and score it."""
     import asyncio
 
+    from bridge.apps import get_app
+    from bridge.apps.gui_expert import expert_of
     from bridge.runtime.node import Node
     from bridge.settings import Settings
     from bridge.surfaces.pictures import picture_of
@@ -28,15 +33,16 @@ def demo(
     from bridge.verify.round_trips import Trip, round_trip
 
     show_log()
+    expert_of(app)  # refuses an app that has none
     task = get_task(_TASK)
     settings = Settings.load(provider=provider, warm=0, screen_width=1280, screen_height=800)  # the expert's screen
     make_folder(out)
 
     async def play() -> Trip:
         async with Node(settings) as node:
-            return await round_trip(node, _APP, task, gui=True)
+            return await round_trip(node, app, task, gui=True)
 
-    console(stderr=True).print(f"Rebuilding the sample '{_TASK}' in Inkscape, by mouse and keyboard...")
+    console(stderr=True).print(f"Rebuilding the sample '{_TASK}' in {get_app(app).title}, by mouse and keyboard...")
     trip = asyncio.run(play())
     if not (reading := trip.reading):
         raise SandboxLost(f"the demo did not finish: {trip.error}")

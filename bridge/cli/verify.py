@@ -38,6 +38,7 @@ class _Plan:
     jobs: int
     seed: int | None = None
     max_steps: int | None = None
+    skin: str | None = None
 
     def threshold_for(self, app: str) -> float:
         from bridge.apps import get_app
@@ -61,6 +62,7 @@ def verify(
     max_steps: Annotated[
         int | None, typer.Option(min=1, max=STEPS, help="With --gui: the budget. By default, each task's own.")
     ] = None,
+    skin: Annotated[str | None, typer.Option(help="A layout of the built-in editor, which is then the app.")] = None,
     threshold: Annotated[
         float | None, typer.Option(min=0, help="The least share of the ceiling; with --gui, on average.")
     ] = None,
@@ -84,6 +86,7 @@ def verify(
     split = split or (None if tasks or random or evalset else "samples")
     if not (split or evalset) and (start or limit):
         raise InvalidInput("--start and --limit go with --split or --evalset")
+    apps = apps or (["editor"] if skin else None)
     common.show_log()
     settings = Settings.load(provider=provider, warm=0, max=jobs + 1, sizes=())
     part = slice(start, limit and start + limit)
@@ -92,7 +95,7 @@ def verify(
         apps = sorted({one.frozen.app for one in chosen if one.frozen})
     else:
         chosen = list(map(_Chosen, _chosen(settings, tasks or [], split, part, random)))
-    plan = _Plan(gui, reward, threshold, report and common.make_folder(report), jobs, seed, max_steps)
+    plan = _Plan(gui, reward, threshold, report and common.make_folder(report), jobs, seed, max_steps, skin)
     results = asyncio.run(_run(settings, apps, chosen, plan))
     summaries = [_summary(app, results, plan) for app in dict.fromkeys(result["app"] for result in results)]
     passed = all(summary["passed"] for summary in summaries)
@@ -163,7 +166,7 @@ async def _run(settings: Settings, apps: list[str] | None, chosen: list[_Chosen]
             options = chosen.frozen.model_dump(include={"reward_version", "max_steps", "mode"})
         async with turns:
             task = await asyncio.to_thread(chosen.load)
-            trip = await round_trip(node, app, task, gui=plan.gui, seed=plan.seed, **options)
+            trip = await round_trip(node, app, task, gui=plan.gui, seed=plan.seed, skin=plan.skin, **options)
             if report:
                 report.add(trip, trip.passes(thresholds[app]), await node.workers.run(pictures_of, trip))
             progress.advance(bar)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import zlib
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from bridge.conversion.formats import READERS
 from bridge.episodes.episode import ServedEpisode
 from bridge.episodes.judge import Reading
 from bridge.errors import BridgeError, EpisodeOver, InvalidInput, SetupError
+from bridge.protocol.episodes import Appearance
 from bridge.protocol.grade import Grade
 from bridge.protocol.options import EpisodeOptions, Mode
 from bridge.runtime.ceiling import Ceiling
@@ -39,6 +41,7 @@ class Trip:
     max_steps: int = 0
     mistakes: int = 0  # steps on which the GUI expert went wrong on purpose
     ended_by: str | None = None
+    appearance: Appearance | None = None
 
     @property
     def reward(self) -> float | None:
@@ -69,6 +72,7 @@ class Trip:
             "max_steps": self.max_steps,
             "mistakes": self.mistakes,
             "ended_by": self.ended_by,
+            "appearance": self.appearance and self.appearance.model_dump(),
         }
 
 
@@ -97,16 +101,17 @@ def task_from(name: str, settings: Settings) -> Task:
 async def round_trip(
     node: Node, app: str, task: Task,
     *, gui: bool = False, reward_version: int | None = None, seed: int | None = None, max_steps: int | None = None,
-    mode: Mode = "reference",
+    mode: Mode = "reference", skin: str | None = None,
 ) -> Trip:  # fmt: skip
     """A fault during the episode is part of the result. A task or a machine that cannot work raises.
 
     The GUI expert has an agent's budget, and is scored on what it has made when that runs out.
     """
     max_steps = max_steps or default_steps(task)
-    options = EpisodeOptions(
-        app=app, task=task.id, max_steps=max_steps, reward_version=reward_version, mode=mode, record=gui
-    )
+    given = {"app": app, "task": task.id, "max_steps": max_steps, "reward_version": reward_version, "mode": mode}
+    # One seed gives each task another appearance.
+    seeded = {} if seed is None else {"seed": zlib.crc32(f"{seed} {task.id}".encode())}
+    options = EpisodeOptions.parse(given | seeded | {"record": gui, "skin": skin})
     episode, left_out, mistakes, ceiling = None, list[str](), 0, Ceiling()
     try:
         episode = await node.create(options, task=task)
@@ -127,7 +132,7 @@ async def round_trip(
     info = episode.info
     return Trip(
         app, task, episode.last_reading, None, info.id, info.step, episode.picture, tuple(left_out), ceiling,
-        info.max_steps, mistakes, result.ended_by,
+        info.max_steps, mistakes, result.ended_by, info.appearance,
     )  # fmt: skip
 
 
