@@ -77,7 +77,9 @@ class EditorDriver:
             opening = await asyncio.to_thread(document.opening)
             self._document = document
             await self.tab.call("open", opening)
-            return await self._frame()
+            frame = await self._frame()
+        self.tab.send("HeapProfiler.collectGarbage")  # a page that waits for its agent would keep what loading left
+        return frame
 
     async def reopen(self, native: bytes) -> None:
         await self.write(await asyncio.to_thread(read_json, native))
