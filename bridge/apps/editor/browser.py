@@ -33,10 +33,10 @@ _FLAGS = (
     "--disable-extensions", "--disable-breakpad", "--password-store=basic", "--use-mock-keychain",
     # Equal input gives equal pixels.
     "--disable-gpu", "--force-color-profile=srgb", "--font-render-hinting=none", "--disable-lcd-text",
-    "--disable-checker-imaging", "--disable-smooth-scrolling",
+    "--disable-partial-raster", "--disable-checker-imaging", "--disable-smooth-scrolling",
     # Fewer processes, and tiles as wide as the bars that change, make a frame quicker.
     "--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--default-tile-width=1280",
-    "--default-tile-height=64", "--num-raster-threads=2",
+    "--default-tile-height=64",
     "--disable-features=DeferRendererTasksAfterInput",  # it would hold a picture back for 50 ms
     # An episode that waits for its agent is no background tab, and shares its process with no other.
     "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows", "--renderer-process-limit=10000",
@@ -50,6 +50,8 @@ _START_S = 60
 
 class Browser:
     """It ends by itself when this process does, since its pipe closes."""
+
+    pid: int  # of the browser itself, which a script may have started
 
     def __init__(
         self, process: asyncio.subprocess.Process, reader: asyncio.StreamReader, writer: asyncio.StreamWriter,
@@ -78,7 +80,8 @@ class Browser:
         streams = await asyncio.open_unix_connection(sock=ours, limit=limits.FILE_BYTES)
         browser = cls(process, *streams, profile, on_request)
         try:
-            await asyncio.wait_for(browser.send("", "Browser.getVersion", {}), _START_S)
+            told = await asyncio.wait_for(browser.send("", "SystemInfo.getProcessInfo", {}), _START_S)
+            browser.pid = next(one["id"] for one in told["processInfo"] if one["type"] == "browser")
         except BaseException as error:
             said = (profile / "log").read_text(errors="replace").strip().rpartition("\n")[2]
             await browser.close()

@@ -96,7 +96,6 @@ class EditorDriver:
         return Frame(await self.screenshot("png"), True, self._devices.position)
 
     async def _frame(self) -> Frame:
-        await self.tab.call("settle")
         self._png = await self.tab.picture()
         return Frame(self._png, True, self._devices.position)
 

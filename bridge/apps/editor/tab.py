@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import base64
 import json
+import logging
 import mimetypes
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,8 +16,11 @@ from urllib.parse import unquote, urlsplit
 
 from bridge.actions.types import Screen
 from bridge.apps.editor.browser import Browser, Json
+from bridge.apps.editor.framebuffer import Framebuffer, css, new_mark
 from bridge.errors import SandboxLost
 from bridge.sandboxes.background import BackgroundTasks
+
+log = logging.getLogger(__name__)
 
 Answer = Callable[[str, bytes], tuple[bytes, str]]
 """From a request's path and body to the reply's content and media type. It runs in a thread."""
@@ -25,6 +29,7 @@ _ADDRESS = "http://editor.invalid/index.html"
 _POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'"
 _PNG = {"format": "png", "optimizeForSpeed": True}
 _FRAME_S = 30
+_FIRST_FRAMES = 3
 _CLOSE_S = 5
 
 
@@ -44,6 +49,7 @@ class Tab:
         self._tasks = BackgroundTasks()
         self._unhandled: list[asyncio.Future[Json]] = []
         self._ends_with_move = False
+        self._framebuffer: Framebuffer | None = None
         self._failure: BaseException | None = None
 
     async def load(self, screen: Screen) -> None:
@@ -61,6 +67,8 @@ class Tab:
         )
         await self.send("Page.navigate", {"url": _ADDRESS})
         await self._evaluate("import('/main.js').then((main) => void (window.editor = main))")
+        if browser.frames_on_request:
+            self._framebuffer = await self._find_framebuffer(screen)
 
     def send(self, method: str, parameters: Json | None = None) -> asyncio.Future[Json]:
         return self._browser.send(self._session, method, parameters or {})
@@ -96,21 +104,36 @@ class Tab:
             raise SandboxLost(f"the editor's page failed: {thrown.get('exception', {}).get('description', ''):.400}")
         return reply["result"].get("value")
 
+    async def _find_framebuffer(self, screen: Screen) -> Framebuffer | None:
+        await self.call("flood", css(mark := new_mark()))
+        for _ in range(_FIRST_FRAMES):
+            await self._tasks.do(self._draw_frame({}))
+            if found := await asyncio.to_thread(Framebuffer.find, self._browser.pid, screen, mark):
+                return found
+        return None
+
     async def picture(self) -> bytes:
+        """A PNG that shows the effect of all input so far."""
+        if self._framebuffer:
+            await self.call("settleWithMark", css(mark := new_mark()))
+            await self._tasks.do(self._draw_frame({}))
+            if png := await asyncio.to_thread(self._framebuffer.png, mark):
+                return png
+            log.warning("a tab's frame was not where it used to be, so its steps will be slower")
+            self._framebuffer = None
+        await self.call("settleWithMark", None)
         data = None
         while not data:  # the first frames after a load have no picture yet
             if self._browser.frames_on_request:
-                data = (await self._tasks.do(self._draw_frame())).get("screenshotData")
+                data = (await self._tasks.do(self._draw_frame({"screenshot": _PNG}))).get("screenshotData")
             else:
                 data = (await self.send("Page.captureScreenshot", _PNG))["data"]
         return base64.b64decode(data)
 
-    async def _draw_frame(self) -> Json:
+    async def _draw_frame(self, options: Json) -> Json:
         async with self._browser.drawing:
             try:
-                return await asyncio.wait_for(
-                    self.send("HeadlessExperimental.beginFrame", {"screenshot": _PNG}), _FRAME_S
-                )
+                return await asyncio.wait_for(self.send("HeadlessExperimental.beginFrame", options), _FRAME_S)
             except TimeoutError:  # the other tabs wait for this one
                 await self._end()
                 raise SandboxLost(f"the editor's page drew no frame in {_FRAME_S} s") from None

@@ -17,10 +17,11 @@ from tests.apps.editor.driving import design, picture, shape, text
 from tests.support.service import run_bridge
 
 STOPS = [{"offset": at / 2, "color": color} for at, color in enumerate(("#ff0000", "#ffff00", "#0000ff"))]
+BACKWARDS = {"stops": STOPS, "start": [1, 0.5], "end": [0, 0.5]}
 RING = "M0,0 L100,0 L100,100 L0,100 Z M25,25 L75,25 L75,75 L25,75 Z"
 RUNS = [{"text": "Half ", "size": 40}, {"text": "price", "size": 40, "weight": 700, "underline": True, "color": "#c00"}]
 ALL_KINDS: Design = design(
-    shape(20, 20, 300, 150, radius=20, fill={"stops": STOPS}, stroke={"width": 6, "dash": [12, 6]}),
+    shape(20, 20, 300, 150, radius=20, fill=BACKWARDS, stroke={"width": 6, "dash": [12, 6]}),
     shape(380, 30, 140, 140, shape="path", path=RING, fill_rule="evenodd", rotation=20, opacity=0.6),
     shape(560, 40, 200, 100, shape="line", fill=None, stroke={"width": 5, "cap": "round"}, flip_y=True),
     picture(60, 250, 240, 200, crop={"x": 0.3, "width": 0.6}, flip_x=True, clip="M120,0 L240,200 L0,200 Z"),
@@ -36,12 +37,18 @@ def play(tmp_path_factory):
         runner.run(node.__aexit__())
 
 
-@pytest.mark.parametrize(("seed", "skin"), list(enumerate(SKINS)))
+@pytest.mark.parametrize(("seed", "skin"), list(enumerate(SKINS, 1)))
 def test_it_builds_every_kind_of_element_and_solves_an_edit(play, tmp_path, seed, skin):
     for task in (Task("all-kinds", ALL_KINDS), Catalog(tmp_path).get(f"edits:train-{seed}")):
         trip = play(task, seed=seed, skin=skin)
         assert (trip.error, trip.left_out, trip.appearance.skin) == (None, (), skin)
         assert trip.passes(0.99) and trip.ended_by == "submit", trip.summary()
+
+
+def test_the_seeds_above_meet_every_file_dialog_and_theme(play):
+    plain = Task("all-kinds", design(picture(0, 0, 200, 100)))
+    met = [play(plain, seed=seed).appearance for seed in range(1, 1 + len(SKINS))]
+    assert (len({one.file_dialog for one in met}), len({one.theme for one in met})) == (3, 2)
 
 
 def test_the_demo_needs_only_chromium(tmp_path, monkeypatch):

@@ -147,7 +147,7 @@ class EditorExpert(Expert):
         if not isinstance(paint, Gradient):
             await self.window.fill("fill", {}, {"fill": values.colour(paint) if paint else "None"})
             return
-        await self.window.fill("fill", {}, values.gradient(paint), end="")
+        await self.window.fill("fill", {}, values.gradient(paint, old.fill), end="")
         for index, stop in enumerate(paint.stops[1:], 1):
             self.hands.press("shift+Tab", "shift+Tab")
             self.hands.enter(*values.stop(index, stop).values(), end="\n" * (index == len(paint.stops) - 1))

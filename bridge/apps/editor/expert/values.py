@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
+
 from bridge.apps.editor.expert.window import Values
 from bridge.design import Element, Gradient, Image, Run, Shape, Stroke, Text, geometry
-from bridge.design.model import Crop, Stop
+from bridge.design.model import Crop, Paint, Stop
 from bridge.design.paths import number
 
+_APART = 5e-5
 _DIRECTIONS = {"auto": "Automatic", "ltr": "Left to right", "rtl": "Right to left"}
 _WEIGHTS = {300: "Light", 400: "Regular", 500: "Medium", 600: "SemiBold", 700: "Bold", 800: "ExtraBold", 900: "Black"}
 
@@ -32,9 +35,15 @@ def crop(picture: Element) -> Values:
     return {side: max(0, round(100 * cut, 3)) for side, cut in cuts.items()}
 
 
-def gradient(paint: Gradient) -> Values:
+def gradient(paint: Gradient, old: Paint | None) -> Values:
     """Up to its first stop. The colour is passed over, since typing one makes the fill solid."""
-    points = dict(zip(("from-x", "from-y", "to-x", "to-y"), (*paint.start, *paint.end), strict=True))
+    kept = isinstance(old, Gradient) and old.type == paint.type and old
+    ends = [*kept.start, *kept.end] if kept else [0.5 * (paint.type == "radial"), 0.5, 1, 0.5]
+    for place, share in enumerate((*paint.start, *paint.end)):
+        ends[place] = share
+        if math.dist(ends[:2], ends[2:]) < _APART:  # the editor would refuse that, even on the way
+            ends[place] += 2 * _APART
+    points = dict(zip(("from-x", "from-y", "to-x", "to-y"), ends, strict=True))
     shares = {name: 100 * share for name, share in (points | {"aspect": paint.aspect}).items()}
     return {"fill": "", "fill-type": paint.type.title(), **shares, "stops": len(paint.stops), **stop(0, paint.stops[0])}
 

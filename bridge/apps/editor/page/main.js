@@ -4,7 +4,7 @@ import { refreshPicker } from "./color_picker.js";
 import { clipboard, run } from "./commands.js";
 import { confirmField, focus, focusedField, keySink, pressField, refreshControls } from "./controls.js";
 import { closeDialog, modal } from "./dialog.js";
-import { all, around, picturesLoaded, set } from "./dom.js";
+import { all, around, html, picturesLoaded, set } from "./dom.js";
 import { FIELDS } from "./fields.js";
 import { isTyping, pressKey } from "./keyboard.js";
 import { drawStage } from "./overlay.js";
@@ -179,6 +179,19 @@ export async function settle() {
   refreshWindow(hovered);
   await picturesLoaded();
   check();
+}
+
+const mark = html("div", { class: "frame-mark" });
+
+/** Fills the window with a colour, by which the host finds where its frames are drawn. @param {string} color */
+export function flood(color) {
+  document.documentElement.append(set(mark, { style: `background: ${color}; width: 100%; height: 100%` }));
+}
+
+/** As `settle`. The first pixel gets a colour by which the host knows the frame. @param {string | null} color */
+export async function settleWithMark(color) {
+  set(mark, { style: color && `background: ${color}` });
+  await settle();
 }
 
 export function takesText() {
