@@ -7,6 +7,7 @@ import itertools
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from typing import Any
 
 import psutil
 
@@ -16,7 +17,7 @@ from benchmarks.cpu import empty_episode
 from benchmarks.crowds import think_and_act
 from bridge.client import AsyncEpisode
 
-_APPS = {"editor": {"skin": "vector"}, "inkscape": {}}
+_APPS: dict[str, dict[str, Any]] = {"editor": {"skin": "vector"}, "inkscape": {}}
 _ACTIONS, _THINK_S = 100, 1  # so that each app rests for 2 s, as in the section `steps`
 _IN_USE = 16
 _ROUNDS = 5
@@ -47,7 +48,10 @@ async def _steps() -> list[Row]:
         made = [len((await episode.document()).elements) for episode in episodes]
         assert made[0] == made[1] > 0, f"the apps did not do the same work: they made {made} elements"
     means = [f"{1000 * sum(one) / len(one):.0f} ms" for one in seconds.values()]
-    return [faster("editor: a step; Inkscape", seconds["editor"], seconds["inkscape"], 2), Row("The mean", *means)]
+    return [
+        faster("editor: a step; Inkscape", seconds["editor"], seconds["inkscape"], 2),
+        Row("editor: a step's mean; Inkscape", means[0], means[1]),
+    ]
 
 
 async def _memory() -> Row:

@@ -31,6 +31,8 @@ from tests.support.console import chromium, console_page, drag, part, press
 from tests.support.needs import require_program
 from tests.support.service import eventually, running_service
 
+pytestmark = pytest.mark.usefixtures("editors")  # which needs Chromium
+
 SCREEN = Screen(1280, 800)
 DRAW = [
     {"action": "key", "text": "r"},

@@ -16,6 +16,8 @@ from bridge.verify.round_trips import round_trip
 from tests.apps.editor.driving import design, picture, shape, text
 from tests.support.service import run_bridge
 
+pytestmark = pytest.mark.usefixtures("editors")  # which needs Chromium
+
 STOPS = [{"offset": at / 2, "color": color} for at, color in enumerate(("#ff0000", "#ffff00", "#0000ff"))]
 BACKWARDS = {"stops": STOPS, "start": [1, 0.5], "end": [0, 0.5]}
 RING = "M0,0 L100,0 L100,100 L0,100 Z M25,25 L75,25 L75,75 L25,75 Z"
