@@ -5,9 +5,11 @@ import json
 import os
 import shutil
 
+import numpy as np
 import pytest
 
 from bridge.apps.editor.appearance import SKINS
+from bridge.apps.editor.expert import window
 from bridge.design import Design
 from bridge.runtime.node import Node
 from bridge.settings import Settings
@@ -45,6 +47,14 @@ def test_it_builds_every_kind_of_element_and_solves_an_edit(play, tmp_path, seed
         trip = play(task, seed=seed, skin=skin)
         assert (trip.error, trip.left_out, trip.appearance.skin) == (None, (), skin)
         assert trip.passes(0.99) and trip.ended_by == "submit", trip.summary()
+
+
+def test_a_speck_of_the_design_is_not_taken_for_the_focused_field():
+    screen = np.full((100, 400, 3), 255, np.uint8)
+    for left, right in ((20, 21), (200, 316)):
+        screen[30:56, left:right] = (10, 120, 230)
+        screen[32:54, left:right] = 240
+    assert (window._focused_field(screen).left, window._focused_field(screen[:, :250])) == (200, None)
 
 
 def test_the_seeds_above_meet_every_file_dialog_and_theme(play):

@@ -52,10 +52,10 @@ def _focused_field(screen: Pixels) -> Area | None:
         ring &= row(below) == row(0)
     for below in (-1, _RING, _FIELD_HEIGHT):
         ring &= row(below) != row(0)
-    top = int(ring.sum(axis=1).argmax())
-    if len(columns := np.flatnonzero(ring[top])) < _LEAST_RING_PX:
-        return None
-    return Area(int(columns[0]), top + 1, int(columns[-1]), top + 1 + _FIELD_HEIGHT)
+    for top in np.flatnonzero(ring.sum(axis=1) >= _LEAST_RING_PX).tolist():
+        if (left := ring[top].tobytes().find(b"\x01" * _LEAST_RING_PX)) >= 0:  # the design may have stray matches
+            return Area(left, top + 1, left + _LEAST_RING_PX, top + 1 + _FIELD_HEIGHT)
+    return None
 
 
 def _recognise(screen: Pixels) -> tuple[Layout, Area] | None:
