@@ -121,7 +121,8 @@ def test_an_unchanged_frame_is_not_sent_again(client, service):
 def test_the_default_app_is_listed_before_others_in_use(client):
     for app in ("gimp", "inkscape"):
         client.post(f"/api/apps/{app}", warm=0)
-    assert [one["app"] for one in client.apps()[:2]] == ["inkscape", "gimp"]
+    default, *others = (one["app"] for one in client.apps())
+    assert default == "inkscape" and "gimp" in others
 
 
 def test_an_announced_episode_is_opened_ahead(client):

@@ -40,6 +40,19 @@ DRAW = [
 ]
 
 
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    """Its own, so that no browser stays behind in the one that other tests share."""
+    with running_service(tmp_path_factory.mktemp("home")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def client(service):
+    with service.client() as connected:
+        yield connected
+
+
 def appearance(task="postcard", **options):
     return choose(EpisodeOptions(task=task, **options), task)
 

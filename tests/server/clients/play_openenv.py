@@ -18,7 +18,7 @@ url, headers = plan["url"], {"Authorization": f"Bearer {plan['token']}"}
 async def with_the_tool_client():
     async with MCPToolClient(url, headers=headers) as env:
         try:
-            await env.reset(theme="dark")
+            await env.reset(theme="sepia")
         except RuntimeError as error:
             refusal = str(error)
         first = (await env.reset(**plan["reset"])).observation
