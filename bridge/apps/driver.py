@@ -50,7 +50,7 @@ class App:
     gui_expert: GuiExpert | None = None
     guest: Path | None = None  # the package that controls it in a sandbox; bridge's own are in `apps/desktop`
     undo_merges_s: float = 0  # if typing joins the last undo step unless this long has passed; forks keep such pauses
-    appearance: Callable[[EpisodeOptions, str], Appearance] | None = None  # by options and task id; see `Restyling`
+    appearance: Callable[[EpisodeOptions, str], Appearance] | None = None  # by options and task id; see `Restylable`
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class Reopening(Protocol):
 
 
 @runtime_checkable
-class Restyling(Protocol):
+class Restylable(Protocol):
     """The driver of an app that has more than one appearance."""
 
     def restyle(self, appearance: Appearance) -> None:

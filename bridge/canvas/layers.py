@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -110,13 +110,15 @@ def _text(text: Text, changes: dict[str, Any], fonts: FontSet) -> Text:
     return Text.model_validate(dict(text) | changes | {"runs": [Run(**run) for run in runs], "lines": None})
 
 
+def _height_of(lines: Sequence[layout.PlacedLine], text: Text) -> float:
+    return sum(line.tallest.size for line in lines) * text.line_height
+
+
 def _grown_like_its_lines(old: Text, new: Text, fonts: FontSet) -> Text:
     """Only where the box's height does not decide where the letters lie."""
     if new.rotation or new.flip_y:
         return new
-    before, after = (
-        sum(line.tallest.size for line in layout.lay_out(one, fonts)) * one.line_height for one in (old, new)
-    )
+    before, after = (_height_of(layout.lay_out(one, fonts), one) for one in (old, new))
     return new if before == after else new.but(height=round(max(after, new.height + after - before), 4))
 
 
@@ -124,5 +126,4 @@ def fitted(text: Text, wraps: bool, fonts: FontSet) -> Text:
     """With a box as tall as its lines and, unless it wraps, as wide."""
     lines = layout.lay_out(text if wraps else text.but(lines=()), fonts)
     width = text.width if wraps else max(0, *(line.shaped.width for line in lines)) * text.stretch
-    height = sum(line.tallest.size for line in lines) * text.line_height
-    return Text.model_validate(dict(text) | {"width": round(width, 4), "height": round(height, 4)})
+    return Text.model_validate(dict(text) | {"width": round(width, 4), "height": round(_height_of(lines, text), 4)})

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, get_args
 
 from bridge.protocol.episodes import Appearance
-from bridge.protocol.options import EpisodeOptions, FileDialog, Skin, Theme
+from bridge.protocol.options import APPEARANCE_OPTIONS, EpisodeOptions, FileDialog, Skin, Theme
 
 Layout = dict[str, Any]
 """page/types.js describes its fields."""
@@ -45,7 +45,7 @@ def choose(options: EpisodeOptions, task: str) -> Appearance:
             file_dialog=one_of(FileDialog),
             arrangement=1 + int(chance.random() * 1_000_000),
         )
-    return drawn.model_copy(update=options.model_dump(include={"skin", "theme", "file_dialog"}, exclude_none=True))
+    return drawn.model_copy(update=options.model_dump(include={*APPEARANCE_OPTIONS}, exclude_none=True))
 
 
 def arranged(appearance: Appearance) -> Layout:

@@ -15,9 +15,10 @@ from pydantic import BaseModel
 from bridge.apps.editor.scene import Describer, Json
 from bridge.canvas import Canvas
 from bridge.canvas.layers import CanvasLayer
-from bridge.design import Design, Element, Image, Raster, Shape, Text, assets
+from bridge.design import Design, Element, Shape, Text, assets
 from bridge.design.fonts import FontSet
 from bridge.errors import InvalidAction
+from bridge.tasks.pictures import renamed
 
 _TRAVEL = ("undo", "redo")
 _PLACEHOLDER = "\u200b"  # as in page/text.js
@@ -139,9 +140,4 @@ def _with_file_names(design: Design, files: Mapping[str, bytes]) -> Design:
         asset: asset if asset in files else by_content.get(assets.portable(uri)[0], asset)
         for asset, uri in design.assets.items()
     }
-    return design.but(
-        assets={names[asset]: uri for asset, uri in design.assets.items()},
-        elements=tuple(
-            one.but(asset=names[one.asset]) if isinstance(one, Image | Raster) else one for one in design.elements
-        ),
-    )
+    return renamed(design, names)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from bridge.actions import parse_batch
 from bridge.actions.types import Action, Finish, Screen, Zoom
 from bridge.apps import App, Native
-from bridge.apps.driver import FrameKind, Reopening, Restyling
+from bridge.apps.driver import FrameKind, Reopening, Restylable
 from bridge.design import Design
 from bridge.design.fidelity import export_size
 from bridge.surfaces.contract import Opening, Surface, SurfaceKind, SurfaceReply
@@ -34,7 +34,7 @@ class AppSurface(Surface):
     @classmethod
     async def open(cls, opening: Opening) -> tuple[Surface, bytes]:
         surface = cls(opening)
-        if opening.appearance and isinstance(opening.driver, Restyling):
+        if opening.appearance and isinstance(opening.driver, Restylable):
             opening.driver.restyle(opening.appearance)
         frame = await surface._driver.open(opening.start, opening.files)
         return surface, await surface._seen(frame.png)
