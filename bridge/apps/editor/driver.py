@@ -91,7 +91,7 @@ class EditorDriver:
                 if index:
                     await self.tab.call("settle")
                 await self._devices.perform(action)
-            if any(action.kind != "wait" for action in actions):
+            if actions:  # even a wait, during which a held button may scroll a list
                 return await self._frame()
         return Frame(await self.screenshot("png"), True, self._devices.position)
 
