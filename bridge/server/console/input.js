@@ -19,6 +19,8 @@ export function forwardInput(image, signal, { isOn, send, leave }) {
   let waitingClick = null; // held back in case it becomes a double click
   let timer;
   let wheel = 0;
+  let [width, height] = [0, 0]; // of the last frame, since the picture has no size while the next one loads
+  image.addEventListener("load", () => ([width, height] = [image.naturalWidth, image.naturalHeight]));
 
   function flush() {
     clearTimeout(timer);
@@ -35,8 +37,8 @@ export function forwardInput(image, signal, { isOn, send, leave }) {
     const box = image.getBoundingClientRect();
     const along = (share, size) => Math.max(0, Math.min(size - 1, Math.floor(share * size)));
     return [
-      along((event.clientX - box.left) / box.width, image.naturalWidth),
-      along((event.clientY - box.top) / box.height, image.naturalHeight),
+      along((event.clientX - box.left) / box.width, width),
+      along((event.clientY - box.top) / box.height, height),
     ];
   }
 

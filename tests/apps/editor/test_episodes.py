@@ -38,6 +38,11 @@ DRAW = [
     {"action": "key", "text": "r"},
     {"action": "left_click_drag", "start_coordinate": [400, 300], "coordinate": [600, 450]},
 ]
+# While the next frame loads, the picture has no size of its own.
+LOSES_ITS_SIZE = """(screen) => addEventListener("mousedown", () => {
+  Object.defineProperty(screen, "naturalWidth", { value: 0, configurable: true });
+  setTimeout(() => delete screen.naturalWidth);
+}, true)"""
 
 
 @pytest.fixture(scope="module")
@@ -153,6 +158,8 @@ def test_a_person_plays_from_the_editor_url(service, client):
         expect(part(page, "hint")).to_contain_text("go to the app")
         expect(part(page, "screen")).to_have_js_property("naturalWidth", 1280)
         page.keyboard.press("r")
+        expect(part(page, "steps")).to_contain_text("step 1 of")
+        part(page, "screen").evaluate(LOSES_ITS_SIZE)
         drag(page, (296, 512), (978, 648))
         press(page, "Submit")
         expect(part(page, "warnings")).to_contain_text("a person took 2 of its 2 steps")
